@@ -1,0 +1,3 @@
+// The library, for browsers.
+
+export { BothyError, type ErrorCode } from "../../worker/errors.ts";

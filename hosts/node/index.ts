@@ -1,0 +1,3 @@
+// The library, for Node.
+
+export { BothyError, type ErrorCode } from "../../worker/errors.ts";

@@ -1,0 +1,71 @@
+// Builds everything into dist/, skipping each step whose inputs have not changed. Names narrow it to those steps.
+
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+
+interface Step {
+  readonly name: string;
+  /** Folders whose files decide the step's output. */
+  readonly inputs: readonly string[];
+  run(): Promise<void> | void;
+}
+
+const STAMPS = "dist/.stamps";
+
+function runTool(script: string, ...args: string[]): void {
+  execFileSync(process.execPath, [join("node_modules", script), ...args], { stdio: ["ignore", 2, 2] });
+}
+
+async function bundle(outdir: string, options: BuildOptions): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
+  await build({ bundle: true, splitting: true, format: "esm", packages: "external", outdir, ...options });
+}
+
+const steps: readonly Step[] = [
+  {
+    name: "core",
+    inputs: ["wasm-core"],
+    run: () => runTool("assemblyscript/bin/asc.js", "--config", "wasm-core/asconfig.json"),
+  },
+  {
+    name: "node",
+    inputs: ["worker", "hosts"],
+    run: () =>
+      bundle("dist/node", {
+        platform: "node",
+        entryPoints: { bothy: "hosts/cli/main.ts", index: "hosts/node/index.ts" },
+      }),
+  },
+  {
+    name: "browser",
+    inputs: ["worker", "hosts/browser"],
+    run: () => bundle("dist/browser", { platform: "browser", entryPoints: { index: "hosts/browser/index.ts" } }),
+  },
+];
+
+function fingerprint(folders: readonly string[]): string {
+  const files = folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  const hash = createHash("sha256");
+  for (const file of [...files.sort(), "package-lock.json", "scripts/build.ts"]) {
+    hash.update(file).update(readFileSync(file));
+  }
+  return hash.digest("hex");
+}
+
+const wanted = process.argv.slice(2);
+mkdirSync(STAMPS, { recursive: true });
+for (const step of steps.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
+  const stamp = join(STAMPS, step.name);
+  const current = fingerprint(step.inputs);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) continue;
+  console.error(`Building ${step.name}…`);
+  rmSync(stamp, { force: true });
+  await step.run();
+  writeFileSync(stamp, current);
+}

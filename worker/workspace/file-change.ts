@@ -1,0 +1,19 @@
+// What a tool or a command did to files, before the ledger has decided on it.
+
+interface Attributes {
+  /** Permission bits. Left out, they stay as they are. */
+  readonly mode?: number;
+  readonly mtimeMs?: number;
+}
+
+/**
+ * Changes apply in order, and no path has its content set twice. `remove` and `rename` name one file, link or empty
+ * folder: a folder's contents are listed one by one.
+ */
+export type FileChange =
+  | ({ readonly op: "write"; readonly path: string; readonly content: Uint8Array } & Attributes)
+  | ({ readonly op: "folder"; readonly path: string } & Attributes)
+  | ({ readonly op: "attributes"; readonly path: string } & Attributes)
+  | { readonly op: "link"; readonly path: string; readonly target: string }
+  | { readonly op: "rename"; readonly path: string; readonly from: string }
+  | { readonly op: "remove"; readonly path: string };

@@ -1,0 +1,40 @@
+// One author's window on a workspace: it remembers what was read, and lands changes against those versions.
+
+import type { Tree } from "../ports/tree.ts";
+import type { FileChange } from "./file-change.ts";
+
+export interface LandOptions {
+  /** Why, for the receipt. */
+  readonly reason: string;
+  /** Names the change set, so that a repeat gets the first answer. */
+  readonly id?: string;
+  /** The command did not run to its end, so its changes wait for a person. */
+  readonly interrupted?: "timeout" | "cancel" | "fault";
+}
+
+interface Handled {
+  /** The changed paths that the outcome is about. */
+  readonly paths: readonly string[];
+  /** Dependency and cache folders whose writes stay in the sandbox. */
+  readonly keptInSandbox: readonly string[];
+}
+
+export type Landing = Handled &
+  (
+    | { readonly outcome: "unchanged" }
+    | { readonly outcome: "committed"; readonly commit: string; readonly merged: readonly string[] }
+    /** `message` says in one sentence why the changes wait. */
+    | { readonly outcome: "proposed"; readonly proposal: string; readonly why: string; readonly message: string }
+    /** `message` says in one sentence what stood in the way and what to try. */
+    | { readonly outcome: "refused"; readonly why: string; readonly message: string }
+  );
+
+export interface View extends Tree {
+  /** Lands the changes whole or not at all. In review mode they join the run's proposal, and this view shows them. */
+  land(changes: readonly FileChange[], options: LandOptions): Promise<Landing>;
+  /**
+   * A view for one command. A write's base there is the version that the command first read, else the one that this
+   * view last read, else the one at the command's start.
+   */
+  startCommand(): Promise<View>;
+}
