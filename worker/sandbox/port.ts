@@ -1,0 +1,97 @@
+// How a host gives the engine sandboxes, and what the engine may ask of one.
+
+import type { Awaitable, Tree } from "../ports/tree.ts";
+import type { FileChange } from "../workspace/file-change.ts";
+
+export interface Limits {
+  /** Guest memory and the files that guests wrote, together. */
+  readonly memoryBytes: number;
+  /** Processes and threads, together. */
+  readonly processes: number;
+}
+
+/** How far the preparation of an environment has come. */
+export interface Progress {
+  readonly message: string;
+  readonly done?: number;
+  readonly total?: number;
+}
+
+export interface SandboxOptions {
+  /** Environments by name, besides `base`. */
+  readonly with?: readonly string[];
+  /** The folder or URL that holds environments. Left out, the host's own place. */
+  readonly environments?: string;
+  /** An unpacked Linux tree on the host, in place of environments. Node only. */
+  readonly root?: string;
+  /** Host folders that must not show through `root`. */
+  readonly hidden?: readonly string[];
+  /** False interprets every instruction. */
+  readonly jit?: boolean;
+  readonly limits?: Partial<Limits>;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface TerminalSize {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+export interface Command {
+  /** The program, found on the guest's PATH, and its arguments. */
+  readonly argv: readonly string[];
+  /** Absolute, or relative to /workspace. */
+  readonly cwd?: string;
+  /** Added to PATH, HOME, LANG and TERM. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** An iterable is read only as the guest asks for input. Left out, the input is empty. */
+  readonly stdin?: Uint8Array | AsyncIterable<Uint8Array>;
+  /** Runs the command on a terminal of this size; all its output then comes as stdout. */
+  readonly terminal?: TerminalSize;
+  readonly timeoutMs?: number;
+  /** How long to wait, once the program has ended, for its children to close its output. One second by default. */
+  readonly lingerMs?: number;
+  readonly signal?: AbortSignal;
+  /** A promise holds further output back until it settles; a rejection breaks the guest's pipe. */
+  readonly onStdout?: (bytes: Uint8Array) => Awaitable<void>;
+  readonly onStderr?: (bytes: Uint8Array) => Awaitable<void>;
+}
+
+export interface Exit {
+  /**
+   * As a shell gives it: 128 plus the signal after a kill, 126 or 127 when the program could not start. Also 124
+   * after a timeout, 130 after a cancel, and 125 after a fault of the sandbox itself.
+   */
+  readonly exitCode: number;
+  readonly interrupted?: "timeout" | "cancel" | "fault";
+  /** One sentence each, for whoever ran the command: a missing program, a crash, a timeout, an unknown system call. */
+  readonly notices: readonly string[];
+}
+
+/** A command that has started. */
+export interface Job {
+  /** Settles after the last output was delivered, and never rejects. */
+  readonly finished: Promise<Exit>;
+  /** Sends a Linux signal to every process that the command started. */
+  kill(signal: number): void;
+  resize(size: TerminalSize): void;
+}
+
+/** One live guest. What its commands write outside /workspace, and their background processes, last until `close`. */
+export interface Machine {
+  /** /workspace shows this tree from now on, under any writes that were not yet taken. */
+  mount(workspace: Tree): Promise<void>;
+  start(command: Command): Job;
+  /** What was written in /workspace since the last call. After the next `mount`, only the tree speaks for it. */
+  takeChanges(): Promise<FileChange[]>;
+  /** Keeps what was written under these workspace folders in the sandbox, and out of later changes. */
+  keep(folders: readonly string[]): Promise<void>;
+  /** What was written outside /workspace, /tmp, /dev and /proc since the last call, with paths relative to `/`. */
+  takeSystemChanges(): Promise<FileChange[]>;
+  close(): Promise<void>;
+}
+
+export interface SandboxPort {
+  /** Starts a machine in a worker of its own. Rejects with a BothyError when its environments cannot be had. */
+  open(options: SandboxOptions): Promise<Machine>;
+}

@@ -1,0 +1,58 @@
+// Runs one command over a view of a workspace, and lands what it wrote.
+
+import type { FileChange } from "../workspace/file-change.ts";
+import type { Landing, View } from "../workspace/view.ts";
+import type { Command, Exit, Machine } from "./port.ts";
+
+export interface RunOptions {
+  /** Why, for the receipt. */
+  readonly reason: string;
+  /** Names the change set, so that a repeat gets the first answer. */
+  readonly id?: string;
+  /** Reports the changes and lands none. */
+  readonly dryRun?: boolean;
+}
+
+export interface CommandResult extends Exit {
+  readonly changes: readonly FileChange[];
+  /** Absent in a dry run. */
+  readonly landing?: Landing;
+}
+
+const lastTurns = new WeakMap<Machine, Promise<unknown>>();
+
+/** A machine has one /workspace, so work that mounts a tree there waits for the work before it. */
+export function inTurn<T>(machine: Machine, work: () => Promise<T>): Promise<T> {
+  const turn = (lastTurns.get(machine) ?? Promise.resolve()).then(work, work);
+  lastTurns.set(machine, turn);
+  return turn;
+}
+
+/** Takes what the guest has written in /workspace and lands it through the view that it was reading. */
+export async function landChanges(
+  machine: Machine,
+  view: View,
+  { reason, id, dryRun }: RunOptions,
+  interrupted?: Exit["interrupted"],
+): Promise<Pick<CommandResult, "changes" | "landing">> {
+  const changes = await machine.takeChanges();
+  if (dryRun) return { changes };
+  const landing = await view.land(changes, { reason, id, interrupted });
+  if (landing.keptInSandbox.length > 0) await machine.keep(landing.keptInSandbox);
+  return { changes, landing };
+}
+
+/** The command sees the view as it is now, so also what others have committed since the machine's last command. */
+export function runCommand(
+  machine: Machine,
+  view: View,
+  command: Command,
+  options: RunOptions,
+): Promise<CommandResult> {
+  return inTurn(machine, async () => {
+    const commandView = await view.startCommand();
+    await machine.mount(commandView);
+    const exit = await machine.start(command).finished;
+    return { ...exit, ...(await landChanges(machine, commandView, options, exit.interrupted)) };
+  });
+}
