@@ -2,6 +2,7 @@
 
 const NEXT_STEPS = {
   usage: "Run `bothy --help` to see what each command takes.",
+  "core-missing": "Check the connection, and that core.wasm is served with the app.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;
 

@@ -1,0 +1,40 @@
+// Runs a command's handler, and turns however it ends into a message and an exit status.
+
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { BothyError } from "../../worker/errors.ts";
+import { EXIT, type Handler } from "./invocation.ts";
+import { printFailure } from "./output.ts";
+
+/**
+ * A commander action that imports its handler only when it runs, which keeps start-up short:
+ * `.action(lazily(async () => (await import("./commands/log.ts")).log))`.
+ */
+export function lazily<Options>(
+  load: () => Promise<Handler<Options>>,
+  failureStatus: number = EXIT.failed,
+): (this: Command) => Promise<void> {
+  return async function () {
+    const fail = (error: unknown): number => {
+      printFailure(error);
+      return error instanceof BothyError && error.code === "usage" ? EXIT.usage : failureStatus;
+    };
+    process.on("uncaughtException", (error) => process.exit(fail(error)));
+    const { C: folder = ".", ...options } = this.optsWithGlobals();
+    try {
+      const handler = await load();
+      process.exitCode = await handler({ folder: resolve(folder), args: this.args, options: options as Options & {} });
+    } catch (error) {
+      process.exitCode = fail(error);
+    }
+  };
+}
+
+/** A reader that stops early, as `head` does, is no failure, and must not cut short a change that is landing. */
+export function tolerateClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+  }
+}

@@ -1,0 +1,38 @@
+// Results go to stdout; notices and failures go to stderr.
+
+import { styleText } from "node:util";
+import { BothyError } from "../../worker/errors.ts";
+
+export type Style = Parameters<typeof styleText>[0];
+
+/** Styles text only for a terminal that wants colour. */
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Shows control characters and text-direction overrides as escapes, so that a file cannot redraw the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\r" ? "\\r" : `\\u{${character.charCodeAt(0).toString(16)}}`,
+  );
+}
+
+export function print(line = ""): void {
+  process.stdout.write(`${line}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, undefined, 2));
+}
+
+export function notice(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+/** One sentence and what to do next. BOTHY_DEBUG adds the stack, for a bug report. */
+export function printFailure(error: unknown): void {
+  const message = error instanceof Error ? error.message : String(error);
+  notice(`${paint("red", "bothy:", process.stderr)} ${printable(message)}`);
+  if (error instanceof BothyError) notice(paint("dim", error.hint, process.stderr));
+  if (process.env.BOTHY_DEBUG) console.error(error);
+}

@@ -1,0 +1,12 @@
+// Reads core.wasm from the package.
+
+import { readFile } from "node:fs/promises";
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** Compiles the core once. The module can be posted to a worker thread. */
+export function compileCore(): Promise<WebAssembly.Module> {
+  // This file and its bundle both lie two folders below the package's root.
+  compiled ??= readFile(new URL("../../dist/core.wasm", import.meta.url)).then((bytes) => WebAssembly.compile(bytes));
+  return compiled;
+}
