@@ -1,0 +1,84 @@
+// The x87 and SSE registers in the layout of `fxsave`, which signal frames use too.
+
+import { state, VECTORS, X87_REGISTER_BYTES, X87_REGISTERS } from "./state";
+
+export const FXSAVE_BYTES: u32 = 512;
+/** The part of that area which the CPU writes; the rest belongs to software. */
+export const FXSAVE_USED_BYTES: u32 = 416;
+export const MXCSR_MASK: u32 = 0xffff;
+
+const DEFAULT_MXCSR: u32 = 0x1f80;
+const DEFAULT_X87_CONTROL: u16 = 0x037f;
+const TOP_SHIFT: u16 = 11;
+const STACK_OFFSET: usize = 32;
+const VECTORS_OFFSET: usize = 160;
+
+@unmanaged
+class FxsaveHeader {
+  control: u16;
+  status: u16;
+  valid: u16;
+  lastOpcode: u16;
+  lastInstruction: u64;
+  lastOperand: u64;
+  mxcsr: u32;
+  mxcsrMask: u32;
+}
+
+/** The address of ST(index). */
+export function x87Register(index: u32): usize {
+  return X87_REGISTERS + ((<u32>state().x87Top + index) & 7) * X87_REGISTER_BYTES;
+}
+
+export function x87StatusWord(): u16 {
+  return state().x87Status | ((<u16>state().x87Top) << TOP_SHIFT);
+}
+
+export function setX87StatusWord(word: u16): void {
+  state().x87Top = <u8>(word >> TOP_SHIFT) & 7;
+  state().x87Status = word & ~(7 << TOP_SHIFT);
+}
+
+export function resetX87(): void {
+  state().x87Control = DEFAULT_X87_CONTROL;
+  state().x87Valid = 0;
+  setX87StatusWord(0);
+}
+
+/** The control state that a new program or a signal handler starts with. */
+export function resetFloatingPoint(): void {
+  resetX87();
+  state().mxcsr = DEFAULT_MXCSR;
+}
+
+/** Writes `FXSAVE_USED_BYTES` at a host address. */
+export function saveFloatingPoint(area: usize): void {
+  memory.fill(area, 0, STACK_OFFSET);
+  const header = changetype<FxsaveHeader>(area);
+  header.control = state().x87Control;
+  header.status = x87StatusWord();
+  header.valid = state().x87Valid;
+  header.mxcsr = state().mxcsr;
+  header.mxcsrMask = MXCSR_MASK;
+  for (let index: u32 = 0; index < 8; index++) {
+    memory.copy(area + STACK_OFFSET + index * X87_REGISTER_BYTES, x87Register(index), X87_REGISTER_BYTES);
+  }
+  memory.copy(area + VECTORS_OFFSET, VECTORS, 16 * 16);
+}
+
+/** Reads that layout from a host address. Changes nothing and returns false if MXCSR has reserved bits set. */
+export function restoreFloatingPoint(area: usize): bool {
+  const header = changetype<FxsaveHeader>(area);
+  if (header.mxcsr & ~MXCSR_MASK) return false;
+  state().mxcsr = header.mxcsr;
+  state().x87Control = header.control;
+  state().x87Valid = <u8>header.valid;
+  setX87StatusWord(header.status);
+  for (let index: u32 = 0; index < 8; index++) {
+    const source = area + STACK_OFFSET + index * X87_REGISTER_BYTES;
+    store<u64>(x87Register(index), load<u64>(source));
+    store<u64>(x87Register(index), load<u16>(source, 8), 8);
+  }
+  memory.copy(VECTORS, area + VECTORS_OFFSET, 16 * 16);
+  return true;
+}
