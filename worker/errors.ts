@@ -3,6 +3,22 @@
 const NEXT_STEPS = {
   usage: "Run `bothy --help` to see what each command takes.",
   "core-missing": "Check the connection, and that core.wasm is served with the app.",
+  "no-folder": "Check the path that `-C` names.",
+  "bad-path": "Use another name.",
+  "secret-file": "Ask the person for what you need from it.",
+  "file-refused": "Check the file's permissions, and try again.",
+  "disk-full": "Free some space, and try again.",
+  "store-failed": "Check that BOTHY_HOME, or the browser's storage, can be written to.",
+  "unknown-outcome": "Look in the history before trying again.",
+  busy: "Try again in a moment.",
+  damaged: "Run `bothy verify` to see what is affected. Your files are not.",
+  "damaged-database": "Put back a backup of it, or move it aside to start a new history. Your files are not affected.",
+  "newer-format": "Update Bothy.",
+  "not-in-history": "Run `bothy log` to see what has happened here.",
+  "no-proposal": "Run `bothy review list` to see what is waiting.",
+  "bad-archive": "Export the workspace again, and import it into one that has no history.",
+  "bad-json": "Mend the text at that place.",
+  "too-large": "Split it into smaller pieces.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;
 

@@ -1,5 +1,6 @@
 // Fetches core.wasm from beside the page's code.
 
+import { Core } from "../../worker/core/core.ts";
 import { BothyError } from "../../worker/errors.ts";
 
 let compiled: Promise<WebAssembly.Module> | undefined;
@@ -18,4 +19,9 @@ async function download(url: URL): Promise<WebAssembly.Module> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
   return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Hashing, strict JSON, diff and merge. */
+export async function loadCore(): Promise<Core> {
+  return Core.start(await compileCore());
 }

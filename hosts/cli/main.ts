@@ -2,7 +2,7 @@
 // The `bothy` command: every subcommand's usage. The code of each is in commands/, loaded by `lazily`.
 
 import { Command } from "commander";
-import { tolerateClosedPipes } from "./frame.ts";
+import { lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
 
 const program = new Command("bothy")
@@ -18,6 +18,66 @@ const program = new Command("bothy")
 // Environments
 
 // History
+program
+  .command("log")
+  .description("show the workspace's history, newest first")
+  .option("-n, --limit <count>", "show only this many commits")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/log.ts")).log));
+program
+  .command("show")
+  .description("show the diff of a commit, a run or a proposal")
+  .argument("<id>")
+  .option("--full", "leave nothing out")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/show.ts")).show));
+program
+  .command("why")
+  .description("say who set a file or a cell, and why")
+  .argument("<path>")
+  .argument("[cell]")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/why.ts")).why));
+program
+  .command("undo")
+  .description("reverse a run or a commit, by default the latest by an agent or a command")
+  .argument("[id]")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/undo.ts")).undo));
+program
+  .command("verify")
+  .description("check the hash chain and every stored content")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/verify.ts")).verify));
+
+const review = program.command("review").description("look at, approve or reject the changes that wait for you");
+review
+  .command("list", { isDefault: true })
+  .description("list the proposals that are waiting")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/review.ts")).list));
+review
+  .command("show")
+  .description("show what approving a proposal would do")
+  .argument("<id>")
+  .option("--full", "leave nothing out")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/review.ts")).show));
+review
+  .command("approve")
+  .description("apply a proposal, or only some of its files")
+  .argument("<id>")
+  .argument("[paths...]")
+  .option("--digest <digest>", "approve only if it is still what `review show --json` gave this digest for")
+  .option("--overwrite", "where there is a conflict, take the proposal's side")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/review.ts")).approve));
+review
+  .command("reject")
+  .description("discard a proposal")
+  .argument("<id>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/review.ts")).reject));
 
 tolerateClosedPipes();
 await program.parseAsync();

@@ -36,3 +36,12 @@ export function printFailure(error: unknown): void {
   if (error instanceof BothyError) notice(paint("dim", error.hint, process.stderr));
   if (process.env.BOTHY_DEBUG) console.error(error);
 }
+
+/** For a name, in which a line break could pass for another entry of a list. */
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", "\\n");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -2,6 +2,8 @@
 
 import { readFile } from "node:fs/promises";
 
+import { Core } from "../../worker/core/core.ts";
+
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiles the core once. The module can be posted to a worker thread. */
@@ -9,4 +11,9 @@ export function compileCore(): Promise<WebAssembly.Module> {
   // This file and its bundle both lie two folders below the package's root.
   compiled ??= readFile(new URL("../../dist/core.wasm", import.meta.url)).then((bytes) => WebAssembly.compile(bytes));
   return compiled;
+}
+
+/** Hashing, strict JSON, diff and merge. */
+export async function loadCore(): Promise<Core> {
+  return Core.start(await compileCore());
 }

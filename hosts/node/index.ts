@@ -1,3 +1,6 @@
 // The library, for Node.
 
 export { BothyError, type ErrorCode } from "../../worker/errors.ts";
+export * from "../../worker/library.ts";
+export { loadCore } from "./core.ts";
+export { type OpenOptions, openWorkspace } from "./workspace/open.ts";

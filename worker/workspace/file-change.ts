@@ -6,12 +6,18 @@ interface Attributes {
   readonly mtimeMs?: number;
 }
 
+interface Content {
+  readonly content: Uint8Array;
+  /** The bytes that the content was made from, where those are not what the view last read. */
+  readonly base?: Uint8Array;
+}
+
 /**
  * Changes apply in order, and no path has its content set twice. `remove` and `rename` name one file, link or empty
  * folder: a folder's contents are listed one by one.
  */
 export type FileChange =
-  | ({ readonly op: "write"; readonly path: string; readonly content: Uint8Array } & Attributes)
+  | ({ readonly op: "write"; readonly path: string } & Content & Attributes)
   | ({ readonly op: "folder"; readonly path: string } & Attributes)
   | ({ readonly op: "attributes"; readonly path: string } & Attributes)
   | { readonly op: "link"; readonly path: string; readonly target: string }

@@ -10,6 +10,8 @@ export interface LandOptions {
   readonly id?: string;
   /** The command did not run to its end, so its changes wait for a person. */
   readonly interrupted?: "timeout" | "cancel" | "fault";
+  /** An entry for one of the workspace's logs, written in the same transaction as the outcome. */
+  readonly journal?: (landing: Landing) => { readonly log: string; readonly entry: unknown };
 }
 
 interface Handled {

@@ -1,0 +1,99 @@
+// The store on IndexedDB: one database for each workspace.
+
+import { type IDBPDatabase, openDB, unwrap } from "idb";
+import { sameBytes } from "../../worker/core/bytes.ts";
+import { BothyError } from "../../worker/errors.ts";
+import { newerFormat } from "../../worker/ledger/migrate.ts";
+import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../worker/ports/store.ts";
+
+/** The layout of the database. What is in the rows has a format of its own. */
+const LAYOUT = 1;
+const TABLE = "entries";
+
+type Database = IDBPDatabase<{ [TABLE]: { key: string; value: Uint8Array } }>;
+
+async function guard<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    const { name, message } = cause as DOMException;
+    if (name === "VersionError") throw newerFormat("This workspace");
+    if (name === "QuotaExceededError") throw new BothyError("disk-full", "The browser's storage is full.", { cause });
+    throw new BothyError("store-failed", `The browser's storage failed: ${message}`, { cause });
+  }
+}
+
+/** IndexedDB copies the whole buffer behind a view, however small the view is. */
+function trimmed(value: Uint8Array): Uint8Array {
+  return value.length === value.buffer.byteLength ? value : value.slice();
+}
+
+async function select(database: Database, range: Range, withValues: boolean): Promise<[string, Uint8Array][]> {
+  const { lower, skipsLower, upper } = boundsOf(range);
+  if (lower >= upper || range.limit === 0) return [];
+  const bounds = IDBKeyRange.bound(lower, upper, skipsLower, true);
+  const { store } = database.transaction(TABLE);
+  let keys: string[] = [];
+  if (range.reverse) {
+    for (let cursor = await store.openKeyCursor(bounds, "prev"); cursor; cursor = await cursor.continue()) {
+      if (keys.push(cursor.key) === range.limit) break;
+    }
+    keys.reverse();
+  } else keys = await store.getAllKeys(bounds, range.limit);
+  const values = withValues && keys.length > 0 ? await store.getAll(IDBKeyRange.bound(keys[0], keys.at(-1))) : [];
+  const rows = keys.map((key, index): [string, Uint8Array] => [key, values[index] as Uint8Array]);
+  return range.reverse ? rows.reverse() : rows;
+}
+
+async function write(
+  database: Database,
+  rows: readonly Row[],
+  { expected = [], relaxed }: WriteOptions,
+): Promise<boolean> {
+  const transaction = database.transaction(TABLE, "readwrite", { durability: relaxed ? "relaxed" : "strict" });
+  const apply = async (): Promise<boolean> => {
+    const found = await Promise.all(expected.map(([key]) => transaction.store.get(key)));
+    if (!expected.every(([, value], index) => sameBytes(found[index], value))) return false;
+    // The transaction reports a failure, so each request needs no promise of its own.
+    const table = unwrap(transaction.store);
+    try {
+      for (const [key, value] of rows) {
+        if (value) table.put(trimmed(value), key);
+        else table.delete(key);
+      }
+    } catch (error) {
+      transaction.abort();
+      throw error;
+    }
+    return true;
+  };
+  return (await Promise.all([apply(), transaction.done]))[0];
+}
+
+export async function openIndexedDbStore(name: string): Promise<Store> {
+  const database: Database = await guard(() =>
+    openDB(name, LAYOUT, {
+      upgrade: (created) => void created.createObjectStore(TABLE),
+      // Another tab has a newer version of Bothy, or is deleting the workspace.
+      blocking: () => database.close(),
+    }),
+  );
+  return {
+    get: (keys) =>
+      guard(() => {
+        const { store } = database.transaction(TABLE);
+        return Promise.all(keys.map((key) => store.get(key)));
+      }),
+    has: (keys) =>
+      guard(() => {
+        const { store } = database.transaction(TABLE);
+        return Promise.all(keys.map(async (key) => (await store.getKey(key)) !== undefined));
+      }),
+    scan: (range) => guard(() => select(database, range, true)),
+    keys: (range) => guard(async () => (await select(database, range, false)).map(([key]) => key)),
+    write: (rows, options = {}) => guard(() => write(database, rows, options)),
+    // The browser reclaims space when it sees fit, and offers no way to ask.
+    compact: async () => {},
+    close: async () => database.close(),
+  };
+}

@@ -1,0 +1,37 @@
+// Opens a workspace that lives in this browser. Any number of tabs and Workers may have it open at once.
+
+import type { ChangeNotice, Channel, Lock } from "../../worker/ports/host.ts";
+import type { WorkspaceOptions } from "../../worker/workspace/engine.ts";
+import { Workspace } from "../../worker/workspace/workspace.ts";
+import { compileCore } from "./core.ts";
+import { openIndexedDbStore } from "./indexeddb-store.ts";
+
+export interface OpenOptions extends WorkspaceOptions {
+  /** The name on this person's receipts. */
+  readonly person?: string;
+}
+
+function webLock(name: string): Lock {
+  const hold: Lock["hold"] = async (work) => await navigator.locks.request(name, work);
+  return { hold, close: () => hold(async () => {}) };
+}
+
+function broadcast(name: string): Channel<ChangeNotice> {
+  const channel = new BroadcastChannel(name);
+  return {
+    post: (notice) => channel.postMessage(notice),
+    listen: (listener) => channel.addEventListener("message", ({ data }) => listener(data)),
+    close: () => channel.close(),
+  };
+}
+
+/** A name that is new makes an empty workspace. */
+export async function openWorkspace(name: string, options: OpenOptions = {}): Promise<Workspace> {
+  const key = `bothy/workspace/${name}`;
+  const [core, store] = await Promise.all([compileCore(), openIndexedDbStore(key)]);
+  const person = options.person ?? "You";
+  return Workspace.open(
+    { core, store, lock: webLock(key), clock: { nowMs: Date.now }, person, channel: broadcast(key) },
+    options,
+  );
+}

@@ -1,0 +1,55 @@
+// Lays out a diff for a terminal.
+
+import type { Diff, DiffLine, FileDiff } from "../../worker/workspace/preview.ts";
+import { counted, oneLine, paint, printable, type Style } from "./output.ts";
+
+type Painter = (style: Style, text: string) => string;
+
+const LINE_STYLES = { "+": "green", "-": "red" } as const;
+
+function heading(file: FileDiff, painted: Painter): string {
+  const { path, from, change, kind, addedLines, removedLines, notes } = file;
+  const name = oneLine(`${from === undefined ? "" : `${from} → `}${path}${kind === "folder" ? "/" : ""}`);
+  const counts = [
+    addedLines > 0 && painted("green", `+${addedLines}`),
+    removedLines > 0 && painted("red", `-${removedLines}`),
+  ];
+  const remarks = [...notes, file.merged && "merged with other changes", file.protected && "protected"].filter(Boolean);
+  const remark = remarks.length > 0 && painted("yellow", oneLine(`(${remarks.join("; ")})`));
+  return [painted("bold", `${change} ${name}`), ...counts, remark].filter(Boolean).join(" ");
+}
+
+/** `hidesReturns` is for a file whose every line ends in CRLF, where showing each would only be noise. */
+function lineOf({ sign, text, omittedBytes, unterminated }: DiffLine, hidesReturns: boolean, painted: Painter): string {
+  const line = sign + printable(hidesReturns ? text.replace(/\r$/, "") : text);
+  const cut = omittedBytes ? painted("dim", ` … ${counted(omittedBytes, "more byte")}`) : "";
+  const end = unterminated ? painted("dim", "\n\\ No newline at end of file") : "";
+  return (sign === " " ? line : painted(LINE_STYLES[sign], line)) + cut + end;
+}
+
+/** Empty for an empty diff. The stream decides only whether there is colour. */
+export function formatDiff({ files, groups }: Diff, stream: NodeJS.WriteStream = process.stdout): string {
+  const painted: Painter = (style, text) => paint(style, text, stream);
+  const lines: string[] = [];
+  for (const file of files) {
+    lines.push(heading(file, painted));
+    if (file.conflict) lines.push(painted("red", `Conflict: ${oneLine(file.conflict)}`));
+    const isCrlf = file.hunks.every((hunk) =>
+      hunk.lines.every((line) => line.unterminated || line.text.endsWith("\r")),
+    );
+    for (const hunk of file.hunks) {
+      lines.push(painted("cyan", hunk.header));
+      for (const line of hunk.lines) lines.push(lineOf(line, isCrlf, painted));
+    }
+    if (file.omittedLines > 0)
+      lines.push(painted("dim", `… ${counted(file.omittedLines, "more changed line")} not shown`));
+  }
+  for (const { folder, count } of groups)
+    lines.push(painted("bold", `${counted(count, "change")} in ${oneLine(folder)}/`));
+  return lines.join("\n");
+}
+
+export function printDiff(diff: Diff, stream: NodeJS.WriteStream = process.stdout): void {
+  const text = formatDiff(diff, stream);
+  if (text) stream.write(`${text}\n`);
+}

@@ -1,0 +1,27 @@
+// Opens the workspace for one command, and reads the paths that the person typed.
+
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { BothyError } from "../../worker/errors.ts";
+import { leavesTree } from "../../worker/workspace/paths.ts";
+import type { Workspace } from "../../worker/workspace/workspace.ts";
+import { openWorkspace } from "../node/workspace/open.ts";
+
+export async function withWorkspace<T>(folder: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = await openWorkspace(folder);
+  try {
+    return await work(workspace);
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** Takes a path from the workspace's folder, or an absolute one that lies inside it. */
+export function workspacePath(folder: string, typed: string): string {
+  const roots = existsSync(folder) ? [folder, realpathSync.native(folder)] : [folder];
+  const path = roots
+    .map((root) => relative(root, resolve(folder, typed)).replaceAll(sep, "/"))
+    .find((inside) => !leavesTree(inside) && !isAbsolute(inside));
+  if (path === undefined) throw new BothyError("outside-workspace", `${typed} is outside the workspace.`);
+  return path;
+}

@@ -1,0 +1,282 @@
+// A real folder, through Node's file system. Calls are synchronous: each is far quicker than a turn of the event loop.
+
+import * as fs from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { BothyError } from "../../../worker/errors.ts";
+import type { Chunks } from "../../../worker/ledger/blobs.ts";
+import type { Folder, FolderEntry, NewFile } from "../../../worker/ports/folder.ts";
+import type { Entry, ListedEntry } from "../../../worker/ports/tree.ts";
+import { isWithin, joinPath, nameOf, parentOf, relativeTo } from "../../../worker/workspace/paths.ts";
+import type { BorrowedGit } from "./borrowed-git.ts";
+
+const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0, W_OK } = fs.constants;
+const MAX_NAME_BYTES = 255;
+const NOT_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"];
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "ENOSYS"];
+const WINDOWS_REFUSES = /[\\:*?"<>|]|[. ](\/|$)|~\d|(^|\/)(con|prn|aux|nul|com\d|lpt\d)(\.|\/|$)/i;
+
+export interface HostFolderOptions {
+  /** A real path that is never shown or written: Bothy's own state, should it lie inside. */
+  readonly hidden: string;
+  readonly git?: BorrowedGit;
+  /** The opened folder, whose `.git` is the borrowed one. */
+  readonly scope: string;
+}
+
+/** Gives undefined for these failures, and throws any other. */
+function unless<T>(codes: readonly string[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codes.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** Pipes, sockets and devices are no part of a workspace. */
+function kindOf(entry: fs.Stats | fs.Dirent): Entry["kind"] | undefined {
+  if (entry.isFile()) return "file";
+  return entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : undefined;
+}
+
+function swapCase(name: string): string {
+  return name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
+}
+
+export class HostFolder implements Folder {
+  readonly #root: string;
+  readonly #options: HostFolderOptions;
+  readonly #gitPath: string;
+  #foldsNames: boolean | undefined;
+
+  /** `root` is a real path. */
+  constructor(root: string, options: HostFolderOptions) {
+    this.#root = root;
+    this.#options = options;
+    this.#gitPath = joinPath(options.scope, ".git");
+  }
+
+  stat(path: string): FolderEntry | undefined {
+    return this.#attempt(path, () => {
+      const place = this.#locate(path);
+      const stats =
+        place === undefined ? undefined : unless(NOT_THERE, () => fs.lstatSync(place, { throwIfNoEntry: false }));
+      const kind = stats && kindOf(stats);
+      if (!place || !stats || !kind) return undefined;
+      // A host that ignores case finds `.ENV` too, which would then be a second name for one file.
+      if (process.platform !== "linux" && kind !== "link" && fs.realpathSync.native(place) !== place) return undefined;
+      const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
+      const entry = {
+        kind,
+        mode: stats.mode & 0o777,
+        sizeBytes,
+        mtimeMs: stats.mtimeMs,
+        inode: stats.ino,
+        changedMs: stats.ctimeMs,
+      };
+      return kind === "link" ? { ...entry, target: fs.readlinkSync(place) } : entry;
+    });
+  }
+
+  list(path: string): ListedEntry[] {
+    return this.#attempt(path, () => {
+      const { git, scope, hidden } = this.#options;
+      const place = this.stat(path)?.kind === "folder" ? this.#locate(path) : undefined;
+      if (place === undefined) return [];
+      if (git && isWithin(this.#gitPath, path)) {
+        const inner = git.folders.map((folder) => join(folder, relativeTo(this.#gitPath, path)));
+        const names = new Set(inner.flatMap((folder) => unless(NOT_THERE, () => fs.readdirSync(folder)) ?? []));
+        return [...names].flatMap((name) => {
+          const kind = this.stat(joinPath(path, name))?.kind;
+          return kind ? [{ name, kind }] : [];
+        });
+      }
+      const hiddenName = dirname(hidden) === place ? basename(hidden) : undefined;
+      return (unless(NOT_THERE, () => fs.readdirSync(place, { withFileTypes: true })) ?? []).flatMap((entry) => {
+        const kind = git && path === scope && entry.name === ".git" ? "folder" : kindOf(entry);
+        return kind && entry.name !== hiddenName ? [{ name: entry.name, kind }] : [];
+      });
+    });
+  }
+
+  read(path: string, offsetBytes: number, lengthBytes: number): Uint8Array {
+    const config = this.#borrowedConfig(path);
+    if (config) return new Uint8Array(config.subarray(offsetBytes, offsetBytes + lengthBytes));
+    return this.#withFile(path, (file) => {
+      const stats = fs.fstatSync(file);
+      if (!stats.isFile()) throw new BothyError("file-refused", `${this.#shown(path)} is not a file.`);
+      const bytes = new Uint8Array(Math.max(0, Math.min(lengthBytes, stats.size - offsetBytes)));
+      let filled = 0;
+      for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
+        count = fs.readSync(file, bytes, filled, bytes.length - filled, offsetBytes + filled);
+      }
+      return filled < bytes.length ? bytes.slice(0, filled) : bytes;
+    });
+  }
+
+  foldsNames(): boolean {
+    if (this.#foldsNames === undefined) {
+      const names = fs.readdirSync(this.#root).filter((name) => swapCase(name) !== name);
+      const [folder, name] = names[0] ? [this.#root, names[0]] : [dirname(this.#root), basename(this.#root)];
+      const twin = swapCase(name);
+      if (twin === name) return process.platform !== "linux";
+      const isFound = fs.lstatSync(join(folder, twin), { throwIfNoEntry: false }) !== undefined;
+      this.#foldsNames = isFound && !fs.readdirSync(folder).includes(twin);
+    }
+    return this.#foldsNames;
+  }
+
+  checkWritable(path: string, folderAbove: string): void {
+    const refuse = (why: string): never => {
+      throw new BothyError("bad-path", `${this.#shown(path)} ${why}.`);
+    };
+    const { git } = this.#options;
+    if (Buffer.byteLength(nameOf(path)) > MAX_NAME_BYTES) refuse("has too long a name");
+    if (
+      git &&
+      isWithin(this.#gitPath, path) &&
+      (git.isSubfolder || path === this.#gitPath || this.#borrowedConfig(path))
+    ) {
+      refuse("belongs to a repository outside the workspace, so it can only be read");
+    }
+    const place = this.#place(path) ?? refuse("is a name that cannot be used here");
+    this.#attempt(path, () => {
+      const stats = parentOf(path) === folderAbove ? fs.lstatSync(place, { throwIfNoEntry: false }) : undefined;
+      if (stats && !kindOf(stats)) refuse("is a pipe, a socket or a device");
+      fs.accessSync(this.#require(folderAbove), W_OK);
+    });
+  }
+
+  async createFile(path: string, chunks: Chunks, { mode, mtimeMs, replaces, durable }: NewFile): Promise<void> {
+    const file = this.#attempt(replaces, () => fs.openSync(this.#require(path), "wx", 0o600));
+    try {
+      for await (const chunk of chunks) this.#attempt(replaces, () => fs.writeFileSync(file, chunk));
+      this.#attempt(replaces, () => {
+        // Only root can give a file away, and only root's new files would otherwise lock their owner out.
+        if (process.getuid?.() === 0) {
+          const places = [this.#place(replaces) as string, dirname(this.#place(path) as string)];
+          const model = places
+            .map((place) => unless(NOT_THERE, () => fs.lstatSync(place, { throwIfNoEntry: false })))
+            .find(Boolean);
+          if (model?.uid) unless(["EPERM", "EINVAL"], () => fs.fchownSync(file, model.uid, model.gid));
+        }
+        unless(NO_HARD_LINKS, () => fs.fchmodSync(file, mode));
+        fs.futimesSync(file, new Date(), secondsOf(mtimeMs));
+        if (durable) fs.fsyncSync(file);
+      });
+    } finally {
+      fs.closeSync(file);
+    }
+  }
+
+  createFolder(path: string): boolean {
+    return this.#unlessTaken(path, (place) => fs.mkdirSync(place));
+  }
+
+  createLink(path: string, target: string): boolean {
+    return this.#unlessTaken(path, (place) => fs.symlinkSync(target, place));
+  }
+
+  /** Unlike a rename, a hard link fails when the name is taken. */
+  place(from: string, path: string): boolean {
+    return this.#unlessTaken(path, (place) => {
+      const source = this.#require(from);
+      if (unless(NO_HARD_LINKS, () => fs.linkSync(source, place) ?? true)) fs.unlinkSync(source);
+      else if (fs.lstatSync(place, { throwIfNoEntry: false }))
+        throw Object.assign(new Error("taken"), { code: "EEXIST" });
+      else fs.renameSync(source, place);
+    });
+  }
+
+  displace(path: string, to: string): boolean {
+    if ((this.stat(path)?.kind ?? "folder") === "folder") return false;
+    return this.#attempt(
+      path,
+      () => unless(["ENOENT"], () => fs.renameSync(this.#require(path), this.#require(to)) ?? true) ?? false,
+    );
+  }
+
+  remove(path: string): void {
+    const kind = this.stat(path)?.kind;
+    if (!kind) return;
+    const remove = kind === "folder" ? fs.rmdirSync : fs.unlinkSync;
+    this.#attempt(path, () => unless(["ENOENT", "ENOTEMPTY", "EEXIST"], () => remove(this.#require(path))));
+  }
+
+  setAttributes(path: string, mode: number, mtimeMs?: number): void {
+    const now = this.stat(path);
+    if (!now || now.kind === "link") return;
+    this.#attempt(path, () => {
+      const place = this.#require(path);
+      if (now.mode !== mode) fs.chmodSync(place, mode);
+      if (mtimeMs !== undefined && mtimeMs !== now.mtimeMs) fs.lutimesSync(place, new Date(), secondsOf(mtimeMs));
+    });
+  }
+
+  #borrowedConfig(path: string): Buffer | undefined {
+    const { git } = this.#options;
+    return git && path === `${this.#gitPath}/config` ? git.config : undefined;
+  }
+
+  /** Where the path would be on the host, unless it may not be used. */
+  #place(path: string): string | undefined {
+    const { git, hidden } = this.#options;
+    if (process.platform === "win32" && WINDOWS_REFUSES.test(path)) return undefined;
+    const place =
+      git && isWithin(this.#gitPath, path) ? git.locate(relativeTo(this.#gitPath, path)) : join(this.#root, path);
+    return place === hidden || place?.startsWith(hidden + sep) ? undefined : place;
+  }
+
+  /** The same, and only if every folder on the way is there and is no link. */
+  #locate(path: string): string | undefined {
+    const place = this.#place(path);
+    const folder = place && dirname(place);
+    return folder && unless(NOT_THERE, () => fs.realpathSync.native(folder)) === folder ? place : undefined;
+  }
+
+  #require(path: string): string {
+    const place = this.#locate(path);
+    if (place === undefined)
+      throw new BothyError("file-refused", `${this.#shown(path)} is not in a folder of the workspace.`);
+    return place;
+  }
+
+  #withFile<T>(path: string, work: (file: number) => T): T {
+    return this.#attempt(path, () => {
+      const file = fs.openSync(this.#require(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+      try {
+        return work(file);
+      } finally {
+        fs.closeSync(file);
+      }
+    });
+  }
+
+  #unlessTaken(path: string, create: (place: string) => void): boolean {
+    return this.#attempt(path, () => unless(["EEXIST"], () => create(this.#require(path)) ?? true) ?? false);
+  }
+
+  #shown(path: string): string {
+    return relativeTo(this.#options.scope, path) || "The workspace";
+  }
+
+  /** Words a failure without the host's own paths, which an agent has no need to see. */
+  #attempt<T>(path: string, work: () => T): T {
+    try {
+      return work();
+    } catch (cause) {
+      const { code, message, syscall } = cause as NodeJS.ErrnoException;
+      if (cause instanceof BothyError || !syscall) throw cause;
+      if (code === "ENOSPC" || code === "EDQUOT") {
+        throw new BothyError("disk-full", `The disk has no room for ${this.#shown(path)}.`, { cause });
+      }
+      const why = code === "ELOOP" ? "it is a link" : (/: (.*?),/.exec(message)?.[1] ?? code);
+      throw new BothyError("file-refused", `${this.#shown(path)} could not be used: ${why}.`, { cause });
+    }
+  }
+}
+
+/** As a string, since Node takes a negative number to mean now. The extra half microsecond survives its rounding down. */
+function secondsOf(timeMs: number): string {
+  return String(timeMs / 1000 + (timeMs % 1000 === 0 ? 0 : 5e-7));
+}

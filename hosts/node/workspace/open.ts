@@ -1,0 +1,76 @@
+// Opens a real folder as a workspace. Its state is kept under BOTHY_HOME, never in the folder.
+
+import { createHash } from "node:crypto";
+import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join, sep } from "node:path";
+import { BothyError } from "../../../worker/errors.ts";
+import type { Hasher, WorkspaceHost } from "../../../worker/ports/host.ts";
+import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
+import { Workspace } from "../../../worker/workspace/workspace.ts";
+import { compileCore } from "../core.ts";
+import { bothyHome } from "../home.ts";
+import { borrowGit } from "./borrowed-git.ts";
+import { FileLock } from "./file-lock.ts";
+import { HostFolder } from "./host-folder.ts";
+import { register } from "./registry.ts";
+import { storeFailure } from "./sqlite.ts";
+import { Database } from "./sqlite-store.ts";
+
+export interface OpenOptions extends WorkspaceOptions {
+  /** In place of BOTHY_HOME. */
+  readonly home?: string;
+  /** Gives the folder a ledger of its own, even inside a known workspace. */
+  readonly standsAlone?: boolean;
+}
+
+export async function openWorkspace(folder: string, options: OpenOptions = {}): Promise<Workspace> {
+  return Workspace.open(await folderHost(folder, options), options);
+}
+
+export async function folderHost(folder: string, options: OpenOptions = {}): Promise<WorkspaceHost> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new BothyError("no-folder", `${folder} is not a folder.`);
+  }
+  const opened = realpathSync.native(folder);
+  const home = prepareHome(options.home ?? bothyHome());
+  if ((opened + sep).startsWith(home + sep)) {
+    throw new BothyError("no-folder", `${folder} is where Bothy keeps its own state, so it cannot be a workspace.`);
+  }
+  const [core, database] = await Promise.all([compileCore(), Database.open(join(home, "state", "bothy.db"))]);
+  const { id, root, scope } = await register(database.store("folders"), opened, options.standsAlone ?? false);
+  return {
+    core,
+    store: database.store(id),
+    lock: new FileLock(join(home, "state", `${id}.lock`)),
+    clock: { nowMs: Date.now },
+    person: personName(),
+    folder: new HostFolder(root, { hidden: home, scope, git: borrowGit(opened) }),
+    scope,
+    createSha256,
+  };
+}
+
+/** History holds copies of private files, so only its owner may enter. */
+function prepareHome(home: string): string {
+  try {
+    mkdirSync(join(home, "state"), { recursive: true, mode: 0o700 });
+    return realpathSync.native(home);
+  } catch (error) {
+    throw storeFailure(home, error);
+  }
+}
+
+function createSha256(): Hasher {
+  const hash = createHash("sha256");
+  return { update: (bytes) => void hash.update(bytes), digest: () => hash.digest("hex") };
+}
+
+function personName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no name.
+    return "you";
+  }
+}

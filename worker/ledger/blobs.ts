@@ -1,0 +1,82 @@
+// File contents in the store, in chunks, under their digests.
+
+import { joinBytes } from "../core/bytes.ts";
+import { BothyError } from "../errors.ts";
+import type { Row, Store } from "../ports/store.ts";
+import { KEY } from "./keys.ts";
+
+export const CHUNK_BYTES = 256 * 1024;
+const BATCH_BYTES = 16 * 2 ** 20;
+
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export interface BlobName {
+  readonly digest: string;
+  readonly sizeBytes: number;
+}
+
+/** Empty content has one empty chunk. */
+export function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at === 0 || at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+}
+
+export class Blobs {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  has(digests: readonly string[]): Promise<boolean[]> {
+    return this.#store.has(digests.map((digest) => KEY.chunk(digest, 0)));
+  }
+
+  /** A blob's first chunk is written last, so a blob exists only once it is whole. */
+  async put(blobs: Iterable<readonly [digest: string, chunks: Chunks]>): Promise<void> {
+    let rows: Row[] = [];
+    let sizeBytes = 0;
+    const add = async (key: string, chunk: Uint8Array): Promise<void> => {
+      rows.push([key, chunk]);
+      sizeBytes += chunk.length;
+      if (sizeBytes < BATCH_BYTES) return;
+      await this.#store.write(rows, { relaxed: true });
+      [rows, sizeBytes] = [[], 0];
+    };
+    for (const [digest, chunks] of blobs) {
+      let first: Uint8Array = new Uint8Array();
+      let index = 0;
+      for await (const chunk of chunks) {
+        if (index === 0) first = chunk;
+        else await add(KEY.chunk(digest, index), chunk);
+        index++;
+      }
+      await add(KEY.chunk(digest, 0), first);
+    }
+    if (rows.length > 0) await this.#store.write(rows, { relaxed: true });
+  }
+
+  async *chunks({ digest, sizeBytes }: BlobName): AsyncGenerator<Uint8Array> {
+    for (let index = 0; index === 0 || index * CHUNK_BYTES < sizeBytes; index++) {
+      yield* await this.#get(digest, index, 1);
+    }
+  }
+
+  async read({ digest, sizeBytes }: BlobName, offsetBytes: number, lengthBytes: number): Promise<Uint8Array> {
+    const end = Math.min(sizeBytes, offsetBytes + lengthBytes);
+    if (end <= offsetBytes) return new Uint8Array();
+    const first = Math.floor(offsetBytes / CHUNK_BYTES);
+    const chunks = await this.#get(digest, first, Math.ceil(end / CHUNK_BYTES) - first);
+    return joinBytes(
+      chunks.map((chunk, index) => {
+        const start = (first + index) * CHUNK_BYTES;
+        return chunk.subarray(Math.max(0, offsetBytes - start), end - start);
+      }),
+    );
+  }
+
+  async #get(digest: string, first: number, count: number): Promise<Uint8Array[]> {
+    const chunks = await this.#store.get(Array.from({ length: count }, (_, index) => KEY.chunk(digest, first + index)));
+    if (chunks.every((chunk) => chunk !== undefined)) return chunks;
+    throw new BothyError("damaged", `The stored content ${digest.slice(0, 12)} is missing.`);
+  }
+}

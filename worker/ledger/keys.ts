@@ -1,0 +1,57 @@
+// The key of every row in a workspace's store.
+
+/** Pads a number so that keys sort as their numbers do. */
+function padded(number: number): string {
+  return String(number).padStart(10, "0");
+}
+
+export const PREFIX = {
+  commit: "commit/",
+  element: "element/",
+  blob: "blob/",
+  proposal: "proposal/",
+  seen: "seen/",
+  answer: "answer/",
+  undone: "undone/",
+  log: "log/",
+  logName: "logs/",
+  backup: "backup/",
+} as const;
+
+export const KEY = {
+  format: "format",
+  locks: "locks",
+  landing: "landing",
+  /** Keys the digests of secret files. It never leaves the device. */
+  deviceKey: "device-key",
+  /** When every tracked file was last compared with the folder. */
+  checked: "checked",
+  /** The first commit whose old contents are still kept. */
+  retainedFrom: "retained-from",
+  commit: (number: number): string => PREFIX.commit + padded(number),
+  /** The last slash is doubled, so that a folder's own entries share a prefix that nothing deeper has. */
+  element: (name: string): string => {
+    const slash = name.lastIndexOf("/") + 1;
+    return `${PREFIX.element}${name.slice(0, slash)}/${name.slice(slash)}`;
+  },
+  answer: (id: string): string => PREFIX.answer + id,
+  chunk: (digest: string, index: number): string => `${PREFIX.blob}${digest}/${index}`,
+  runCommits: (run: string): string => `run/${encodeURIComponent(run)}/`,
+  runCommit: (run: string, number: number): string => KEY.runCommits(run) + padded(number),
+  undoneBy: (number: number): string => PREFIX.undone + padded(number),
+  proposal: (id: string): string => PREFIX.proposal + id,
+  gathering: (run: string): string => `gathering/${run}`,
+  seen: (run: string, path = ""): string => `${PREFIX.seen}${encodeURIComponent(run)}/${path}`,
+  logName: (name: string): string => PREFIX.logName + name,
+  logEntries: (name: string): string => `${PREFIX.log}${encodeURIComponent(name)}/`,
+  logEntry: (name: string, index: number): string => KEY.logEntries(name) + padded(index),
+} as const;
+
+export function elementOfKey(key: string): string {
+  const slash = key.lastIndexOf("/");
+  return key.slice(PREFIX.element.length, slash) + key.slice(slash + 1);
+}
+
+export function numberOfKey(key: string): number {
+  return Number(key.slice(key.lastIndexOf("/") + 1));
+}

@@ -1,0 +1,53 @@
+// Named, append-only lists that are kept beside the ledger and out of it: run journals and conversations.
+
+import { HIGHEST_LIMITS } from "../core/json.ts";
+import type { Lock } from "../ports/host.ts";
+import type { Row } from "../ports/store.ts";
+import { KEY, PREFIX } from "./keys.ts";
+import { type Records, rowOf } from "./records.ts";
+
+export class Logs {
+  readonly #records: Records;
+  readonly #lock: Lock;
+
+  constructor(records: Records, lock: Lock) {
+    this.#records = records;
+    this.#lock = lock;
+  }
+
+  /** Durable once it resolves. Entries are JSON values; all of them are added, or none. */
+  append(name: string, ...entries: readonly unknown[]): Promise<void> {
+    return this.#lock.hold(async () => {
+      await this.#records.store.write(await this.rowsToAppend(name, entries));
+    });
+  }
+
+  /** For a caller that holds the workspace's lock, and writes these with its own rows. */
+  async rowsToAppend(name: string, entries: readonly unknown[]): Promise<Row[]> {
+    const length = (await this.#records.get<number>(KEY.logName(name))) ?? 0;
+    const rows = entries.map((entry, index) => rowOf(KEY.logEntry(name, length + index), entry ?? null));
+    // Refuse now what could not be read back.
+    for (const [, bytes] of rows) this.#records.core.scanJson(bytes as Uint8Array, HIGHEST_LIMITS);
+    return [...rows, rowOf(KEY.logName(name), length + entries.length)];
+  }
+
+  /** Oldest first, from the entry at this index. */
+  async read<Entry>(name: string, from = 0): Promise<Entry[]> {
+    const after = from > 0 ? KEY.logEntry(name, from - 1) : undefined;
+    return (await this.#records.scan<Entry>({ prefix: KEY.logEntries(name), after })).map(([, entry]) => entry);
+  }
+
+  /** The names that start so, in order. */
+  async names(prefix = ""): Promise<string[]> {
+    const keys = await this.#records.store.keys({ prefix: KEY.logName(prefix) });
+    return keys.map((key) => key.slice(PREFIX.logName.length));
+  }
+
+  remove(name: string): Promise<void> {
+    return this.#lock.hold(async () => {
+      const { store } = this.#records;
+      const keys = [KEY.logName(name), ...(await store.keys({ prefix: KEY.logEntries(name) }))];
+      await store.write(keys.map((key) => [key, undefined]));
+    });
+  }
+}

@@ -1,0 +1,96 @@
+// The files as they are now: a real folder, or the ledger's own elements, and either of those under an overlay.
+
+import { BothyError } from "../errors.ts";
+import type { BlobName, Blobs } from "../ledger/blobs.ts";
+import type { Element } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
+import type { Records } from "../ledger/records.ts";
+import type { Folder } from "../ports/folder.ts";
+import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
+import { type Edit, type FileState, fileElement, folderState } from "./file-state.ts";
+import { nameOf, parentOf, STAGING_PREFIX } from "./paths.ts";
+
+/** What a look at a path finds. In a folder that is its inode and time of change; elsewhere, its whole state. */
+export interface Probe extends Entry {
+  readonly inode?: number;
+  readonly changedMs?: number;
+  readonly state?: FileState;
+}
+
+/** Listing what is not a folder gives nothing. */
+export interface Files extends Tree {
+  stat(path: string): Awaitable<Probe | undefined>;
+}
+
+export function sameProbe(a: Probe | undefined, b: Probe | undefined): boolean {
+  if (!a || !b) return a === b;
+  const sameTimes = a.changedMs === b.changedMs && a.mtimeMs === b.mtimeMs;
+  return sameTimes && a.inode === b.inode && a.sizeBytes === b.sizeBytes && a.state?.digest === b.state?.digest;
+}
+
+/** Goes on at once when the value is at hand, which keeps a guest's hot path free of waits. */
+export function andThen<T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}
+
+function probeOf(state: FileState | undefined): Probe | undefined {
+  if (!state) return undefined;
+  const { digest: _digest, id: _id, ...entry } = state;
+  return { ...entry, state };
+}
+
+function readState(
+  blobs: Blobs,
+  path: string,
+  state: FileState | undefined,
+  ...range: [number, number]
+): Promise<Uint8Array> {
+  if (state?.digest === undefined) throw new BothyError("file-refused", `There is no file at ${path}.`);
+  return blobs.read(state as BlobName, ...range);
+}
+
+export function folderFiles(folder: Folder): Files {
+  return {
+    stat: (path) => folder.stat(path),
+    list: (path) => andThen(folder.list(path), (all) => all.filter(({ name }) => !name.startsWith(STAGING_PREFIX))),
+    read: (path, offsetBytes, lengthBytes) => folder.read(path, offsetBytes, lengthBytes),
+  };
+}
+
+export function storedFiles(records: Records, blobs: Blobs): Files {
+  const stateAt = async (path: string): Promise<FileState | undefined> =>
+    path === "" ? folderState() : (await records.get<Element<FileState>>(KEY.element(fileElement(path))))?.value;
+  return {
+    stat: async (path) => probeOf(await stateAt(path)),
+    list: async (path) => {
+      const prefix = KEY.element(fileElement(path === "" ? "" : `${path}/`));
+      const rows = await records.scan<Element<FileState>>({ prefix });
+      return rows.flatMap(([key, { value }]) => (value ? [{ name: nameOf(key), kind: value.kind }] : []));
+    },
+    read: async (path, ...range) => readState(blobs, path, await stateAt(path), ...range),
+  };
+}
+
+/** The files as they would be with these edits, whose contents are stored. */
+export function overlaid(files: Files, edits: ReadonlyMap<string, Edit>, blobs: Blobs): Files {
+  if (edits.size === 0) return files;
+  const byFolder = new Map<string, Edit[]>();
+  for (const edit of edits.values()) {
+    const folder = parentOf(edit.path);
+    if (!byFolder.get(folder)?.push(edit)) byFolder.set(folder, [edit]);
+  }
+  const layOver = (listed: readonly ListedEntry[], changed: readonly Edit[]): ListedEntry[] => {
+    const kinds = new Map(listed.map(({ name, kind }) => [name, kind]));
+    for (const { path, after } of changed) {
+      if (after) kinds.set(nameOf(path), after.kind);
+      else kinds.delete(nameOf(path));
+    }
+    return Array.from(kinds, ([name, kind]) => ({ name, kind }));
+  };
+  return {
+    stat: (path) => (edits.has(path) ? probeOf(edits.get(path)?.after) : files.stat(path)),
+    list: (path) => andThen(files.list(path), (listed) => layOver(listed, byFolder.get(path) ?? [])),
+    read: (path, ...range) =>
+      edits.has(path) ? readState(blobs, path, edits.get(path)?.after, ...range) : files.read(path, ...range),
+  };
+}

@@ -1,0 +1,124 @@
+// Reads a workspace's history: the log, the story of one file or part, and what a commit or run did.
+
+import { BothyError } from "../errors.ts";
+import type { Commit, Element } from "../ledger/change-set.ts";
+import { elementOfKey, KEY, numberOfKey, PREFIX } from "../ledger/keys.ts";
+import { rowOf, rowsIn } from "../ledger/records.ts";
+import type { Engine } from "./engine.ts";
+import { type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
+import type { Rebased } from "./operations.ts";
+import { byPath } from "./paths.ts";
+import { editsOf, type Receipt, receiptOf, touchesScope } from "./receipts.ts";
+import { transact } from "./transaction.ts";
+
+export interface LogOptions {
+  readonly limit?: number;
+  /** Only commits older than this one. */
+  readonly before?: string;
+}
+
+/** The coarsest file systems keep times to two seconds. */
+const COARSE_TIME_MS = 2100;
+const PAGE_ROWS = 4096;
+
+/** Every file that the ledger has ever tracked, with its latest state. */
+export async function* trackedFiles({ records }: Engine): AsyncGenerator<[string, Element<FileState>]> {
+  for await (const [key, bytes] of rowsIn(records.store, { prefix: `${PREFIX.element}/` }, PAGE_ROWS)) {
+    yield [pathOfElement(elementOfKey(key)) as string, records.parse(key, bytes)];
+  }
+}
+
+/** Records the edits that were made outside to any tracked file. One that has not changed since the last look is not read. */
+export async function noticeOutsideEdits(engine: Engine): Promise<void> {
+  const { host, records, files } = engine;
+  if (!host.folder) return;
+  await transact(engine, async (transaction) => {
+    const startMs = host.clock.nowMs();
+    const settledMs = ((await records.get<number>(KEY.checked)) ?? 0) - COARSE_TIME_MS;
+    const suspects: string[] = [];
+    for await (const [path, { value }] of trackedFiles(engine)) {
+      const probe = await files.stat(path);
+      const looksSame =
+        probe?.sizeBytes === value?.sizeBytes && Math.abs((probe?.mtimeMs ?? 0) - (value?.mtimeMs ?? 0)) < 1;
+      if (!looksSame || (probe?.changedMs ?? -Infinity) >= settledMs) suspects.push(path);
+    }
+    await transaction.observe(suspects);
+    await records.store.write([rowOf(KEY.checked, startMs)], { relaxed: true });
+  });
+}
+
+export async function log(engine: Engine, { limit = Infinity, before }: LogOptions): Promise<Receipt[]> {
+  const receipts: Receipt[] = [];
+  for await (const commit of engine.ledger.commits(before === undefined ? undefined : Number(before))) {
+    if (receipts.length >= limit) break;
+    if (touchesScope(engine, editsOf(commit))) receipts.push(await receiptOf(engine, commit));
+  }
+  return receipts;
+}
+
+/** The commits to a file, newest first, following it back through renames. */
+async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<{ commit: Commit; path: string }> {
+  let next: { path: string; version: number } | undefined = {
+    path: start,
+    version: (await ledger.elements([fileElement(start)]))[0]?.version ?? 0,
+  };
+  while (next) {
+    const { path, version }: { path: string; version: number } = next;
+    next = undefined;
+    for await (const { commit, operation } of ledger.history(fileElement(path), version)) {
+      yield { commit, path };
+      if (operation.from === undefined) continue;
+      next = editsOf(commit).find((edit) => fileElement(edit.path) === operation.from);
+      break;
+    }
+  }
+}
+
+export async function why(engine: Engine, path: string, part?: string, limit = Infinity): Promise<Receipt[]> {
+  const { ledger, host } = engine;
+  const [tracked] = await ledger.elements([fileElement(path)]);
+  if (host.folder && tracked?.version) await transact(engine, (transaction) => transaction.observe([path]));
+  const receipts: Receipt[] = [];
+  if (part !== undefined) {
+    const id = (await ledger.elements<FileState>([fileElement(path)]))[0]?.value?.id ?? path;
+    const element = partElement(id, part);
+    for await (const { commit } of ledger.history(element, (await ledger.elements([element]))[0]?.version ?? 0)) {
+      const file = editsOf(commit).find((edit) => ((edit.after ?? edit.before)?.id ?? edit.path) === id);
+      if (receipts.push(await receiptOf(engine, commit, { path: file?.path ?? path, part })) >= limit) break;
+    }
+    if (receipts.length > 0) return receipts;
+  }
+  for await (const found of fileHistory(engine, path)) {
+    const receipt = await receiptOf(engine, found.commit, { path: found.path, part });
+    // A part that never changed is as it was when its file was made.
+    if (part !== undefined && receipt.changes[0]?.change !== "added") continue;
+    if (receipts.push(receipt) >= limit || part !== undefined) break;
+  }
+  return receipts;
+}
+
+/** The commit with this id, or else the commits of the run with this id, oldest first. */
+export async function commitsOf({ ledger, records }: Engine, id: string): Promise<Commit[]> {
+  const ofRun = (await records.store.keys({ prefix: KEY.runCommits(id) })).map(numberOfKey);
+  const numbers = ofRun.length === 0 && /^\d{1,9}$/.test(id) ? [Number(id)] : ofRun;
+  const commits = await Promise.all(numbers.map((number) => ledger.commit(number)));
+  return commits.filter((commit) => commit !== undefined);
+}
+
+export function unknownId(id: string): BothyError {
+  return new BothyError("not-in-history", `No commit or run called ${id} has changed anything here.`);
+}
+
+/** From each file as the first of these commits found it, to as the last left it. */
+export function netEdits(commits: readonly Commit[]): Rebased[] {
+  const net = new Map<string, Rebased>();
+  for (const edit of commits.flatMap(editsOf)) {
+    const first = net.get(edit.path);
+    net.set(edit.path, first ? { ...first, after: edit.after, from: edit.after && (edit.from ?? first.from) } : edit);
+  }
+  const hasChanged = ({ before, after }: Rebased): boolean =>
+    !sameState(before, after) || (commits.length === 1 && after !== undefined);
+  const edits = [...net.values()].filter(hasChanged);
+  const sources = new Set(edits.filter(({ before }) => before).map(({ path }) => path));
+  return edits.map((edit) => (sources.has(edit.from ?? "") ? edit : { ...edit, from: undefined })).sort(byPath);
+}

@@ -1,0 +1,321 @@
+// Lands a view's changes: as a commit, into the author's gathering proposal, or as a proposal that says why it waits.
+
+import { strictStringify } from "../core/json.ts";
+import { BothyError, type ErrorCode } from "../errors.ts";
+import type { Refusal } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
+import type { Row } from "../ports/store.ts";
+import { Contents } from "./contents.ts";
+import { draftEdits, pathsOf, rooted } from "./draft.ts";
+import { mayWrite } from "./engine.ts";
+import type { FileChange } from "./file-change.ts";
+import { type Edit, notable, pathOfElement, sameContent, sameState } from "./file-state.ts";
+import { fitToTree } from "./fit.ts";
+import type { Rebased } from "./operations.ts";
+import { isSecret } from "./path-kinds.ts";
+import { byPath, relativeTo } from "./paths.ts";
+import { allProposals, newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
+import { rebase } from "./rebase.ts";
+import type { Session, Survey } from "./session.ts";
+import { type Transaction, transact } from "./transaction.ts";
+import type { Landing, LandOptions } from "./view.ts";
+
+/** These are about the changes, so they are answers. Any other failure is thrown. */
+const REFUSING_CODES: readonly ErrorCode[] = ["outside-workspace", "bad-path", "secret-file", "file-refused"];
+const INTERRUPTIONS = {
+  timeout: "ran out of time",
+  cancel: "was cancelled",
+  fault: "hit a fault in the sandbox",
+} as const;
+
+export interface Plan {
+  /** As the author meant them, and as they apply now. */
+  readonly drafted: readonly Edit[];
+  readonly edits: readonly Rebased[];
+  readonly survey: Survey;
+}
+
+export async function planEdits(
+  transaction: Transaction,
+  session: Session,
+  given: readonly FileChange[],
+): Promise<Plan> {
+  const { engine, author } = session;
+  const changes = rooted(engine.scope, given);
+  for (const change of changes) {
+    if (change.op === "rename" && author.kind === "agent" && isSecret(change.from)) {
+      throw new BothyError(
+        "secret-file",
+        `${relativeTo(engine.scope, change.from)} is secret, so an agent cannot move it.`,
+      );
+    }
+  }
+  await session.refresh();
+  const survey = await session.survey(transaction, [...new Set(changes.flatMap(pathsOf))]);
+  const drafted = await draftEdits(transaction, changes, survey.baseOf, (path) => survey.currentOf(path).state);
+  const rebased: Rebased[] = [];
+  for (const edit of drafted) {
+    const result = await rebase(transaction, edit, survey.currentOf(edit.path), author);
+    if (result) rebased.push(result);
+  }
+  const { edits, obstacles } = await fitToTree(transaction, session.overlay.files, rebased);
+  for (const { code, message } of obstacles.values()) throw new BothyError(code, message);
+  return { drafted, edits, survey };
+}
+
+export function answerId({ author }: Session, id: string): string {
+  return `${author.run ?? `${author.kind}/${author.name}`}/${id}`;
+}
+
+/** Times are left out, since a retry has new ones. */
+async function requestDigest({ engine }: Session, changes: readonly FileChange[]): Promise<string> {
+  const contents = new Contents(engine);
+  const described: unknown[] = [];
+  for (const change of changes) {
+    const content =
+      change.op === "write" && (await contents.hold(change.path, change.content, { mode: 0, mtimeMs: 0 }));
+    described.push({ ...change, content, base: undefined, mtimeMs: undefined });
+  }
+  return engine.core.digestJson("bothy/file-changes", strictStringify(described));
+}
+
+export async function land(
+  session: Session,
+  changes: readonly FileChange[],
+  options: LandOptions,
+  caches: readonly string[],
+): Promise<Landing> {
+  if (changes.length === 0 && options.id === undefined && !options.journal) {
+    return { outcome: "unchanged", paths: [], keptInSandbox: caches };
+  }
+  const request = options.id === undefined ? "" : await requestDigest(session, changes);
+  return transact(session.engine, (transaction) =>
+    new Lander(transaction, session, options, caches, request).land(changes),
+  );
+}
+
+/** An outcome, without what every outcome has. */
+type Outcome = Landing extends infer Each
+  ? Each extends Landing
+    ? Omit<Each, "paths" | "keptInSandbox">
+    : never
+  : never;
+
+class Lander {
+  readonly #transaction: Transaction;
+  readonly #session: Session;
+  readonly #options: LandOptions;
+  readonly #caches: readonly string[];
+  readonly #request: string;
+
+  constructor(
+    transaction: Transaction,
+    session: Session,
+    options: LandOptions,
+    caches: readonly string[],
+    request: string,
+  ) {
+    this.#transaction = transaction;
+    this.#session = session;
+    this.#options = options;
+    this.#caches = caches;
+    this.#request = request;
+  }
+
+  async land(changes: readonly FileChange[]): Promise<Landing> {
+    const { id } = this.#options;
+    const { ledger } = this.#session.engine;
+    const first =
+      id === undefined ? undefined : await ledger.recall<Landing>(answerId(this.#session, id), this.#request);
+    if (first === "id-reused") {
+      const message = `The id ${id} has already been used for other changes.`;
+      return { outcome: "refused", why: first, message, paths: [], keptInSandbox: this.#caches };
+    }
+    if (first) return first;
+    try {
+      return await this.#decide(await planEdits(this.#transaction, this.#session, changes));
+    } catch (error) {
+      if (!(error instanceof BothyError && REFUSING_CODES.includes(error.code)) || this.#transaction.hasLanded)
+        throw error;
+      return this.#record({ outcome: "refused", why: error.code, message: `${error.message} ${error.hint}` }, []);
+    }
+  }
+
+  async #decide(plan: Plan): Promise<Landing> {
+    const { engine, author, inReview, options } = this.#session;
+    const { reason, interrupted } = this.#options;
+    const { edits } = plan;
+    if (edits.length === 0) return this.#record({ outcome: "unchanged" }, []);
+
+    const merged = edits.filter((edit) => edit.merged).map(({ path }) => relativeTo(engine.scope, path));
+    const committed = (commit: number): Landing =>
+      this.#landing({ outcome: "committed", commit: String(commit), merged }, edits);
+    let noteSeen = (): void => {};
+    const answer = await this.#transaction.commit(edits, {
+      author,
+      reason,
+      via: this.#via,
+      mayCommit: options.mayCommit,
+      standing: {
+        mayWrite: options.mode !== "read-only" && mayWrite(engine, author),
+        unattended: author.kind === "agent",
+        inReview: inReview || interrupted !== undefined,
+      },
+      alongside: async (commit) => {
+        const followUp = await this.#followUp(plan, commit);
+        noteSeen = followUp.noteSeen;
+        return [...followUp.rows, ...(await this.#outcomeRows(committed(commit)))];
+      },
+    });
+    if (answer.ok) {
+      noteSeen();
+      return committed(answer.commit);
+    }
+
+    if (answer.reason === "role") {
+      return this.#record(
+        { outcome: "refused", why: "role", message: `${author.name} may only read this workspace.` },
+        edits,
+      );
+    }
+    const conflicts = edits.filter(({ conflict }) => conflict);
+    if (conflicts.length > 0 || answer.reason === "conflict") {
+      for (const { path } of conflicts) (this.#session.parent ?? this.#session).reads.markStale(path);
+      const what = conflicts[0]?.conflict ?? "The files have changed since they were read.";
+      const advice = author.kind === "agent" ? " Nothing was written: read it again, and redo the change." : "";
+      return this.#propose(plan, "conflict", what + advice);
+    }
+    if (inReview) return this.#gather(plan);
+    if (interrupted) {
+      return this.#propose(
+        plan,
+        "interrupted",
+        `The command ${INTERRUPTIONS[interrupted]}, so its changes may be incomplete.`,
+      );
+    }
+    const path = this.#firstPath(answer) ?? "Part of a file";
+    if (answer.reason === "lock")
+      return this.#propose(plan, "lock", `${path} is locked, so the changes wait until it is released.`);
+    return this.#propose(plan, "protection", `${path} is protected, so the changes need a person's approval.`);
+  }
+
+  get #via(): "command" | "edit" {
+    return this.#session.parent ? "command" : "edit";
+  }
+
+  #firstPath({ current }: Refusal): string | undefined {
+    const path = pathOfElement(current[0]?.element ?? "");
+    return path && relativeTo(this.#session.engine.scope, path);
+  }
+
+  #proposal(why: WaitReason, message: string, edits: readonly Edit[]): Proposal {
+    const { author, engine, options } = this.#session;
+    const { mayCommit } = options;
+    const reason = (why === "review" && options.reason) || this.#options.reason;
+    return {
+      id: newProposalId(),
+      timeMs: engine.host.clock.nowMs(),
+      author,
+      reason,
+      via: this.#via,
+      why,
+      message,
+      mayCommit,
+      edits,
+    };
+  }
+
+  /** The proposal holds the edits as their author meant them, to be rebased when someone looks at it. */
+  async #propose({ drafted, edits }: Plan, why: WaitReason, message: string): Promise<Landing> {
+    const live = new Set(edits.map(({ path }) => path));
+    const proposal = this.#proposal(why, message, drafted.filter(({ path }) => live.has(path)).sort(byPath));
+    await this.#transaction.contents.keep(proposal.edits.flatMap(({ before, after }) => [before, after]));
+    return this.#record({ outcome: "proposed", proposal: proposal.id, why, message }, edits, proposalRows(proposal));
+  }
+
+  /** Each element keeps the base that it had when the proposal first touched it. */
+  async #gather(plan: Plan): Promise<Landing> {
+    const { overlay, engine } = this.#session;
+    const head = await engine.ledger.head();
+    const gathered = new Map(overlay.edits);
+    for (const { path, before, after, from } of plan.edits) {
+      const first = overlay.edits.get(path) ?? { path, before, asOf: head };
+      const source = from === undefined ? undefined : overlay.edits.get(from);
+      const origin = from === undefined ? first.from : source ? (source.from ?? (source.before && from)) : from;
+      const isTouch = after?.kind === "file" && sameContent(before, after);
+      if (sameState(first.before, after) && !isTouch) gathered.delete(path);
+      else gathered.set(path, { ...first, after, from: after && origin !== path ? origin : undefined });
+    }
+    const message = "The changes wait for a person's review.";
+    const edits = [...gathered.values()].sort(byPath);
+    // Read afresh: it notes what a person has been shown, which these edits must outdate.
+    const stored = overlay.proposal && (await engine.records.get<Proposal>(KEY.proposal(overlay.proposal.id)));
+    const proposal = stored ? { ...stored, edits } : this.#proposal("review", message, edits);
+    await this.#transaction.contents.keep(plan.edits.flatMap(({ before, after }) => [before, after]));
+    const { rows, noteSeen } = await this.#followUp(plan, head);
+    const outcome: Outcome = { outcome: "proposed", proposal: proposal.id, why: "review", message };
+    const landing = await this.#record(outcome, plan.edits, [...proposalRows(proposal), ...rows]);
+    noteSeen();
+    await this.#session.refresh();
+    return landing;
+  }
+
+  /**
+   * An author has seen what it wrote, and not what that was merged with. If it wrote on top of changes that it never
+   * read, as `sed -i` does, its view keeps the older base, so that a later rewrite cannot drop those changes.
+   */
+  async #followUp({ drafted, edits, survey }: Plan, asOf: number): Promise<{ rows: Row[]; noteSeen(): void }> {
+    const session = this.#session;
+    const outer = session.parent ?? session;
+    const written = drafted.filter(
+      ({ before, after }) => (before ?? after)?.kind !== "folder" || after?.kind === "file",
+    );
+    const remembers = (edit: Edit): boolean =>
+      session.author.kind === "agent" || outer.reads.get(edit.path) !== undefined;
+    const inStep = written.filter(
+      (edit) => remembers(edit) && (outer.reads.isOpenTo(edit.path) || survey.isInStep(edit)),
+    );
+    const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
+    await this.#transaction.contents.keep(written.filter(({ path }) => merged.has(path)).map(({ after }) => after));
+    const rows = inStep.flatMap(({ path, after }) => outer.reads.rowsFor(path, { asOf, state: after }));
+    return {
+      rows: [...rows, ...(await this.#superseded(edits))],
+      noteSeen: () => {
+        for (const { path, after } of inStep) outer.reads.set(path, { asOf, state: after });
+        if (session.parent) for (const { path, after } of written) session.reads.set(path, { asOf, state: after });
+      },
+    };
+  }
+
+  /** A run's refused write is withdrawn once the run has written those same files again. */
+  async #superseded(edits: readonly Edit[]): Promise<Row[]> {
+    const { engine, author } = this.#session;
+    if (author.run === undefined) return [];
+    const written = new Set(edits.map(({ path }) => path));
+    return (await allProposals(engine))
+      .filter((proposal) => proposal.why === "conflict" && proposal.author.run === author.run)
+      .flatMap((proposal) => {
+        const left = proposal.edits.filter(({ path }) => !written.has(path));
+        return left.length === proposal.edits.length ? [] : proposalRows({ ...proposal, edits: left });
+      });
+  }
+
+  #landing(outcome: Outcome, edits: readonly Edit[]): Landing {
+    const paths = notable(edits).map(({ path }) => relativeTo(this.#session.engine.scope, path));
+    return { ...outcome, paths, keptInSandbox: this.#caches };
+  }
+
+  async #outcomeRows(landing: Landing): Promise<Row[]> {
+    const { ledger, logs } = this.#session.engine;
+    const { id, journal } = this.#options;
+    const rows = id === undefined ? [] : [ledger.answerRow(answerId(this.#session, id), this.#request, landing)];
+    const noted = journal?.(landing);
+    return noted ? [...rows, ...(await logs.rowsToAppend(noted.log, [noted.entry]))] : rows;
+  }
+
+  async #record(outcome: Outcome, edits: readonly Edit[], rows: readonly Row[] = []): Promise<Landing> {
+    const landing = this.#landing(outcome, edits);
+    await this.#transaction.write([...rows, ...(await this.#outcomeRows(landing))]);
+    return landing;
+  }
+}

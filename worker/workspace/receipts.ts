@@ -1,0 +1,107 @@
+// A commit as people and scripts see it: who, when, why, and what each file was before and after.
+
+import type { Json } from "../core/json.ts";
+import type { Author, ChangeSet, Commit, Operation } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
+import type { Engine } from "./engine.ts";
+import { type Edit, type FileState, notable, partOfElement, pathOfElement } from "./file-state.ts";
+import type { Rebased } from "./operations.ts";
+import { isWithin, relativeTo } from "./paths.ts";
+import { type ChangeKind, changeKindOf } from "./preview.ts";
+
+export interface PartChange {
+  readonly part: string;
+  readonly before?: Json;
+  readonly after?: Json;
+}
+
+export interface Change {
+  readonly path: string;
+  readonly change: ChangeKind;
+  readonly from?: string;
+  readonly before?: FileState;
+  readonly after?: FileState;
+  readonly merged?: true;
+  /** The Git-ignored folder, or `.git`, under which to summarise it. */
+  readonly group?: string;
+  readonly parts?: readonly PartChange[];
+  readonly purged?: true;
+}
+
+export interface Receipt {
+  readonly id: string;
+  /** ISO 8601. */
+  readonly time: string;
+  readonly author: Author;
+  readonly reason: string;
+  readonly run?: string;
+  readonly via?: ChangeSet["via"];
+  readonly approvedBy?: Author;
+  readonly undoes?: readonly string[];
+  /** The commit that has reversed this one, unless that was reversed in turn. */
+  readonly undoneBy?: string;
+  readonly changes: readonly Change[];
+}
+
+export type Recorded = Rebased & Pick<Operation, "group" | "purged">;
+
+/** The commit's operations on files. */
+export function editsOf({ operations }: Commit): Recorded[] {
+  return (operations as unknown as readonly Operation<FileState>[]).flatMap(({ element, base, from, ...rest }) => {
+    const path = pathOfElement(element);
+    return path === undefined ? [] : [{ ...rest, path, version: base, from: from && pathOfElement(from) }];
+  });
+}
+
+export function touchesScope({ scope }: Engine, edits: readonly Edit[]): boolean {
+  return scope === "" || edits.some(({ path }) => path !== scope && isWithin(scope, path));
+}
+
+export async function undoneBy(engine: Engine, commit: number): Promise<number | undefined> {
+  const undo = await engine.records.get<number>(KEY.undoneBy(commit));
+  return undo !== undefined && (await undoneBy(engine, undo)) === undefined ? undo : undefined;
+}
+
+export function changeOf({ scope }: Engine, edit: Edit & Partial<Recorded>, parts?: readonly PartChange[]): Change {
+  const { before, after, merged, purged } = edit;
+  const [path, from, group] = [edit.path, edit.from, edit.group].map((each) => each && relativeTo(scope, each));
+  return {
+    path: path as string,
+    change: purged ? "changed" : changeKindOf(edit),
+    from,
+    before,
+    after,
+    merged,
+    group,
+    parts,
+    purged,
+  };
+}
+
+export async function receiptOf(
+  engine: Engine,
+  commit: Commit,
+  only?: { path: string; part?: string },
+): Promise<Receipt> {
+  const parts = new Map<string, PartChange[]>();
+  for (const { element, before, after } of commit.operations) {
+    const named = partOfElement(element);
+    if (!named || (only?.part !== undefined && named.part !== only.part)) continue;
+    const change = { part: named.part, before, after };
+    if (!parts.get(named.fileId)?.push(change)) parts.set(named.fileId, [change]);
+  }
+  const edits = only ? editsOf(commit).filter(({ path }) => path === only.path) : notable(editsOf(commit));
+  const { number, timeMs, author, reason, via, approvedBy, undoes } = commit;
+  return {
+    id: String(number),
+    time: new Date(timeMs).toISOString(),
+    author,
+    reason,
+    run: author.run,
+    via,
+    approvedBy,
+    undoes: undoes?.map(String),
+    undoneBy: (await undoneBy(engine, number))?.toString(),
+    changes: edits.map((edit) => changeOf(engine, edit, parts.get((edit.after ?? edit.before)?.id ?? edit.path))),
+  };
+}

@@ -1,0 +1,260 @@
+// Proposals as a person meets them: listed, shown against the files as they are now, approved or rejected.
+
+import { strictStringify } from "../core/json.ts";
+import { BothyError } from "../errors.ts";
+import type { Author } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
+import { rowOf } from "../ledger/records.ts";
+import { type Engine, mayWrite } from "./engine.ts";
+import { type Edit, notable, sameState } from "./file-state.ts";
+import { fitToTree } from "./fit.ts";
+import { groupOf, type Rebased } from "./operations.ts";
+import { gitFolderOf } from "./path-kinds.ts";
+import { isWithin, joinPath, relativeTo } from "./paths.ts";
+import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
+import { allProposals, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
+import { rebase } from "./rebase.ts";
+import { type Change, changeOf, touchesScope } from "./receipts.ts";
+import { type Current, Transaction, transact } from "./transaction.ts";
+import { refusalMessage } from "./undo.ts";
+
+export interface ProposalSummary {
+  readonly id: string;
+  /** ISO 8601. */
+  readonly time: string;
+  readonly author: Author;
+  readonly reason: string;
+  readonly run?: string;
+  readonly why: WaitReason;
+  readonly message: string;
+  readonly changes: readonly Change[];
+}
+
+export interface ShownProposal extends ProposalSummary {
+  /** What approving would do to the files as they are now. */
+  readonly diff: Diff;
+  /** Names exactly this, for an approval. */
+  readonly digest: string;
+}
+
+export interface ApproveOptions {
+  /** Of what the person saw. By default it is what was last shown or, failing that, the proposal as it was made. */
+  readonly digest?: string;
+  /** Only these files or folders. The rest goes on waiting. */
+  readonly paths?: readonly string[];
+  /** Where there is a conflict, takes the proposal's side. */
+  readonly overwrite?: boolean;
+  readonly by?: Author;
+}
+
+export type Approval =
+  /** There is no commit when the files were already as proposed. `waiting` counts the changes that were left out. */
+  | { readonly ok: true; readonly commit?: string; readonly paths: readonly string[]; readonly waiting: number }
+  /** The proposal goes on waiting, and is shown again. */
+  | { readonly ok: false; readonly reason: string; readonly message: string; readonly shown: ShownProposal };
+
+interface Standpoint {
+  readonly edits: readonly Rebased[];
+  readonly digest: string;
+  /** Some file is no longer as the proposal's author found it. */
+  readonly hasMoved: boolean;
+}
+
+async function standpointOf(transaction: Transaction, { edits, author }: Proposal): Promise<Standpoint> {
+  const befores = new Map(edits.map(({ path, before }) => [path, before]));
+  const currents = await transaction.observe(befores.keys());
+  const rebased: Rebased[] = [];
+  for (const edit of edits) {
+    const result = await rebase(transaction, edit, currents.get(edit.path) as Current, author);
+    if (result) rebased.push(result);
+  }
+  const named = rebased.map(({ path, version, before, after, conflict }) => [
+    [path, version, conflict],
+    [before, after].map((state) => [state?.kind, state?.digest, state?.target, state?.mode]),
+  ]);
+  return {
+    edits: rebased,
+    digest: transaction.engine.core.digestJson("bothy/proposal", strictStringify(named)),
+    hasMoved: rebased.some(({ path, before }) => !sameState(before, befores.get(path))),
+  };
+}
+
+/** A rename's two halves go together, as does all of a Git folder. */
+function selection(edits: readonly Edit[], paths: readonly string[]): Set<string> {
+  const isNamed = (path: string): boolean => paths.some((named) => isWithin(gitFolderOf(named) ?? named, path));
+  const chosen = new Set(edits.map(({ path }) => path).filter(isNamed));
+  for (let size = -1; size !== chosen.size; ) {
+    size = chosen.size;
+    for (const { path, from } of edits) {
+      if (from !== undefined && (chosen.has(path) || chosen.has(from))) chosen.add(path).add(from);
+    }
+  }
+  return chosen;
+}
+
+export class Review {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** Oldest first. */
+  async list(): Promise<ProposalSummary[]> {
+    await this.retryLocked();
+    const transaction = new Transaction(this.#engine);
+    const proposals = (await allProposals(this.#engine)).filter(({ edits }) => touchesScope(this.#engine, edits));
+    return Promise.all(proposals.map((proposal) => this.#summary(transaction, proposal)));
+  }
+
+  /** `id` is a proposal's, or that of a run whose changes are gathering. What is shown is noted, for an approval. */
+  show(id: string, limits?: DiffLimits): Promise<ShownProposal> {
+    return transact(this.#engine, async (transaction) => this.#show(transaction, await this.#find(id), limits));
+  }
+
+  approve(id: string, options: ApproveOptions = {}): Promise<Approval> {
+    const engine = this.#engine;
+    const by = options.by ?? engine.person;
+    return transact(engine, async (transaction): Promise<Approval> => {
+      const proposal = await this.#find(id);
+      const refuse = async (reason: string, message: string): Promise<Approval> => {
+        return { ok: false, reason, message, shown: await this.#show(transaction, proposal) };
+      };
+      const mayApprove = by.kind === "person" && mayWrite(engine, by);
+      if (!mayApprove) return refuse("role", `${by.name} may not approve changes.`);
+      const { edits, digest, hasMoved } = await standpointOf(transaction, proposal);
+      const seen = options.digest ?? proposal.shown;
+      if (seen === undefined ? hasMoved : seen !== digest) {
+        return refuse("moved", "The files have changed since the proposal was made or shown. Look at it again.");
+      }
+
+      const paths = options.paths?.map((path) => joinPath(engine.scope, path));
+      const chosen = paths && selection(proposal.edits, paths);
+      if (chosen?.size === 0)
+        throw new BothyError("no-proposal", `Proposal ${proposal.id} changes none of those paths.`);
+      const wanted = edits.filter(({ path }) => chosen?.has(path) ?? true);
+      const conflict = wanted.find(
+        (edit) => edit.conflict && (!options.overwrite || gitFolderOf(edit.path) !== undefined),
+      );
+      if (conflict?.conflict) return refuse("conflict", conflict.conflict);
+      const fitted = await fitToTree(
+        transaction,
+        engine.files,
+        wanted.map((edit) => ({ ...edit, conflict: undefined })),
+      );
+      for (const { code, message } of fitted.obstacles.values()) return refuse(code, message);
+
+      const landed = new Set(fitted.edits.map(({ path }) => path));
+      const waiting = proposal.edits.filter(({ path }) => chosen && !chosen.has(path) && !landed.has(path));
+      const rest = { ...proposal, edits: waiting, shown: undefined };
+      let commit: string | undefined;
+      if (fitted.edits.length === 0) await transaction.write(proposalRows(rest));
+      else {
+        const { author, reason, via } = proposal;
+        const answer = await transaction.commit(fitted.edits, {
+          author,
+          reason,
+          via,
+          approvedBy: by,
+          standing: { mayWrite: mayApprove },
+          alongside: async () => proposalRows(rest),
+        });
+        if (!answer.ok) return refuse(answer.reason, refusalMessage(answer, by));
+        commit = String(answer.commit);
+      }
+      // What is left was part of what the person saw.
+      if (waiting.length > 0) await this.#noteShown(rest, (await standpointOf(transaction, rest)).digest);
+      const approved = notable(fitted.edits).map(({ path }) => relativeTo(engine.scope, path));
+      return { ok: true, commit, paths: approved, waiting: notable(waiting).length };
+    });
+  }
+
+  reject(id: string, by: Author = this.#engine.person): Promise<void> {
+    return transact(this.#engine, async (transaction) => {
+      const proposal = await this.#find(id);
+      if (by.kind !== "person" || !mayWrite(this.#engine, by)) {
+        throw new BothyError("no-proposal", `${by.name} may not reject changes.`);
+      }
+      await transaction.write(proposalRows({ ...proposal, edits: [] }));
+    });
+  }
+
+  /** Puts each proposal that waits for a lock to the gates again, as its own author and with no approval. */
+  async retryLocked(): Promise<void> {
+    const engine = this.#engine;
+    const locked = async (): Promise<Proposal[]> => (await allProposals(engine)).filter(({ why }) => why === "lock");
+    if ((await locked()).length === 0) return;
+    await transact(engine, async (transaction) => {
+      for (const proposal of await locked()) {
+        const { author, reason, via, mayCommit } = proposal;
+        const { edits, obstacles } = await fitToTree(
+          transaction,
+          engine.files,
+          (await standpointOf(transaction, proposal)).edits,
+        );
+        const done = proposalRows({ ...proposal, edits: [] });
+        let conflict = [...obstacles.values()][0]?.message;
+        if (conflict === undefined) {
+          if (edits.length === 0) {
+            await transaction.write(done);
+            continue;
+          }
+          const standing = { mayWrite: mayWrite(engine, author), unattended: author.kind === "agent" };
+          const answer = await transaction.commit(edits, {
+            author,
+            reason,
+            via,
+            mayCommit,
+            standing,
+            alongside: async () => done,
+          });
+          if (answer.ok || answer.reason === "lock") continue;
+          if (answer.reason !== "conflict") {
+            await transaction.write(
+              proposalRows({ ...proposal, why: "protection", message: refusalMessage(answer, author) }),
+            );
+            continue;
+          }
+          conflict = edits.find((edit) => edit.conflict)?.conflict ?? refusalMessage(answer, author);
+        }
+        await transaction.write(proposalRows({ ...proposal, why: "conflict", message: conflict }));
+      }
+    });
+  }
+
+  async #find(id: string): Promise<Proposal> {
+    const { records } = this.#engine;
+    const named = (await records.get<{ id: string }>(KEY.gathering(id)))?.id ?? id;
+    const proposal = await records.get<Proposal>(KEY.proposal(named));
+    if (!proposal) throw new BothyError("no-proposal", `No proposal called ${id} is waiting here.`);
+    return proposal;
+  }
+
+  async #summary(transaction: Transaction, proposal: Proposal): Promise<ProposalSummary> {
+    const { id, timeMs, author, reason, why, message } = proposal;
+    const changes: Change[] = [];
+    for (const edit of notable(proposal.edits)) {
+      const change = changeOf(this.#engine, { ...edit, group: await groupOf(transaction, edit) });
+      changes.push(edit.unknownBase && edit.after ? { ...change, change: "changed" } : change);
+    }
+    return { id, time: new Date(timeMs).toISOString(), author, reason, run: author.run, why, message, changes };
+  }
+
+  async #show(transaction: Transaction, proposal: Proposal, limits?: DiffLimits): Promise<ShownProposal> {
+    const { edits, digest } = await standpointOf(transaction, proposal);
+    await this.#noteShown(proposal, digest);
+    return {
+      ...(await this.#summary(transaction, proposal)),
+      diff: await previewOf(transaction, edits, limits),
+      digest,
+    };
+  }
+
+  /** It is no change for screens to hear of, or one that shows a proposal on each notice would never rest. */
+  async #noteShown(proposal: Proposal, shown: string): Promise<void> {
+    if (proposal.shown === shown) return;
+    await this.#engine.records.store.write([rowOf(KEY.proposal(proposal.id), { ...proposal, shown })], {
+      relaxed: true,
+    });
+  }
+}

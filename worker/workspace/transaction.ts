@@ -1,0 +1,168 @@
+// One turn at changing a workspace, under its lock: notice what has changed outside, decide, append, write files.
+
+import type { Standing } from "../core/gates.ts";
+import { BothyError } from "../errors.ts";
+import type { Answer, ChangeSet } from "../ledger/change-set.ts";
+import type { Row } from "../ports/store.ts";
+import { Contents } from "./contents.ts";
+import { announce, type Engine, OUTSIDE } from "./engine.ts";
+import { type Edit, type FileState, fileElement, sameState } from "./file-state.ts";
+import type { Probe } from "./files.ts";
+import { refFiles } from "./git.ts";
+import { IgnoredFiles } from "./ignored.ts";
+import { FolderLanding } from "./landing.ts";
+import { operationsOf, type Rebased, type Workings } from "./operations.ts";
+import { gitFolderOf, isGitRef } from "./path-kinds.ts";
+import { isWithin, relativeTo } from "./paths.ts";
+
+/** What is at a path now. */
+export interface Current {
+  readonly version: number;
+  readonly state?: FileState;
+  readonly probe?: Probe;
+}
+
+export interface CommitOptions extends Omit<ChangeSet, "operations" | "id"> {
+  readonly standing: Standing;
+  readonly mayCommit?: boolean;
+  /** Rows to write in the commit's transaction. */
+  readonly alongside?: (commit: number) => Promise<readonly Row[]>;
+}
+
+const MAX_ATTEMPTS = 3;
+
+/** Runs the work again if a file changed under it. Nothing but outside edits has been recorded by then. */
+export function transact<T>(engine: Engine, work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  return engine.host.lock.hold(async () => {
+    for (let attempt = 1; ; attempt++) {
+      await FolderLanding.recover(engine, new Contents(engine));
+      const transaction = new Transaction(engine);
+      try {
+        return await work(transaction);
+      } catch (error) {
+        const canRetry = error instanceof BothyError && error.code === "busy" && !transaction.hasLanded;
+        if (!canRetry || attempt === MAX_ATTEMPTS) throw error;
+      } finally {
+        transaction.announce();
+      }
+    }
+  });
+}
+
+export class Transaction implements Workings {
+  readonly engine: Engine;
+  readonly contents: Contents;
+  readonly ignored: IgnoredFiles;
+  hasLanded = false;
+  #changed: string[] | undefined;
+
+  constructor(engine: Engine) {
+    this.engine = engine;
+    this.contents = new Contents(engine);
+    this.ignored = new IgnoredFiles(engine.files);
+  }
+
+  /**
+   * Looks at each path, and commits as "outside" whatever differs from the ledger. For a path that the ledger does not
+   * track yet, `earlier` may know what it held before.
+   */
+  async observe(
+    paths: Iterable<string>,
+    earlier?: (path: string) => FileState | undefined,
+  ): Promise<Map<string, Current>> {
+    const { ledger, files, host } = this.engine;
+    const wanted = [...new Set(paths)];
+    const elements = await ledger.elements<FileState>(wanted.map(fileElement));
+    const found = new Map<string, Current>();
+    const noticed: Rebased[] = [];
+    for (const [index, path] of wanted.entries()) {
+      const { version, value } = elements[index] ?? { version: 0 };
+      if (!host.folder) {
+        found.set(path, { version, state: value, probe: value && { ...value, state: value } });
+        continue;
+      }
+      const probe = await files.stat(path);
+      const captured = await this.contents.capture(path, probe);
+      const state = captured && value?.id !== undefined ? { ...captured, id: value.id } : captured;
+      found.set(path, { version, state, probe });
+      const before = version > 0 ? value : (earlier?.(path) ?? state);
+      if (!sameState(before, state)) noticed.push({ path, version, before, after: state });
+    }
+    if (noticed.length === 0) return found;
+
+    const changeSet = { author: OUTSIDE, reason: "Changed outside Bothy", standing: { mayWrite: true } };
+    if (!(await this.commit(noticed, changeSet, false)).ok)
+      throw new BothyError("busy", "Another writer got in first.");
+    const recorded = await ledger.elements<FileState>(noticed.map(({ path }) => fileElement(path)));
+    noticed.forEach(({ path }, index) => {
+      found.set(path, { ...found.get(path), version: recorded[index]?.version ?? 0, state: recorded[index]?.value });
+    });
+    return found;
+  }
+
+  /** Puts the edits to the gates. If they pass, they are in the ledger and in the folder when this resolves. */
+  async commit(edits: readonly Rebased[], options: CommitOptions, writesFiles = true): Promise<Answer> {
+    const { engine, contents } = this;
+    const { standing, mayCommit, alongside, ...header } = options;
+    const operations = await operationsOf(this, edits, mayCommit);
+    const refs = writesFiles ? await this.#refsAfter(edits) : undefined;
+    const landing = writesFiles && engine.host.folder ? new FolderLanding(engine, contents, operations) : undefined;
+    let isStaged = false;
+    const prepare = async (commit: number): Promise<Row[]> => {
+      await contents.keep(edits.flatMap(({ before, after }) => [before, after]));
+      if (isStaged) await FolderLanding.recover(engine, contents);
+      isStaged = landing !== undefined;
+      const rows = landing ? [await landing.stage(commit)] : [];
+      return [...rows, ...((await alongside?.(commit)) ?? [])];
+    };
+    let answer: Answer | undefined;
+    try {
+      answer = await engine.ledger.submit({ changeSet: { ...header, refs, operations }, standing, alongside: prepare });
+    } finally {
+      // If clearing up fails too, the next transaction does it, and the first failure is the one to report.
+      if (isStaged && !answer?.ok) await FolderLanding.recover(engine, contents).catch(() => undefined);
+    }
+    if (!answer.ok) return answer;
+    this.hasLanded ||= writesFiles;
+    this.#changed = [...(this.#changed ?? []), ...edits.map(({ path }) => path)];
+    await landing?.finish();
+    return answer;
+  }
+
+  /** For changes that are no commit, such as to proposals. */
+  async write(rows: readonly Row[]): Promise<void> {
+    if (rows.length === 0) return;
+    await this.engine.records.store.write(rows);
+    this.#changed ??= [];
+  }
+
+  /** A digest of a Git folder's refs, as they would be after the edits. */
+  async refsDigest(gitFolder: string, edits: readonly Edit[] = []): Promise<string> {
+    const { files, core } = this.engine;
+    const digests = new Map<string, string | undefined>();
+    for (const path of await refFiles(files, gitFolder)) {
+      digests.set(path, (await this.contents.capture(path, await files.stat(path)))?.digest);
+    }
+    for (const { path, after } of edits) if (gitFolderOf(path) === gitFolder) digests.set(path, after?.digest);
+    // Fetching moves remote refs, and depends on nothing that an undo could remove.
+    const isOwnRef = (path: string): boolean =>
+      isGitRef(path) && !/\/(logs|remotes|worktrees|modules)\//.test(path.slice(gitFolder.length));
+    const refs = [...digests].filter(([path]) => isOwnRef(path));
+    return core.digestJson("bothy/git-refs", JSON.stringify(Object.fromEntries(refs)));
+  }
+
+  announce(): void {
+    const { scope } = this.engine;
+    const paths = this.#changed?.filter((path) => isWithin(scope, path)).map((path) => relativeTo(scope, path));
+    if (paths) announce(this.engine, { paths });
+  }
+
+  async #refsAfter(edits: readonly Edit[]): Promise<Record<string, string> | undefined> {
+    const refs: Record<string, string> = {};
+    for (const { path } of edits) {
+      const gitFolder = gitFolderOf(path);
+      if (gitFolder !== undefined) refs[gitFolder] ??= await this.refsDigest(gitFolder, edits);
+    }
+    return Object.keys(refs).length > 0 ? refs : undefined;
+  }
+}

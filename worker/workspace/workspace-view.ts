@@ -1,0 +1,120 @@
+// A view of an open workspace, for a person, a run or one command.
+
+import { BothyError } from "../errors.ts";
+import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
+import { setCachesAside } from "./draft.ts";
+import type { FileChange } from "./file-change.ts";
+import { andThen, type Files } from "./files.ts";
+import { answerId, land, planEdits } from "./land.ts";
+import { isSecret } from "./path-kinds.ts";
+import { checkPath, joinPath, resolvePath } from "./paths.ts";
+import { type Diff, previewOf } from "./preview.ts";
+import { Session } from "./session.ts";
+import { transact } from "./transaction.ts";
+import type { Landing, LandOptions, View } from "./view.ts";
+
+export class WorkspaceView implements View {
+  /**
+   * The same files, without noting what is read. It is for reading that the author does not see whole, such as a
+   * search: that must not make a stale write look fresh.
+   */
+  readonly peek: Tree;
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.peek = {
+      stat: (path) => this.stat(path),
+      list: (path) => this.list(path),
+      read: (path, ...range) => andThen(this.#files(), (files) => files.read(this.#readable(path), ...range)),
+    };
+  }
+
+  stat(path: string): Awaitable<Entry | undefined> {
+    return andThen(this.#files(), (files) => files.stat(this.#rooted(path)));
+  }
+
+  list(path: string): Awaitable<readonly ListedEntry[]> {
+    return andThen(this.#files(), (files) => files.list(this.#rooted(path)));
+  }
+
+  /** A command's first read of a file is its base. Elsewhere it is the latest read from the start of the file. */
+  read(path: string, offsetBytes: number, lengthBytes: number): Awaitable<Uint8Array> {
+    const { reads, parent, start, author, engine } = this.#session;
+    const rooted = this.#readable(path);
+    return andThen(this.#files(), (files) => {
+      if (!reads.isOpenTo(rooted) && (parent || offsetBytes > 0)) return files.read(rooted, offsetBytes, lengthBytes);
+      if (!parent)
+        return engine.ledger.head().then((head) => reads.read(files, rooted, head, offsetBytes, lengthBytes));
+      return andThen(reads.read(files, rooted, start.head, offsetBytes, lengthBytes), (bytes) => {
+        // The model may have seen this through `cat`. It may also not have, so it replaces no earlier read.
+        const seen = reads.get(rooted);
+        if (seen && author.kind === "agent" && parent.reads.isOpenTo(rooted)) parent.reads.set(rooted, seen);
+        return bytes;
+      });
+    });
+  }
+
+  /** The workspace path for a path as someone typed it, with links followed. Throws if it leads outside. */
+  resolve(path: string): Promise<string> {
+    return resolvePath(this, path);
+  }
+
+  /** False for a secret file that this view's agent has not been granted. */
+  mayRead(path: string): boolean {
+    const { author, options } = this.#session;
+    return (
+      author.kind !== "agent" || !isSecret(this.#rooted(path)) || (options.readableSecrets?.includes(path) ?? false)
+    );
+  }
+
+  async land(changes: readonly FileChange[], options: LandOptions): Promise<Landing> {
+    const { rest, caches } = await this.#sortOut(changes);
+    return land(this.#session, rest, options, caches);
+  }
+
+  /** What `land` would do with these changes. */
+  async preview(changes: readonly FileChange[]): Promise<Diff> {
+    const { rest } = await this.#sortOut(changes);
+    return transact(this.#session.engine, async (transaction) =>
+      previewOf(transaction, (await planEdits(transaction, this.#session, rest)).edits),
+    );
+  }
+
+  /** The answer that this author's change set of this id was given, if any. */
+  recall(id: string): Promise<Landing | undefined> {
+    return this.#session.engine.ledger.recall<Landing>(answerId(this.#session, id)) as Promise<Landing | undefined>;
+  }
+
+  /** The id of the proposal in which this view's changes have gathered, if there is one. */
+  async proposal(): Promise<string | undefined> {
+    await this.#session.refresh();
+    return this.#session.overlay.proposal?.id;
+  }
+
+  async startCommand(): Promise<WorkspaceView> {
+    const { engine, options, parent } = this.#session;
+    return new WorkspaceView(await Session.begin(engine, options, parent ?? this.#session));
+  }
+
+  async #sortOut(changes: readonly FileChange[]): Promise<{ rest: readonly FileChange[]; caches: string[] }> {
+    return this.#session.parent ? setCachesAside(this, changes) : { rest: changes, caches: [] };
+  }
+
+  /** A command keeps the overlay that it started with, so that its reads never wait. */
+  #files(): Awaitable<Files> {
+    const session = this.#session;
+    return session.inReview && !session.parent
+      ? session.refresh().then(() => session.overlay.files)
+      : session.overlay.files;
+  }
+
+  #rooted(path: string): string {
+    return joinPath(this.#session.engine.scope, checkPath(path));
+  }
+
+  #readable(path: string): string {
+    if (!this.mayRead(path)) throw new BothyError("secret-file", `${path} is secret, so an agent cannot read it.`);
+    return this.#rooted(path);
+  }
+}

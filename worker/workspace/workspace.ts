@@ -1,0 +1,146 @@
+// An open workspace: files, with one ledger. This is the engine's front door on every host.
+
+import type { Author } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
+import type { Grant, Lease } from "../ledger/locks.ts";
+import type { Logs } from "../ledger/logs.ts";
+import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
+import { announce, type Engine, mayWrite, startEngine, type WorkspaceOptions } from "./engine.ts";
+import { type FileState, fileElement, partElement } from "./file-state.ts";
+import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
+import { checkPath, joinPath } from "./paths.ts";
+import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
+import { type Receipt, receiptOf } from "./receipts.ts";
+import { Review } from "./review.ts";
+import { Session, type ViewOptions } from "./session.ts";
+import { Transaction, transact } from "./transaction.ts";
+import { type Undone, undo } from "./undo.ts";
+import { type Verification, verify } from "./verify.ts";
+import { WorkspaceView } from "./workspace-view.ts";
+
+export interface LockOptions {
+  readonly holder?: Author;
+  /** Each write to a locked element starts it again. By default, a minute. */
+  readonly leaseMs?: number;
+  /** An owner may end the leases that are in the way. */
+  readonly takeOver?: boolean;
+}
+
+const DEFAULT_LEASE_MS = 60_000;
+
+export class Workspace {
+  readonly review: Review;
+  /** Run journals and conversations. */
+  readonly logs: Logs;
+  /** Whoever is at this device. */
+  readonly person: Author;
+  readonly #engine: Engine;
+
+  private constructor(engine: Engine) {
+    this.#engine = engine;
+    this.review = new Review(engine);
+    this.logs = engine.logs;
+    this.person = engine.person;
+    engine.host.channel?.listen((notice) => {
+      for (const listener of engine.listeners) listener(notice);
+    });
+  }
+
+  /** Finishes any landing that a crash cut short. Hosts wrap this as `openWorkspace`. */
+  static async open(host: WorkspaceHost, options: WorkspaceOptions = {}): Promise<Workspace> {
+    try {
+      const engine = await startEngine(host, options);
+      if ((await host.store.has([KEY.landing]))[0]) await transact(engine, async () => undefined);
+      return new Workspace(engine);
+    } catch (error) {
+      await closeHost(host);
+      throw error;
+    }
+  }
+
+  /** For a run, give `author: { kind: "agent", name, run }`. The same `run` resumes its reads and its proposal. */
+  async view(options: ViewOptions = {}): Promise<WorkspaceView> {
+    return new WorkspaceView(await Session.begin(this.#engine, options));
+  }
+
+  /** Newest first. It first records the edits that were made outside to tracked files. */
+  async log(options: LogOptions = {}): Promise<Receipt[]> {
+    if (options.before === undefined) await noticeOutsideEdits(this.#engine);
+    return log(this.#engine, options);
+  }
+
+  /** The commits to one file, or to one part of it, newest first. */
+  why(path: string, part?: string, limit?: number): Promise<Receipt[]> {
+    return why(this.#engine, this.#rooted(path), part, limit);
+  }
+
+  /** The receipt of a commit, or those of a run, oldest first. Empty when nothing has landed under that id. */
+  async receipts(id: string): Promise<Receipt[]> {
+    return Promise.all((await commitsOf(this.#engine, id)).map((commit) => receiptOf(this.#engine, commit)));
+  }
+
+  /** What a commit did, or all of a run's commits together, or what a proposal would do. */
+  async diff(id: string, limits?: DiffLimits): Promise<Diff> {
+    const engine = this.#engine;
+    if ((await engine.records.store.has([KEY.proposal(id)]))[0]) return (await this.review.show(id, limits)).diff;
+    return previewOf(new Transaction(engine), netEdits(await commitsOf(engine, id)), limits);
+  }
+
+  /** Reverses a run or a commit; by default the latest by an agent or a command. */
+  undo(id?: string, by: Author = this.person): Promise<Undone> {
+    return undo(this.#engine, id, by);
+  }
+
+  verify(): Promise<Verification> {
+    return verify(this.#engine);
+  }
+
+  /** Locks all of these files or parts, or none. Other writers' changes to them wait as proposals. */
+  async lock(targets: readonly { path: string; part?: string }[], options: LockOptions = {}): Promise<Grant> {
+    const engine = this.#engine;
+    const { holder = this.person, leaseMs = DEFAULT_LEASE_MS, takeOver } = options;
+    if (!mayWrite(engine, holder) || (takeOver && engine.roleOf(holder) !== "owner")) {
+      return { ok: false, reason: "role", held: [] };
+    }
+    const paths = targets.map(({ path }) => this.#rooted(path));
+    const files = await engine.ledger.elements<FileState>(paths.map(fileElement));
+    const elements = paths.map((path, index) => {
+      const part = targets[index]?.part;
+      return part === undefined ? fileElement(path) : partElement(files[index]?.value?.id ?? path, part);
+    });
+    const grant = await engine.locks.acquire(holder, elements, leaseMs, takeOver);
+    if (grant.ok) announce(engine, { paths: [] });
+    return grant;
+  }
+
+  /** Ends a lease, and tries again the changes that were waiting. */
+  async unlock(leaseId: string): Promise<void> {
+    await this.#engine.locks.release(leaseId);
+    announce(this.#engine, { paths: [] });
+    await this.review.retryLocked();
+  }
+
+  locks(): Promise<Lease[]> {
+    return this.#engine.locks.list();
+  }
+
+  /** Hears of each change made here or in another tab. Returns the function that stops it. */
+  onChange(listener: (notice: ChangeNotice) => void): () => void {
+    this.#engine.listeners.add(listener);
+    return () => this.#engine.listeners.delete(listener);
+  }
+
+  close(): Promise<void> {
+    return closeHost(this.#engine.host);
+  }
+
+  #rooted(path: string): string {
+    return joinPath(this.#engine.scope, checkPath(path));
+  }
+}
+
+async function closeHost({ channel, lock, store }: WorkspaceHost): Promise<void> {
+  channel?.close();
+  await lock.close?.();
+  await store.close();
+}
