@@ -36,13 +36,21 @@ const steps: readonly Step[] = [
     run: () =>
       bundle("dist/node", {
         platform: "node",
-        entryPoints: { bothy: "hosts/cli/main.ts", index: "hosts/node/index.ts" },
+        entryPoints: {
+          bothy: "hosts/cli/main.ts",
+          index: "hosts/node/index.ts",
+          "sandbox-worker": "hosts/node/sandbox-worker.ts",
+        },
       }),
   },
   {
     name: "browser",
     inputs: ["worker", "hosts/browser"],
-    run: () => bundle("dist/browser", { platform: "browser", entryPoints: { index: "hosts/browser/index.ts" } }),
+    run: () =>
+      bundle("dist/browser", {
+        platform: "browser",
+        entryPoints: { index: "hosts/browser/index.ts", "sandbox-worker": "hosts/browser/sandbox-worker.ts" },
+      }),
   },
 ];
 

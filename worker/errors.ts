@@ -19,6 +19,9 @@ const NEXT_STEPS = {
   "bad-archive": "Export the workspace again, and import it into one that has no history.",
   "bad-json": "Mend the text at that place.",
   "too-large": "Split it into smaller pieces.",
+  "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",
+  "no-network": "Add what the guest needs as an environment or as files.",
+  "sandbox-stopped": "Start a new sandbox.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;
 

@@ -4,3 +4,5 @@ export { BothyError, type ErrorCode } from "../../worker/errors.ts";
 export * from "../../worker/library.ts";
 export { loadCore } from "./core.ts";
 export { type OpenOptions, openWorkspace } from "./open-workspace.ts";
+export { Sandbox } from "./sandbox.ts";
+export { browserSandboxes } from "./sandboxes.ts";

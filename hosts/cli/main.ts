@@ -14,6 +14,26 @@ const program = new Command("bothy")
 // Agents
 
 // The sandbox
+const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const sandboxCommand = (name: string): Command =>
+  program
+    .command(name)
+    .option("--with <env>", "add an environment, such as python", gather)
+    .option("--root <dir>", "use this unpacked Linux tree, read-only, in place of an environment")
+    .option("--env <name=value>", "set a variable in the sandbox", gather)
+    .option("--memory <mib>", "limit the sandbox's memory (default: 1024)")
+    .option("--no-jit", "interpret every instruction");
+sandboxCommand("exec")
+  .description("run one program in the sandbox, and land its changes as your own commit")
+  .argument("<command...>")
+  .option("--dry-run", "show the changes, and land none")
+  .option("--timeout <seconds>", "stop the program after this long")
+  .option("--json", "print the output, the status and the changes as JSON")
+  .passThroughOptions()
+  .action(lazily(async () => (await import("./commands/exec.ts")).exec, EXIT.execFailed));
+sandboxCommand("shell")
+  .description("open a shell in the sandbox; each command's changes land as it ends")
+  .action(lazily(async () => (await import("./commands/shell.ts")).shell, EXIT.execFailed));
 
 // Environments
 

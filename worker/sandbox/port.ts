@@ -55,6 +55,8 @@ export interface Command {
   /** A promise holds further output back until it settles; a rejection breaks the guest's pipe. */
   readonly onStdout?: (bytes: Uint8Array) => Awaitable<void>;
   readonly onStderr?: (bytes: Uint8Array) => Awaitable<void>;
+  /** Gets each write to /dev/checkpoint, whose writer waits until it settles. */
+  readonly onCheckpoint?: (text: string) => Awaitable<unknown>;
 }
 
 export interface Exit {

@@ -2,7 +2,7 @@
 
 import type { FileChange } from "../workspace/file-change.ts";
 import type { Landing, View } from "../workspace/view.ts";
-import type { Command, Exit, Machine } from "./port.ts";
+import type { Command, Exit, Job, Machine } from "./port.ts";
 
 export interface RunOptions {
   /** Why, for the receipt. */
@@ -11,6 +11,8 @@ export interface RunOptions {
   readonly id?: string;
   /** Reports the changes and lands none. */
   readonly dryRun?: boolean;
+  /** Gets the job, to signal it or resize its terminal. */
+  readonly onStart?: (job: Job) => void;
 }
 
 export interface CommandResult extends Exit {
@@ -52,7 +54,9 @@ export function runCommand(
   return inTurn(machine, async () => {
     const commandView = await view.startCommand();
     await machine.mount(commandView);
-    const exit = await machine.start(command).finished;
+    const job = machine.start(command);
+    options.onStart?.(job);
+    const exit = await job.finished;
     return { ...exit, ...(await landChanges(machine, commandView, options, exit.interrupted)) };
   });
 }

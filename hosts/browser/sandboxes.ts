@@ -1,0 +1,23 @@
+// Sandboxes in a browser, each in a Worker.
+
+import { connectMachine } from "../../worker/sandbox/owner-side.ts";
+import type { Machine, SandboxPort } from "../../worker/sandbox/port.ts";
+import { compileCore } from "./core.ts";
+
+export const browserSandboxes: SandboxPort = {
+  open(options): Promise<Machine> {
+    // This file and its bundle both lie two folders below the package's root, and bundlers follow such a URL.
+    const worker = new Worker(new URL("../../dist/browser/sandbox-worker.js", import.meta.url), { type: "module" });
+    // The worker has another address than the page, against which a relative one was meant.
+    const environments = options.environments && new URL(options.environments, location.href).href;
+    return connectMachine(
+      {
+        endpoint: worker,
+        onDeath: (listener) => worker.addEventListener("error", listener),
+        terminate: () => worker.terminate(),
+      },
+      compileCore(),
+      { ...options, environments },
+    );
+  },
+};

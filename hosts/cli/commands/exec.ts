@@ -1,0 +1,70 @@
+// `bothy exec`
+
+import { BothyError } from "../../../worker/errors.ts";
+import type { Command } from "../../../worker/sandbox/port.ts";
+import { type CommandResult, runCommand } from "../../../worker/sandbox/run-command.ts";
+import type { WorkspaceView } from "../../../worker/workspace/workspace-view.ts";
+import { type GuestFlags, reportLanding, say, variablesOf, withGuest, withStreams } from "../guest.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { printJson } from "../output.ts";
+
+interface Flags extends GuestFlags {
+  readonly dryRun?: boolean;
+  readonly timeout?: string;
+}
+
+/** A reader of a pipe waits for every writer, as it would without Bothy; but a daemon must not hold it for ever. */
+const PIPED_LINGER_MS = 10_000;
+const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
+
+function commandLine(argv: readonly string[]): string {
+  return argv.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+function timeoutMsOf({ timeout }: Flags): number | undefined {
+  if (timeout === undefined) return undefined;
+  if (Number(timeout) > 0) return Number(timeout) * 1000;
+  throw new BothyError("usage", `--timeout takes a number of seconds above 0, not ${timeout}.`);
+}
+
+async function showChanges(view: WorkspaceView, { changes }: CommandResult): Promise<void> {
+  const { printDiff } = await import("../diff.ts");
+  const diff = await view.preview(changes);
+  printDiff(diff, process.stderr);
+  say(diff.files.length + diff.groups.length > 0 ? "This was a dry run, so nothing landed." : "It changed no files.");
+}
+
+function statusOf({ exitCode, interrupted, landing }: CommandResult): number {
+  const hasLanded = !landing || reportLanding(landing);
+  return hasLanded || interrupted ? exitCode : EXIT.execFailed;
+}
+
+export async function exec({ folder, args: argv, options }: Invocation<Flags>): Promise<number> {
+  const { dryRun, json } = options;
+  const lingerMs = process.stdout.isTTY ? undefined : PIPED_LINGER_MS;
+  const command: Command = { argv, env: variablesOf(options), timeoutMs: timeoutMsOf(options), lingerMs };
+  const output: Record<"stdout" | "stderr", Uint8Array[]> = { stdout: [], stderr: [] };
+  const gathered: Partial<Command> = {
+    terminal: undefined,
+    onStdout: (bytes) => void output.stdout.push(bytes),
+    onStderr: (bytes) => void output.stderr.push(bytes),
+  };
+  return withGuest(folder, options, async (machine, workspace) => {
+    const view = await workspace.view();
+    const result = await withStreams((streams, follow) =>
+      runCommand(
+        machine,
+        view,
+        { ...command, ...streams, ...(json && gathered) },
+        { reason: commandLine(argv), dryRun, onStart: json ? undefined : follow },
+      ),
+    );
+    for (const sentence of result.notices) say(sentence);
+    if (dryRun && !json) await showChanges(await view.startCommand(), result);
+    if (json) {
+      const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());
+      printJson({ ...result, stdout, stderr, changes: result.changes.map(({ op, path }) => ({ op, path })) });
+    }
+    return statusOf(result);
+  });
+}

@@ -1,0 +1,126 @@
+// What `exec` and `shell` share: their flags, their sandbox, this process's streams, and what they say at the end.
+
+import { resolve } from "node:path";
+import { BothyError } from "../../worker/errors.ts";
+import type { Command, Job, Machine, TerminalSize } from "../../worker/sandbox/port.ts";
+import type { Landing } from "../../worker/workspace/view.ts";
+import type { Workspace } from "../../worker/workspace/workspace.ts";
+import { nodeSandboxes } from "../node/sandboxes.ts";
+import { notice, oneLine, paint } from "./output.ts";
+
+export interface GuestFlags {
+  readonly with?: readonly string[];
+  readonly root?: string;
+  readonly env?: readonly string[];
+  readonly memory?: string;
+  readonly jit?: boolean;
+}
+
+const MIN_MEMORY_MIB = 16;
+const MAX_MEMORY_MIB = 3072;
+
+export function variablesOf({ env = [] }: GuestFlags): Record<string, string> {
+  return Object.fromEntries(
+    env.map((pair) => {
+      const split = pair.indexOf("=");
+      if (split < 1) throw new BothyError("usage", `--env takes NAME=VALUE, not ${pair}.`);
+      return [pair.slice(0, split), pair.slice(split + 1)];
+    }),
+  );
+}
+
+function memoryBytesOf({ memory }: GuestFlags): number | undefined {
+  if (memory === undefined) return undefined;
+  if (Number(memory) >= MIN_MEMORY_MIB && Number(memory) <= MAX_MEMORY_MIB) return Number(memory) * 2 ** 20;
+  throw new BothyError("usage", `--memory takes ${MIN_MEMORY_MIB} to ${MAX_MEMORY_MIB} MiB, not ${memory}.`);
+}
+
+/** Opens the workspace while the sandbox's worker starts. */
+export async function withGuest<T>(
+  folder: string,
+  flags: GuestFlags,
+  work: (machine: Machine, workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  if (flags.root !== undefined && flags.with) throw new BothyError("usage", "--root and --with cannot be combined.");
+  const options = {
+    with: flags.with?.flatMap((names) => names.split(",")),
+    root: flags.root === undefined ? undefined : resolve(flags.root),
+    hidden: [folder],
+    jit: flags.jit,
+    limits: { memoryBytes: memoryBytesOf(flags) },
+  };
+  const starting = nodeSandboxes.open(options);
+  const started = starting.catch(() => undefined);
+  try {
+    const { withWorkspace } = await import("./workspace.ts");
+    return await withWorkspace(folder, async (workspace) => work(await starting, workspace));
+  } finally {
+    await (await started)?.close();
+  }
+}
+
+/** Touches stdin only when the guest reads, so a `while read` loop around Bothy keeps its input. */
+async function* standardInput(): AsyncGenerator<Uint8Array> {
+  hasReadInput = true;
+  yield* process.stdin;
+}
+
+let hasReadInput = false;
+
+function writerTo(stream: NodeJS.WriteStream): (bytes: Uint8Array) => Promise<void> {
+  return (bytes) => new Promise((done, fail) => stream.write(bytes, (error) => (error ? fail(error) : done())));
+}
+
+function terminalSize(): TerminalSize {
+  return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+}
+
+type Streams = Pick<Command, "stdin" | "onStdout" | "onStderr" | "terminal" | "signal">;
+
+/**
+ * Lends a command this process's streams, and a terminal when all three are one. A signal to this process cancels the
+ * command, whose changes then wait for a person.
+ */
+export async function withStreams<T>(work: (streams: Streams, follow: (job: Job) => void) => Promise<T>): Promise<T> {
+  const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY;
+  const canceller = new AbortController();
+  const cancel = (): void => canceller.abort();
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  for (const signal of signals) process.once(signal, cancel);
+  const follow = (job: Job): void => {
+    if (!isTerminal) return;
+    process.stdin.setRawMode(true);
+    process.stdout.on("resize", () => job.resize(terminalSize()));
+  };
+  const streams = {
+    stdin: standardInput(),
+    onStdout: writerTo(process.stdout),
+    onStderr: writerTo(process.stderr),
+    terminal: isTerminal ? terminalSize() : undefined,
+    signal: canceller.signal,
+  };
+  try {
+    return await work(streams, follow);
+  } finally {
+    if (isTerminal) process.stdin.setRawMode(false);
+    if (hasReadInput) process.stdin.destroy();
+    for (const signal of signals) process.off(signal, cancel);
+  }
+}
+
+export function say(sentence: string): void {
+  notice(`${paint("yellow", "bothy:", process.stderr)} ${oneLine(sentence)}`);
+}
+
+/** Says what became of changes that did not simply land. False if they are not in the folder. */
+export function reportLanding(landing: Landing): boolean {
+  // Python makes these at every import, and nobody misses them.
+  const kept = landing.keptInSandbox.filter((folder) => !folder.endsWith("__pycache__"));
+  if (kept.length > 0) say(`What was written in ${kept.join(", ")} stayed in the sandbox.`);
+  if (landing.outcome === "committed" && landing.merged.length > 0) {
+    say(`Merged with edits made meanwhile: ${landing.merged.join(", ")}.`);
+  }
+  if (landing.outcome === "proposed") say(`${landing.message} See \`bothy review show ${landing.proposal}\`.`);
+  if (landing.outcome === "refused") say(landing.message);
+  return landing.outcome === "committed" || landing.outcome === "unchanged";
+}

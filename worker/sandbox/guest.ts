@@ -1,0 +1,64 @@
+// The guest's face in core.wasm: what it exports, and the numbers that cross. The other side is
+// wasm-core/guest/kernel/exports.ts and host.ts.
+
+import type { CoreExports, CoreInstance } from "../core/instance.ts";
+
+export const TREE = { system: 0, workspace: 1 } as const;
+export type TreeId = (typeof TREE)[keyof typeof TREE];
+
+/** A kind's index is its number in the guest. */
+export const KINDS = [undefined, "file", "folder", "link"] as const;
+
+export const STREAM = { stdin: 0, stdout: 1, stderr: 2 } as const;
+export const SIGKILL = 9;
+export const SIGTERM = 15;
+
+export interface GuestExports extends CoreExports {
+  guestBoot(memoryPages: number, processLimit: number, jit: boolean): void;
+  /** The workspace tree was replaced: what the guest knows of it must be asked again. */
+  guestMount(): void;
+  /** The launch is the folder, the count of arguments, the arguments and the variables, each ending in NUL. */
+  guestStart(job: number, launch: number, launchBytes: number, columns: number, rows: number): void;
+  /** Runs threads until the deadline or until the host has something to do. False when none can run. */
+  guestRun(deadlineMs: number): number;
+  /** When the next timer is due, or Infinity. */
+  guestNextTimerMs(): number;
+  /** A tree has an answer that was pending. */
+  guestAnswered(): void;
+  /** Bytes taken from a job's output: 0 at its end, negative when there are none yet. */
+  guestRead(job: number, stream: number, pointer: number, capacityBytes: number): number;
+  /** Bytes that a job's input accepted; negative when it takes none now. */
+  guestWrite(job: number, pointer: number, sizeBytes: number): number;
+  guestWantsInput(job: number): number;
+  guestCloseStream(job: number, stream: number): void;
+  /** Negative while the job's first process lives. */
+  guestExitCode(job: number): number;
+  /** The oldest checkpoint that the job asked for is done. */
+  guestCheckpointed(job: number): void;
+  guestKill(job: number, signal: number): void;
+  guestResize(job: number, columns: number, rows: number): void;
+  /** The host has stopped following the job. Its remaining processes live on, and their output is dropped. */
+  guestForget(job: number): void;
+  /** Reports each touched path through the `touched` and `content` imports. */
+  guestTakeChanges(tree: TreeId): void;
+  guestKeep(path: number, pathBytes: number): void;
+  /** Reports the system call table through the `systemCall` import. */
+  guestListSystemCalls(): void;
+}
+
+export type Guest = CoreInstance<GuestExports>;
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const encoder = new TextEncoder();
+
+export function readText(guest: Guest, pointer: number, sizeBytes: number): string {
+  return decoder.decode(guest.view(pointer, sizeBytes));
+}
+
+/** Lends the guest a copy of the text for the length of one call. */
+export function withText(guest: Guest, text: string, use: (pointer: number, sizeBytes: number) => void): void {
+  const bytes = encoder.encode(text);
+  const pointer = guest.copyIn(bytes);
+  use(pointer, bytes.length);
+  guest.exports.release(pointer);
+}

@@ -1,0 +1,212 @@
+// Drives one instance of the core as a guest, in the calling thread.
+
+import { type HostImports, instantiateCore } from "../core/instance.ts";
+import type { Tree } from "../ports/tree.ts";
+import type { FileChange } from "../workspace/file-change.ts";
+import { type Touched, toChanges } from "./changes.ts";
+import { type Guest, type GuestExports, KINDS, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
+import { RunningJob, TRANSFER_BYTES } from "./job.ts";
+import { MemoryTree } from "./memory-tree.ts";
+import { Pacer } from "./pacer.ts";
+import type { Command, Job, Limits, Machine, SandboxOptions } from "./port.ts";
+import { TreeServer } from "./tree-server.ts";
+
+export const DEFAULT_LIMITS: Limits = { memoryBytes: 1 << 30, processes: 512 };
+const PAGE_BYTES = 4096;
+/** How long the guest runs before messages, timers and input get their turn. */
+const TURN_MS = 8;
+/** The guest runs this many times as long as the last garbage collection took, before the next. */
+const COLLECTION_RATIO = 50;
+const MIN_COLLECTION_GAP_MS = 100;
+/** A larger step of the wall clock means that it was set, or that the device slept. */
+const CLOCK_STEP_MS = 50;
+const CLOSED = "The sandbox was closed.";
+
+type MachineOptions = Pick<SandboxOptions, "jit" | "limits">;
+
+/** `system` is everything outside /workspace, /tmp, /dev, /proc and /sys. Commands run as root. */
+export async function startMachine(core: WebAssembly.Module, system: Tree, options?: MachineOptions): Promise<Machine> {
+  const machine = new LocalMachine(system);
+  await machine.boot(core, options);
+  return machine;
+}
+
+class LocalMachine implements Machine {
+  readonly #pacer = new Pacer(() => this.#turn());
+  readonly #jobs = new Map<number, RunningJob>();
+  readonly #trees: [system: Tree, workspace: Tree];
+  readonly #servers: [system: TreeServer, workspace: TreeServer];
+  #guest!: Guest;
+  #transfer = 0;
+  #lastJob = 0;
+  #touched: Touched[] = [];
+  #msUntilCollection = MIN_COLLECTION_GAP_MS;
+  #wallOffsetMs = performance.timeOrigin;
+  #hasJustFaulted = false;
+  /** Why the machine takes no more commands. */
+  #stopped: string | undefined;
+
+  constructor(system: Tree) {
+    const workspace = new MemoryTree();
+    this.#trees = [system, workspace];
+    this.#servers = [this.#serve(system), this.#serve(workspace)];
+  }
+
+  async boot(core: WebAssembly.Module, { jit = true, limits }: MachineOptions = {}): Promise<void> {
+    const { memoryBytes = DEFAULT_LIMITS.memoryBytes, processes = DEFAULT_LIMITS.processes } = limits ?? {};
+    this.#guest = await instantiateCore<GuestExports>(core, this.#imports());
+    this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes, jit);
+    this.#transfer = this.#guest.exports.allocate(TRANSFER_BYTES);
+  }
+
+  async mount(workspace: Tree): Promise<void> {
+    this.#trees[TREE.workspace] = workspace;
+    this.#servers[TREE.workspace] = this.#serve(workspace);
+    this.#guest.exports.guestMount();
+    this.#pacer.soon();
+  }
+
+  start(command: Command): Job {
+    const id = ++this.#lastJob;
+    const job = new RunningJob(
+      id,
+      { guest: this.#guest, transfer: this.#transfer, wake: () => this.#pacer.soon() },
+      command,
+    );
+    this.#jobs.set(id, job);
+    void job.finished.then(() => this.#jobs.delete(id));
+    if (this.#stopped) job.abandon("fault", this.#stopped);
+    this.#pacer.soon();
+    return job;
+  }
+
+  takeChanges(): Promise<FileChange[]> {
+    return this.#take(TREE.workspace);
+  }
+
+  takeSystemChanges(): Promise<FileChange[]> {
+    return this.#take(TREE.system);
+  }
+
+  async keep(folders: readonly string[]): Promise<void> {
+    for (const folder of folders) withText(this.#guest, folder, this.#guest.exports.guestKeep);
+  }
+
+  async close(): Promise<void> {
+    this.#stop("cancel", CLOSED);
+  }
+
+  #stop(why: "cancel" | "fault", sentence: string): void {
+    this.#stopped = sentence;
+    this.#pacer.stop();
+    for (const job of this.#jobs.values()) job.abandon(why, sentence);
+  }
+
+  #take(tree: TreeId): Promise<FileChange[]> {
+    this.#guest.exports.guestTakeChanges(tree);
+    const touched = this.#touched;
+    this.#touched = [];
+    return toChanges(touched, this.#trees[tree]);
+  }
+
+  #serve(tree: Tree): TreeServer {
+    return new TreeServer(tree, () => {
+      this.#guest.exports.guestAnswered();
+      this.#pacer.soon();
+    });
+  }
+
+  #turn(): void {
+    const { exports } = this.#guest;
+    const startMs = performance.now();
+    const deadlineMs = startMs + TURN_MS;
+    let isBusy = true;
+    try {
+      do {
+        isBusy = exports.guestRun(deadlineMs) !== 0;
+        for (const job of this.#jobs.values()) isBusy = job.exchange() || isBusy;
+      } while (isBusy && performance.now() < deadlineMs);
+      this.#collectGarbage(performance.now() - startMs);
+      this.#hasJustFaulted = false;
+    } catch (error) {
+      this.#fault(error);
+    }
+    for (const job of this.#jobs.values()) job.deliver();
+    if (isBusy) this.#pacer.soon();
+    else this.#pacer.at(exports.guestNextTimerMs());
+  }
+
+  /** Ends the running commands and keeps their files. A core that cannot even do that is given up. */
+  #fault(error: unknown): void {
+    const sentence = `The sandbox failed: ${error instanceof Error ? error.message : error}.`;
+    if (this.#hasJustFaulted) {
+      this.#stop("fault", sentence);
+      return;
+    }
+    this.#hasJustFaulted = true;
+    for (const job of this.#jobs.values()) job.interrupt("fault", sentence);
+    for (let id = 1; id <= this.#lastJob; id++) this.#guest.exports.guestKill(id, SIGKILL);
+  }
+
+  #collectGarbage(ranMs: number): void {
+    this.#msUntilCollection -= ranMs;
+    if (this.#msUntilCollection > 0) return;
+    const startMs = performance.now();
+    this.#guest.exports.__collect();
+    this.#msUntilCollection = Math.max(MIN_COLLECTION_GAP_MS, (performance.now() - startMs) * COLLECTION_RATIO);
+  }
+
+  #imports(): HostImports {
+    const text = (pointer: number, sizeBytes: number): string => readText(this.#guest, pointer, sizeBytes);
+    return {
+      treeStat: (tree: TreeId, path: number, pathBytes: number, out: number) =>
+        this.#servers[tree].stat(this.#guest, path, pathBytes, out),
+      treeList: (tree: TreeId, path: number, pathBytes: number, out: number) =>
+        this.#servers[tree].list(this.#guest, path, pathBytes, out),
+      treeRead: (tree: TreeId, path: number, pathBytes: number, offset: number, length: number, out: number) =>
+        this.#servers[tree].read(this.#guest, path, pathBytes, offset, length, out),
+      monotonicMs: () => performance.now(),
+      wallOffsetMs: () => {
+        const offsetMs = Date.now() - performance.now();
+        if (Math.abs(offsetMs - this.#wallOffsetMs) > CLOCK_STEP_MS) this.#wallOffsetMs = offsetMs;
+        return this.#wallOffsetMs;
+      },
+      fillRandom: (pointer: number, sizeBytes: number) => {
+        crypto.getRandomValues(this.#guest.view(pointer, sizeBytes) as Uint8Array<ArrayBuffer>);
+      },
+      notice: (job: number, sentence: number, sizeBytes: number) =>
+        this.#jobs.get(job)?.note(text(sentence, sizeBytes)),
+      checkpoint: (job: number, said: number, sizeBytes: number) =>
+        void this.#jobs.get(job)?.checkpoint(text(said, sizeBytes)),
+      touched: (...[path, pathBytes, before, now, ...rest]: TouchedArguments) => {
+        const [mode, mtimeMs, sizeBytes, hasNewAttributes, origin, originBytes] = rest;
+        this.#touched.push({
+          path: text(path, pathBytes),
+          before: KINDS[before],
+          now: KINDS[now],
+          mode,
+          mtimeMs,
+          sizeBytes,
+          hasNewAttributes: hasNewAttributes !== 0,
+          origin: originBytes > 0 ? text(origin, originBytes) : undefined,
+          content: new Uint8Array(originBytes > 0 ? 0 : sizeBytes),
+        });
+      },
+      content: (offset: number, pointer: number, sizeBytes: number) =>
+        this.#touched.at(-1)?.content.set(this.#guest.view(pointer, sizeBytes), offset),
+    };
+  }
+}
+
+type TouchedArguments = [
+  path: number,
+  pathBytes: number,
+  before: number,
+  now: number,
+  mode: number,
+  mtimeMs: number,
+  sizeBytes: number,
+  hasNewAttributes: number,
+  origin: number,
+  originBytes: number,
+];

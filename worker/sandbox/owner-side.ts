@@ -1,0 +1,132 @@
+// The end of a sandbox that its owner holds: a machine whose guest runs in a worker.
+
+import { type Endpoint, proxy, type Remote, wrap } from "comlink";
+import { BothyError } from "../errors.ts";
+import type { Tree } from "../ports/tree.ts";
+import type { FileChange } from "../workspace/file-change.ts";
+import { MemoryTree } from "./memory-tree.ts";
+import type { Command, Exit, Job, Machine, SandboxOptions } from "./port.ts";
+import type { Owner, WorkerSide } from "./worker-side.ts";
+
+/** A worker that has called `serveMachine`, or soon will. */
+export interface SandboxWorker {
+  readonly endpoint: Endpoint;
+  /** Called, with the cause, if the worker dies. */
+  onDeath(listener: (cause: unknown) => void): void;
+  terminate(): Promise<unknown> | unknown;
+}
+
+interface Streams {
+  readonly command: Command;
+  readonly input: AsyncIterator<Uint8Array> | undefined;
+}
+
+export async function connectMachine(
+  worker: SandboxWorker,
+  core: Promise<WebAssembly.Module>,
+  options: SandboxOptions,
+): Promise<Machine> {
+  const machine = new RemoteMachine(worker);
+  try {
+    await machine.open(await core, options);
+    return machine;
+  } catch (error) {
+    await machine.close();
+    throw error;
+  }
+}
+
+class RemoteMachine implements Machine {
+  readonly #worker: SandboxWorker;
+  readonly #remote: Remote<WorkerSide>;
+  readonly #streams = new Map<number, Streams>();
+  /** Rejects each call that is still waiting for the worker. */
+  readonly #waiting = new Set<(error: BothyError) => void>();
+  #workspace: Tree = new MemoryTree();
+  #lastJob = 0;
+  #death: BothyError | undefined;
+
+  constructor(worker: SandboxWorker) {
+    this.#worker = worker;
+    this.#remote = wrap<WorkerSide>(worker.endpoint);
+    worker.onDeath((cause) => this.#die("The sandbox stopped unexpectedly.", cause));
+  }
+
+  async open(core: WebAssembly.Module, { onProgress, ...options }: SandboxOptions): Promise<void> {
+    const owner: Owner = {
+      stat: (path) => this.#workspace.stat(path),
+      list: (path) => this.#workspace.list(path),
+      read: (path, offsetBytes, lengthBytes) => this.#workspace.read(path, offsetBytes, lengthBytes),
+      progress: (progress) => onProgress?.(progress),
+      output: async (job, stream, bytes) => {
+        await this.#streams.get(job)?.command[stream]?.(bytes);
+      },
+      checkpoint: async (job, text) => {
+        await this.#streams.get(job)?.command.onCheckpoint?.(text);
+      },
+      input: async (job) => (await this.#streams.get(job)?.input?.next())?.value,
+    };
+    const refusal = await this.#call(() => this.#remote.open(core, options, proxy(owner)));
+    if (refusal) throw new BothyError(refusal.code, refusal.message);
+  }
+
+  mount(workspace: Tree): Promise<void> {
+    this.#workspace = workspace;
+    return this.#call(() => this.#remote.mount());
+  }
+
+  start(command: Command): Job {
+    const id = ++this.#lastJob;
+    const { argv, cwd, env, stdin, terminal, timeoutMs, lingerMs, signal } = command;
+    const isPulled = stdin !== undefined && !(stdin instanceof Uint8Array);
+    const plain = { argv, cwd, env, terminal, timeoutMs, lingerMs, stdin: isPulled ? ("pulled" as const) : stdin };
+    const cancel = (): void => void this.#remote.cancel(id);
+    this.#streams.set(id, { command, input: isPulled ? stdin[Symbol.asyncIterator]() : undefined });
+    const finished = this.#call(() => this.#remote.run(id, plain))
+      .catch((error: Error): Exit => ({ exitCode: 125, interrupted: "fault", notices: [error.message] }))
+      .finally(() => {
+        this.#streams.delete(id);
+        signal?.removeEventListener("abort", cancel);
+      });
+    if (signal?.aborted) cancel();
+    else signal?.addEventListener("abort", cancel);
+    return {
+      finished,
+      kill: (number) => void this.#remote.kill(id, number),
+      resize: (size) => void this.#remote.resize(id, size),
+    };
+  }
+
+  takeChanges(): Promise<FileChange[]> {
+    return this.#call(() => this.#remote.takeChanges());
+  }
+
+  takeSystemChanges(): Promise<FileChange[]> {
+    return this.#call(() => this.#remote.takeSystemChanges());
+  }
+
+  keep(folders: readonly string[]): Promise<void> {
+    return this.#call(() => this.#remote.keep(folders));
+  }
+
+  async close(): Promise<void> {
+    this.#die("The sandbox was closed.");
+    await this.#worker.terminate();
+  }
+
+  #die(message: string, cause?: unknown): void {
+    this.#death ??= new BothyError("sandbox-stopped", message, { cause });
+    for (const reject of this.#waiting) reject(this.#death);
+    this.#waiting.clear();
+  }
+
+  #call<T>(send: () => Promise<T>): Promise<T> {
+    if (this.#death) return Promise.reject(this.#death);
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      send()
+        .then(resolve, reject)
+        .finally(() => this.#waiting.delete(reject));
+    });
+  }
+}

@@ -1,0 +1,109 @@
+// The end of a sandbox that runs in its worker: one machine, served over messages.
+
+import { type Endpoint, expose, transfer } from "comlink";
+import { BothyError, type ErrorCode } from "../errors.ts";
+import type { Tree } from "../ports/tree.ts";
+import type { FileChange } from "../workspace/file-change.ts";
+import { startMachine } from "./machine.ts";
+import type { Command, Exit, Job, Machine, Progress, SandboxOptions, TerminalSize } from "./port.ts";
+
+type Promised<T> = {
+  [Key in keyof T]: T[Key] extends (...args: infer A) => infer R ? (...args: A) => Promise<Awaited<R>> : never;
+};
+
+/** What the worker may ask of the thread that owns it. The tree is the mounted workspace. */
+export interface Owner extends Tree {
+  progress(progress: Progress): void;
+  output(job: number, stream: "onStdout" | "onStderr", bytes: Uint8Array): Promise<void>;
+  checkpoint(job: number, text: string): Promise<void>;
+  /** Undefined at the end. */
+  input(job: number): Promise<Uint8Array | undefined>;
+}
+
+export type PlainOptions = Omit<SandboxOptions, "onProgress">;
+export type PlainCommand = Omit<Command, "stdin" | "signal" | "onStdout" | "onStderr" | "onCheckpoint"> & {
+  readonly stdin: Uint8Array | "pulled" | undefined;
+};
+/** A message drops an error's class and fields, so a BothyError crosses as data. */
+export type Refusal = { readonly code: ErrorCode; readonly message: string };
+export type OpenSystem = (options: SandboxOptions) => Promise<Tree> | Tree;
+
+function handedOver(changes: FileChange[]): FileChange[] {
+  const contents = changes.flatMap((change) => (change.op === "write" ? [change.content.buffer] : []));
+  return transfer(changes, [...new Set(contents)] as ArrayBuffer[]);
+}
+
+export class WorkerSide {
+  readonly #openSystem: OpenSystem;
+  readonly #jobs = new Map<number, { job: Job; canceller: AbortController }>();
+  #owner!: Promised<Owner>;
+  #machine!: Machine;
+
+  constructor(openSystem: OpenSystem) {
+    this.#openSystem = openSystem;
+  }
+
+  async open(core: WebAssembly.Module, options: PlainOptions, owner: Owner): Promise<Refusal | undefined> {
+    this.#owner = owner as Promised<Owner>;
+    try {
+      const system = await this.#openSystem({ ...options, onProgress: (progress) => void owner.progress(progress) });
+      this.#machine = await startMachine(core, system, options);
+      return undefined;
+    } catch (error) {
+      if (error instanceof BothyError) return { code: error.code, message: error.message };
+      throw error;
+    }
+  }
+
+  mount(): Promise<void> {
+    return this.#machine.mount(this.#owner);
+  }
+
+  async run(id: number, command: PlainCommand): Promise<Exit> {
+    const owner = this.#owner;
+    const canceller = new AbortController();
+    async function* pulled(): AsyncGenerator<Uint8Array> {
+      for (let bytes = await owner.input(id); bytes; bytes = await owner.input(id)) yield bytes;
+    }
+    const job = this.#machine.start({
+      ...command,
+      stdin: command.stdin === "pulled" ? pulled() : command.stdin,
+      signal: canceller.signal,
+      onCheckpoint: (text) => owner.checkpoint(id, text),
+      onStdout: (bytes) => owner.output(id, "onStdout", transfer(bytes, [bytes.buffer as ArrayBuffer])),
+      onStderr: (bytes) => owner.output(id, "onStderr", transfer(bytes, [bytes.buffer as ArrayBuffer])),
+    });
+    this.#jobs.set(id, { job, canceller });
+    const exit = await job.finished;
+    this.#jobs.delete(id);
+    return exit;
+  }
+
+  cancel(id: number): void {
+    this.#jobs.get(id)?.canceller.abort();
+  }
+
+  kill(id: number, signal: number): void {
+    this.#jobs.get(id)?.job.kill(signal);
+  }
+
+  resize(id: number, size: TerminalSize): void {
+    this.#jobs.get(id)?.job.resize(size);
+  }
+
+  async takeChanges(): Promise<FileChange[]> {
+    return handedOver(await this.#machine.takeChanges());
+  }
+
+  takeSystemChanges(): Promise<FileChange[]> {
+    return this.#machine.takeSystemChanges();
+  }
+
+  keep(folders: readonly string[]): Promise<void> {
+    return this.#machine.keep(folders);
+  }
+}
+
+export function serveMachine(endpoint: Endpoint, openSystem: OpenSystem): void {
+  expose(new WorkerSide(openSystem), endpoint);
+}
