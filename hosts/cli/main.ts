@@ -70,6 +70,50 @@ program
   .option("--json", "print JSON")
   .action(lazily(async () => (await import("./commands/verify.ts")).verify));
 
+const upkeep = (): Promise<typeof import("./commands/upkeep.ts")> => import("./commands/upkeep.ts");
+program
+  .command("trash")
+  .description("list the removed files that can be restored")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await upkeep()).trash));
+program
+  .command("restore")
+  .description("bring back a removed file or folder")
+  .argument("<path>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await upkeep()).restore));
+program
+  .command("gc")
+  .description("free the space of old versions; their receipts stay")
+  .option("--keep-days <days>", "keep versions this long, now and from now on (at first, 90)")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await upkeep()).gc));
+program
+  .command("purge")
+  .description("destroy the past versions of a file or folder")
+  .argument("<path>")
+  .option("--confirm <code>", "the code that was shown with what would be destroyed")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await upkeep()).purge));
+program
+  .command("forget")
+  .description("destroy this folder's history, proposals and conversations; its files stay")
+  .option("--confirm <code>", "the code that was shown with what would be destroyed")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await upkeep()).forget));
+program
+  .command("export")
+  .description("write the workspace's files and history to one archive")
+  .argument("<archive>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/archive.ts")).exportArchive));
+program
+  .command("import")
+  .description("fill an empty folder from such an archive")
+  .argument("<archive>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/archive.ts")).importArchive));
+
 const review = program.command("review").description("look at, approve or reject the changes that wait for you");
 review
   .command("list", { isDefault: true })

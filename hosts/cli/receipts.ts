@@ -13,7 +13,7 @@ function authorText({ kind, name, run }: Author): string {
   return `${name} (agent${run === undefined ? "" : `, run ${run}`})`;
 }
 
-function localTime(time: string): string {
+export function localTime(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }

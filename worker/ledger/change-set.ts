@@ -33,7 +33,7 @@ export interface ChangeSet {
   readonly id?: string;
   readonly author: Author;
   readonly reason: string;
-  readonly via?: "edit" | "command" | "undo" | "restore" | "purge";
+  readonly via?: "edit" | "command" | "undo" | "restore" | "import" | "purge";
   readonly approvedBy?: Author;
   /** The commits that this one reverses. */
   readonly undoes?: readonly number[];

@@ -16,12 +16,17 @@ export const PREFIX = {
   log: "log/",
   logName: "logs/",
   backup: "backup/",
+  run: "run/",
+  gathering: "gathering/",
 } as const;
 
 export const KEY = {
   format: "format",
   locks: "locks",
   landing: "landing",
+  /** Changes when the history is replaced or erased, which the number of the head alone may not show. */
+  generation: "generation",
+  retentionDays: "retention-days",
   /** Keys the digests of secret files. It never leaves the device. */
   deviceKey: "device-key",
   /** When every tracked file was last compared with the folder. */
@@ -36,11 +41,11 @@ export const KEY = {
   },
   answer: (id: string): string => PREFIX.answer + id,
   chunk: (digest: string, index: number): string => `${PREFIX.blob}${digest}/${index}`,
-  runCommits: (run: string): string => `run/${encodeURIComponent(run)}/`,
+  runCommits: (run: string): string => `${PREFIX.run}${encodeURIComponent(run)}/`,
   runCommit: (run: string, number: number): string => KEY.runCommits(run) + padded(number),
   undoneBy: (number: number): string => PREFIX.undone + padded(number),
   proposal: (id: string): string => PREFIX.proposal + id,
-  gathering: (run: string): string => `gathering/${run}`,
+  gathering: (run: string): string => PREFIX.gathering + run,
   seen: (run: string, path = ""): string => `${PREFIX.seen}${encodeURIComponent(run)}/${path}`,
   logName: (name: string): string => PREFIX.logName + name,
   logEntries: (name: string): string => `${PREFIX.log}${encodeURIComponent(name)}/`,

@@ -43,6 +43,7 @@ export class Ledger {
   #gates: Promise<Gates> | undefined;
   /** The head that the core is on; undefined when the store may not agree with it. */
   #head: number | undefined;
+  #generation: Uint8Array | undefined;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(records: Records, module: WebAssembly.Module, clock: Clock) {
@@ -132,9 +133,11 @@ export class Ledger {
   async #attempt(submissions: readonly Submission[]): Promise<Answer[] | undefined> {
     const { store } = this.#records;
     const gates = await this.#startGates();
-    const [next, locks] = await store.get([KEY.commit((this.#head ?? 0) + 1), KEY.locks]);
+    const [next, locks, generation] = await store.get([KEY.commit((this.#head ?? 0) + 1), KEY.locks, KEY.generation]);
     let head = this.#head;
-    if (head === undefined || next || gates.knownElements > MAX_KNOWN_ELEMENTS) {
+    const hasMoved = next !== undefined || !sameBytes(generation, this.#generation);
+    this.#generation = generation;
+    if (head === undefined || hasMoved || gates.knownElements > MAX_KNOWN_ELEMENTS) {
       const [latest] = await store.scan({ prefix: PREFIX.commit, reverse: true, limit: 1 });
       head = latest ? numberOfKey(latest[0]) : 0;
       if (latest && openRecord(latest[1])?.number !== head)
@@ -148,6 +151,7 @@ export class Ledger {
     const expected: Row[] = [
       [following, undefined],
       [KEY.locks, locks],
+      [KEY.generation, generation],
     ];
     const batch: Batch = { rows: [], expected, answers: new Map(), leases };
     const answers: Answer[] = [];

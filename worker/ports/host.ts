@@ -46,5 +46,7 @@ export interface WorkspaceHost {
   readonly scope?: string;
   /** Streaming SHA-256 on the host's hardware. */
   readonly createSha256?: () => Hasher;
+  /** Called once a workspace has been erased, for the host to drop what it knows of it. */
+  readonly forget?: () => Promise<void>;
   readonly channel?: Channel<ChangeNotice>;
 }

@@ -5,7 +5,6 @@ import { BothyError } from "../errors.ts";
 import { type BlobName, CHUNK_BYTES, type Chunks, chunksOf } from "../ledger/blobs.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
-import type { Hasher } from "../ports/host.ts";
 import type { Entry } from "../ports/tree.ts";
 import type { Engine } from "./engine.ts";
 import { type FileState, folderState, linkState, MODE_BITS } from "./file-state.ts";
@@ -49,7 +48,7 @@ export class Contents {
       this.#heldBytes += bytes.length;
       if (bytes.length <= probe.sizeBytes) return this.hold(path, bytes, probe);
     }
-    const hasher = this.#hasher();
+    const hasher = this.#engine.createSha256();
     let sizeBytes = 0;
     for await (const chunk of this.#readFolder(source)) {
       hasher.update(chunk);
@@ -98,6 +97,12 @@ export class Contents {
     );
   }
 
+  /** Throws if stored content is missing or damaged. */
+  async check(state: FileState): Promise<void> {
+    if (state.digest === undefined || this.#held.has(state.digest)) return;
+    for await (const _chunk of this.chunks(state));
+  }
+
   /** Stores those of these contents that are held and not yet stored. */
   async keep(states: Iterable<FileState | undefined>): Promise<void> {
     const wanted = new Map<string, FileState>();
@@ -107,10 +112,6 @@ export class Contents {
     const missing = [...wanted].filter((_, index) => !stored[index]);
     await this.#engine.blobs.put(missing.map(([digest, state]) => [digest, this.chunks(state)]));
     for (const digest of wanted.keys()) if (typeof this.#held.get(digest) === "string") this.#held.delete(digest);
-  }
-
-  #hasher(): Hasher {
-    return this.#engine.host.createSha256?.() ?? this.#engine.core.createSha256();
   }
 
   async #sha256(bytes: Uint8Array): Promise<string> {
@@ -144,7 +145,7 @@ export class Contents {
   }
 
   async *#checked(chunks: Chunks, { digest, sizeBytes }: BlobName, mismatch: BothyError): AsyncGenerator<Uint8Array> {
-    const hasher = this.#hasher();
+    const hasher = this.#engine.createSha256();
     let left = sizeBytes;
     for await (const chunk of chunks) {
       left -= chunk.length;

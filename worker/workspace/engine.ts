@@ -8,7 +8,7 @@ import { Locks } from "../ledger/locks.ts";
 import { Logs } from "../ledger/logs.ts";
 import { migrate } from "../ledger/migrate.ts";
 import { Records } from "../ledger/records.ts";
-import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
+import type { ChangeNotice, Hasher, WorkspaceHost } from "../ports/host.ts";
 import { type Files, folderFiles, storedFiles } from "./files.ts";
 import type { Format } from "./format.ts";
 
@@ -33,6 +33,7 @@ export interface Engine {
   readonly logs: Logs;
   readonly files: Files;
   readonly listeners: Set<(notice: ChangeNotice) => void>;
+  createSha256(): Hasher;
   formatOf(path: string): Format | undefined;
   roleOf(author: Author): Role | undefined;
 }
@@ -56,6 +57,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     logs: new Logs(records, host.lock),
     files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
     listeners: new Set(),
+    createSha256: host.createSha256 ?? (() => core.createSha256()),
     formatOf: (path) => options.formats?.find((format) => format.matches(path)),
     roleOf: options.roleOf ?? (({ kind }) => (kind === "person" ? "owner" : "editor")),
   };

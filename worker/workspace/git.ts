@@ -55,3 +55,14 @@ export async function refFiles(tree: Tree, gitFolder: string): Promise<string[]>
   const refs = [...(await below(`${gitFolder}/refs`)), ...(await below(`${gitFolder}/reftable`))];
   return [`${gitFolder}/HEAD`, `${gitFolder}/packed-refs`, ...refs];
 }
+
+/**
+ * Each ref's value, given the text of those files by their paths in the Git folder. Remote refs are left out: a fetch
+ * moves them, and builds on nothing that an undo could remove.
+ */
+export function ownRefs(files: ReadonlyMap<string, string>): Record<string, string | undefined> {
+  const packed = (files.get("packed-refs") ?? "").matchAll(/^(\w+) (refs\/.+)$/gm);
+  const refs = [...Array.from(packed, ([, value, name]) => [name, value]), ...files];
+  const own = refs.filter(([name = ""]) => /^(?:HEAD$|refs\/(?!remotes\/)|reftable\/)/.test(name));
+  return Object.fromEntries(own.map(([name, value]) => [name, value?.trim()]));
+}

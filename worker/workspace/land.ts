@@ -151,7 +151,7 @@ class Lander {
     const committed = (commit: number): Landing =>
       this.#landing({ outcome: "committed", commit: String(commit), merged }, edits);
     let noteSeen = (): void => {};
-    const answer = await this.#transaction.commit(edits, {
+    const committing = this.#transaction.commit(edits, {
       author,
       reason,
       via: this.#via,
@@ -167,10 +167,9 @@ class Lander {
         return [...followUp.rows, ...(await this.#outcomeRows(committed(commit)))];
       },
     });
-    if (answer.ok) {
-      noteSeen();
-      return committed(answer.commit);
-    }
+    // The commit stands even if writing its files then fails.
+    const answer = await committing.finally(() => this.#transaction.hasLanded && noteSeen());
+    if (answer.ok) return committed(answer.commit);
 
     if (answer.reason === "role") {
       return this.#record(

@@ -20,12 +20,17 @@ import { proposalRows } from "./proposals.ts";
 const MAX_SYNCED_FILES = 32;
 const OWNER_ACCESS = 0o700;
 
-interface Journal {
+/** What to land: a commit, or operations that only bring the folder into line with the ledger. */
+interface Work {
+  readonly commit?: number;
+  readonly operations?: readonly Operation[];
+}
+
+/** Its work is set in the commit's own transaction. Until then, recovery only clears up. */
+interface Journal extends Work {
   readonly token: string;
   /** Where files are staged. */
   readonly folders: readonly string[];
-  /** Set in the commit's own transaction. Until then, recovery only clears up. */
-  readonly commit?: number;
 }
 
 interface Step {
@@ -83,21 +88,21 @@ export class FolderLanding {
     const journal = engine.host.folder && (await engine.records.get<Journal>(KEY.landing));
     if (!journal) return;
     const commit = journal.commit === undefined ? undefined : await engine.ledger.commit(journal.commit);
-    const landing = new FolderLanding(engine, contents, commit?.operations ?? [], journal.token);
+    const landing = new FolderLanding(engine, contents, (commit ?? journal).operations ?? [], journal.token);
     await landing.#removeStaged(journal.folders);
     await landing.#resume();
     await landing.#swap();
   }
 
   /** Before the commit. Gives the row that the commit must write. */
-  async stage(commit: number): Promise<Row> {
+  async stage(work: Work): Promise<Row> {
     await this.#engine.records.store.write([rowOf(KEY.landing, this.#journal)], { relaxed: true });
     for (const step of this.#steps) {
       // A folder that cannot be written to must refuse the change now, not after the commit.
       await this.#folder.checkWritable(step.path, parentOf(step.staged));
       if (needsStaging(step)) await this.#stageFile(step);
     }
-    return rowOf(KEY.landing, { ...this.#journal, commit });
+    return rowOf(KEY.landing, { ...this.#journal, ...work });
   }
 
   /** After the commit. */

@@ -67,6 +67,7 @@ async function mergeFiles(
   const hold = (bytes: Uint8Array): Promise<FileState> =>
     contents.hold(path, bytes, { mode: after.mode, mtimeMs: engine.host.clock.nowMs() });
   const isFresh = sameContent(before, now);
+  if (!(await contents.has(after))) return undefined;
   const isMergeable = !isSecret(path) && (await groupOf(workings, edit)) === undefined;
   const parts = isMergeable ? await mergeParts(workings, edit, now, author) : undefined;
   if (parts === "conflict") return undefined;

@@ -173,7 +173,7 @@ export class Review {
     return transact(this.#engine, async (transaction) => {
       const proposal = await this.#find(id);
       if (by.kind !== "person" || !mayWrite(this.#engine, by)) {
-        throw new BothyError("no-proposal", `${by.name} may not reject changes.`);
+        throw new BothyError("not-allowed", `${by.name} may not reject changes.`);
       }
       await transaction.write(proposalRows({ ...proposal, edits: [] }));
     });

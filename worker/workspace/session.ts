@@ -8,7 +8,7 @@ import { type Edit, type FileState, sameContent } from "./file-state.ts";
 import { type Files, overlaid, sameProbe } from "./files.ts";
 import { type Gathering, gatheringKey, type Proposal } from "./proposals.ts";
 import { Reads, type Seen, type Start } from "./reads.ts";
-import type { Current, Transaction } from "./transaction.ts";
+import { type Current, settle, type Transaction } from "./transaction.ts";
 
 export interface ViewOptions {
   /** By default, the person at this device. */
@@ -59,6 +59,7 @@ export class Session {
   }
 
   static async begin(engine: Engine, options: ViewOptions, parent?: Session): Promise<Session> {
+    await settle(engine);
     await parent?.refresh();
     const session = new Session(engine, options, parent);
     session.start = { head: await engine.ledger.head(), timeMs: engine.host.clock.nowMs() };

@@ -1,14 +1,17 @@
 // One turn at changing a workspace, under its lock: notice what has changed outside, decide, append, write files.
 
+import { toText } from "../core/bytes.ts";
 import type { Standing } from "../core/gates.ts";
+import { strictStringify } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Answer, ChangeSet } from "../ledger/change-set.ts";
+import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
 import { announce, type Engine, OUTSIDE } from "./engine.ts";
-import { type Edit, type FileState, fileElement, sameState } from "./file-state.ts";
+import { type Edit, type FileState, fileElement, sameContent, sameState } from "./file-state.ts";
 import type { Probe } from "./files.ts";
-import { refFiles } from "./git.ts";
+import { ownRefs, refFiles } from "./git.ts";
 import { IgnoredFiles } from "./ignored.ts";
 import { FolderLanding } from "./landing.ts";
 import { operationsOf, type Rebased, type Workings } from "./operations.ts";
@@ -47,6 +50,12 @@ export function transact<T>(engine: Engine, work: (transaction: Transaction) => 
       }
     }
   });
+}
+
+/** Finishes a landing that was cut short, or waits for one that is under way. */
+export async function settle(engine: Engine): Promise<void> {
+  if (engine.host.folder && (await engine.host.store.has([KEY.landing]))[0])
+    await transact(engine, async () => undefined);
 }
 
 export class Transaction implements Workings {
@@ -109,10 +118,14 @@ export class Transaction implements Workings {
     const landing = writesFiles && engine.host.folder ? new FolderLanding(engine, contents, operations) : undefined;
     let isStaged = false;
     const prepare = async (commit: number): Promise<Row[]> => {
+      // Staging checks what it reads from the store. Without a folder nothing else would.
+      for (const { before, after } of engine.host.folder ? [] : edits) {
+        if (after && !sameContent(before, after)) await contents.check(after);
+      }
       await contents.keep(edits.flatMap(({ before, after }) => [before, after]));
       if (isStaged) await FolderLanding.recover(engine, contents);
       isStaged = landing !== undefined;
-      const rows = landing ? [await landing.stage(commit)] : [];
+      const rows = landing ? [await landing.stage({ commit })] : [];
       return [...rows, ...((await alongside?.(commit)) ?? [])];
     };
     let answer: Answer | undefined;
@@ -139,16 +152,16 @@ export class Transaction implements Workings {
   /** A digest of a Git folder's refs, as they would be after the edits. */
   async refsDigest(gitFolder: string, edits: readonly Edit[] = []): Promise<string> {
     const { files, core } = this.engine;
-    const digests = new Map<string, string | undefined>();
+    const states = new Map<string, FileState | undefined>();
     for (const path of await refFiles(files, gitFolder)) {
-      digests.set(path, (await this.contents.capture(path, await files.stat(path)))?.digest);
+      states.set(path, await this.contents.capture(path, await files.stat(path)));
     }
-    for (const { path, after } of edits) if (gitFolderOf(path) === gitFolder) digests.set(path, after?.digest);
-    // Fetching moves remote refs, and depends on nothing that an undo could remove.
-    const isOwnRef = (path: string): boolean =>
-      isGitRef(path) && !/\/(logs|remotes|worktrees|modules)\//.test(path.slice(gitFolder.length));
-    const refs = [...digests].filter(([path]) => isOwnRef(path));
-    return core.digestJson("bothy/git-refs", JSON.stringify(Object.fromEntries(refs)));
+    for (const { path, after } of edits) if (gitFolderOf(path) === gitFolder && isGitRef(path)) states.set(path, after);
+    const texts = new Map<string, string>();
+    for (const [path, state] of states) {
+      if (state?.kind === "file") texts.set(relativeTo(gitFolder, path), toText(await this.contents.bytes(state)));
+    }
+    return core.digestJson("bothy/git-refs", strictStringify(ownRefs(texts)));
   }
 
   announce(): void {

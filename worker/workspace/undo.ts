@@ -117,6 +117,7 @@ export function undo(engine: Engine, wanted: string | undefined, author: Author)
     const all = await commitsOf(engine, id);
     const [first] = all;
     if (!first) throw unknownId(id);
+    if (first.via === "purge") throw new BothyError("not-in-history", "A purge cannot be undone.");
     const kind = first.author.run === id ? "run" : "commit";
     const undos = await Promise.all(all.map(({ number }) => undoneBy(engine, number)));
     const commits = all.filter((_, index) => undos[index] === undefined);

@@ -101,10 +101,7 @@ class Verifier {
         continue;
       }
       checked++;
-      const readAll = async (): Promise<void> => {
-        for await (const _chunk of contents.chunks(state));
-      };
-      await this.#readable(readAll, `A stored version of ${path} is damaged.`);
+      await this.#readable(() => contents.check(state), `A stored version of ${path} is damaged.`);
     }
     return checked;
   }
@@ -133,14 +130,12 @@ class Verifier {
   }
 }
 
-/** It holds the workspace's lock, so that it sees one state throughout. */
-export function verify(engine: Engine): Promise<Verification> {
-  return engine.host.lock.hold(async () => {
-    const verifier = new Verifier(engine);
-    const chain = await verifier.checkChain();
-    await verifier.checkElements(verifier.problems.length === 0);
-    await verifier.checkOtherRecords();
-    const contents = await verifier.checkContents();
-    return { ok: verifier.problems.length === 0, ...chain, contents, problems: verifier.problems };
-  });
+/** The caller holds the workspace's lock, so that it sees one state throughout. */
+export async function verify(engine: Engine): Promise<Verification> {
+  const verifier = new Verifier(engine);
+  const chain = await verifier.checkChain();
+  await verifier.checkElements(verifier.problems.length === 0);
+  await verifier.checkOtherRecords();
+  const contents = await verifier.checkContents();
+  return { ok: verifier.problems.length === 0, ...chain, contents, problems: verifier.problems };
 }

@@ -13,8 +13,9 @@ import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { type Receipt, receiptOf } from "./receipts.ts";
 import { Review } from "./review.ts";
 import { Session, type ViewOptions } from "./session.ts";
-import { Transaction, transact } from "./transaction.ts";
+import { settle, Transaction } from "./transaction.ts";
 import { type Undone, undo } from "./undo.ts";
+import { Upkeep } from "./upkeep/upkeep.ts";
 import { type Verification, verify } from "./verify.ts";
 import { WorkspaceView } from "./workspace-view.ts";
 
@@ -30,6 +31,8 @@ const DEFAULT_LEASE_MS = 60_000;
 
 export class Workspace {
   readonly review: Review;
+  /** The trash, storage, archives and erasing. */
+  readonly upkeep: Upkeep;
   /** Run journals and conversations. */
   readonly logs: Logs;
   /** Whoever is at this device. */
@@ -39,6 +42,7 @@ export class Workspace {
   private constructor(engine: Engine) {
     this.#engine = engine;
     this.review = new Review(engine);
+    this.upkeep = new Upkeep(engine);
     this.logs = engine.logs;
     this.person = engine.person;
     engine.host.channel?.listen((notice) => {
@@ -50,7 +54,7 @@ export class Workspace {
   static async open(host: WorkspaceHost, options: WorkspaceOptions = {}): Promise<Workspace> {
     try {
       const engine = await startEngine(host, options);
-      if ((await host.store.has([KEY.landing]))[0]) await transact(engine, async () => undefined);
+      await settle(engine);
       return new Workspace(engine);
     } catch (error) {
       await closeHost(host);
@@ -92,7 +96,7 @@ export class Workspace {
   }
 
   verify(): Promise<Verification> {
-    return verify(this.#engine);
+    return this.#engine.host.lock.hold(() => verify(this.#engine));
   }
 
   /** Locks all of these files or parts, or none. Other writers' changes to them wait as proposals. */

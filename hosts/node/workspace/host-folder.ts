@@ -6,7 +6,7 @@ import { BothyError } from "../../../worker/errors.ts";
 import type { Chunks } from "../../../worker/ledger/blobs.ts";
 import type { Folder, FolderEntry, NewFile } from "../../../worker/ports/folder.ts";
 import type { Entry, ListedEntry } from "../../../worker/ports/tree.ts";
-import { isWithin, joinPath, nameOf, parentOf, relativeTo } from "../../../worker/workspace/paths.ts";
+import { isWithin, joinPath, leavesTree, nameOf, parentOf, relativeTo } from "../../../worker/workspace/paths.ts";
 import type { BorrowedGit } from "./borrowed-git.ts";
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0, W_OK } = fs.constants;
@@ -221,7 +221,7 @@ export class HostFolder implements Folder {
   /** Where the path would be on the host, unless it may not be used. */
   #place(path: string): string | undefined {
     const { git, hidden } = this.#options;
-    if (process.platform === "win32" && WINDOWS_REFUSES.test(path)) return undefined;
+    if (leavesTree(path) || (process.platform === "win32" && WINDOWS_REFUSES.test(path))) return undefined;
     const place =
       git && isWithin(this.#gitPath, path) ? git.locate(relativeTo(this.#gitPath, path)) : join(this.#root, path);
     return place === hidden || place?.startsWith(hidden + sep) ? undefined : place;

@@ -38,7 +38,7 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
     throw new BothyError("no-folder", `${folder} is where Bothy keeps its own state, so it cannot be a workspace.`);
   }
   const [core, database] = await Promise.all([compileCore(), Database.open(join(home, "state", "bothy.db"))]);
-  const { id, root, scope } = await register(database.store("folders"), opened, options.standsAlone ?? false);
+  const { id, root, scope, forget } = await register(database.store("folders"), opened, options.standsAlone ?? false);
   return {
     core,
     store: database.store(id),
@@ -48,6 +48,7 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
     folder: new HostFolder(root, { hidden: home, scope, git: borrowGit(opened) }),
     scope,
     createSha256,
+    forget,
   };
 }
 

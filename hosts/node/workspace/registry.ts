@@ -11,6 +11,7 @@ export interface Registered {
   readonly root: string;
   /** The opened folder, from the root. */
   readonly scope: string;
+  forget(): Promise<void>;
 }
 
 /** Inode numbers are reused, so the time of birth goes with them. Device numbers can change at a reboot. */
@@ -31,7 +32,8 @@ export async function register(registry: Store, folder: string, standsAlone: boo
     const ids = await registry.get(keys);
     const nearest = ids.findIndex((id) => id !== undefined);
     const [id, root] = [ids[nearest], candidates[nearest]];
-    if (id && root) return { id: toText(id), root, scope: relative(root, folder).replaceAll(sep, "/") };
+    const forget = async (): Promise<void> => void (await registry.write([[keys[nearest] as string, undefined]]));
+    if (id && root) return { id: toText(id), root, scope: relative(root, folder).replaceAll(sep, "/"), forget };
     const key = keys[0] as string;
     await registry.write([[key, toBytes(randomHex(6))]], { expected: [[key, undefined]], relaxed: true });
   }

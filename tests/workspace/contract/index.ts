@@ -9,17 +9,19 @@ import { parts } from "./parts.ts";
 import { pathKinds } from "./path-kinds.ts";
 import { review } from "./review.ts";
 import { undo } from "./undo.ts";
+import { upkeep } from "./upkeep.ts";
 
-export type Contract = Record<string, (workspace: Workspace) => Promise<void>>;
+export type Contract = Record<string, (workspace: Workspace, another: () => Promise<Workspace>) => Promise<void>>;
 
-export const workspaceContract: Contract = { ...edits, ...undo, ...review, ...pathKinds, ...parts };
+export const workspaceContract: Contract = { ...edits, ...undo, ...review, ...pathKinds, ...parts, ...upkeep };
 
 export async function runCase(name: string, open: (options: WorkspaceOptions) => Promise<Workspace>) {
-  const workspace = await open({ formats: [settingsFormat] });
+  const opened: Workspace[] = [];
+  const another = async () => opened[opened.push(await open({ formats: [settingsFormat] })) - 1];
   try {
-    await workspaceContract[name](workspace);
-    equal((await workspace.verify()).problems, []);
+    await workspaceContract[name](await another(), another);
+    for (const workspace of opened) equal((await workspace.verify()).problems, []);
   } finally {
-    await workspace.close();
+    for (const workspace of opened) await workspace.close();
   }
 }

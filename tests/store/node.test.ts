@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../hosts/node/workspace/sqlite.ts";
 import { Database } from "../../hosts/node/workspace/sqlite-store.ts";
+import { MemoryStore } from "../../worker/ledger/memory-store.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { storeContract } from "./contract.ts";
 
@@ -17,6 +18,11 @@ test.each(Object.keys(storeContract))("the SQLite store %s", async (name) => {
   // Neighbours on both sides, which must never show.
   for (const space of ["m", "mine0"]) await (await openStore(path, space)).write([["a/1", new Uint8Array(1)]]);
   await storeContract[name](() => openStore(path, "mine"));
+});
+
+test.each(Object.keys(storeContract))("the store in memory %s", (name) => {
+  const store = new MemoryStore();
+  return storeContract[name](async () => store);
 });
 
 test("a database from a newer version is refused untouched", async () => {

@@ -1,0 +1,53 @@
+// `bothy export` and `bothy import`
+
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  fsyncSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { BothyError } from "../../../worker/errors.ts";
+import { STAGING_PREFIX } from "../../../worker/workspace/paths.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { counted, notice, oneLine, print, printJson } from "../output.ts";
+import { withWorkspace } from "../workspace.ts";
+
+const MAX_LISTED = 10;
+
+export async function exportArchive({ folder, args: [typed = ""], options }: Invocation): Promise<number> {
+  const archive = resolve(typed);
+  if (existsSync(archive)) throw new BothyError("bad-path", `${typed} already exists.`);
+  if (!existsSync(dirname(archive))) throw new BothyError("bad-path", `There is no folder to hold ${typed}.`);
+  // Under this name a workspace does not see it, so an archive written inside one does not hold itself.
+  const partial = join(dirname(archive), `${STAGING_PREFIX}export-${process.pid}`);
+  const file = openSync(partial, "wx", 0o600);
+  try {
+    const exported = await withWorkspace(folder, ({ upkeep }) => upkeep.export((chunk) => writeFileSync(file, chunk)));
+    fsyncSync(file);
+    renameSync(partial, archive);
+    const { files, commits, leftOut } = exported;
+    if (options.json) printJson(exported);
+    else print(`Wrote ${counted(files, "file")} and ${counted(commits, "commit")} to ${oneLine(typed)}.`);
+    const more = leftOut.length > MAX_LISTED ? ` and ${counted(leftOut.length - MAX_LISTED, "other")}` : "";
+    if (leftOut.length > 0) notice(oneLine(`Left out: ${leftOut.slice(0, MAX_LISTED).join(", ")}${more}.`));
+    return EXIT.done;
+  } finally {
+    closeSync(file);
+    rmSync(partial, { force: true });
+  }
+}
+
+export async function importArchive({ folder, args: [typed = ""], options }: Invocation): Promise<number> {
+  if (!statSync(typed, { throwIfNoEntry: false })?.isFile())
+    throw new BothyError("bad-archive", `${typed} is not a file.`);
+  const imported = await withWorkspace(folder, ({ upkeep }) => upkeep.import(createReadStream(typed)));
+  if (options.json) printJson(imported);
+  else print(`Imported ${counted(imported.files, "file")} and ${counted(imported.commits, "commit")}.`);
+  return EXIT.done;
+}

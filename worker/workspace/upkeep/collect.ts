@@ -1,0 +1,58 @@
+// Frees the stored contents that nothing recent needs. Commits stay, so history can still be read and verified.
+
+import { KEY, PREFIX } from "../../ledger/keys.ts";
+import { rowOf } from "../../ledger/records.ts";
+import type { Row } from "../../ports/store.ts";
+import type { Engine } from "../engine.ts";
+import type { Edit } from "../file-state.ts";
+import { trackedFiles } from "../history.ts";
+import { allProposals } from "../proposals.ts";
+import type { Seen, Start } from "../reads.ts";
+import { editsOf } from "../receipts.ts";
+
+export interface Collected {
+  readonly keepDays: number;
+  /** How many stored versions of files were freed. */
+  readonly freed: number;
+}
+
+const DEFAULT_KEEP_DAYS = 90;
+const DAY_MS = 86_400_000;
+
+export function digestOfChunk(key: string): string {
+  return key.slice(PREFIX.blob.length, key.lastIndexOf("/"));
+}
+
+export async function collect(engine: Engine, wantedDays: number | undefined): Promise<Collected> {
+  const { records, ledger, host } = engine;
+  const keepDays = wantedDays ?? (await records.get<number>(KEY.retentionDays)) ?? DEFAULT_KEEP_DAYS;
+  const oldestMs = host.clock.nowMs() - keepDays * DAY_MS;
+  const needed = new Set<string | undefined>();
+  const need = (edits: readonly Edit[]): void => {
+    for (const { before, after } of edits) needed.add(before?.digest).add(after?.digest);
+  };
+
+  let retainedFrom = (await ledger.head()) + 1;
+  for await (const commit of ledger.commits()) {
+    if (commit.timeMs <= oldestMs) break;
+    retainedFrom = commit.number;
+    need(editsOf(commit));
+  }
+  for await (const [, { value }] of trackedFiles(engine)) needed.add(value?.digest);
+  for (const { edits } of await allProposals(engine)) need(edits);
+  // What an old run read is still known by its digest; losing the bytes only turns a merge into a conflict.
+  let isRecentRun = false;
+  for (const [key, seen] of await records.scan<Seen & Start>({ prefix: PREFIX.seen })) {
+    if (key.endsWith("/")) isRecentRun = seen.timeMs > oldestMs;
+    else if (isRecentRun) needed.add(seen.state?.digest);
+  }
+
+  const chunks = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => !needed.has(digestOfChunk(key)));
+  await records.store.write([
+    rowOf(KEY.retentionDays, keepDays),
+    rowOf(KEY.retainedFrom, Math.max(retainedFrom, (await records.get<number>(KEY.retainedFrom)) ?? 0)),
+    ...chunks.map((key): Row => [key, undefined]),
+  ]);
+  if (chunks.length > 0) await records.store.compact();
+  return { keepDays, freed: new Set(chunks.map(digestOfChunk)).size };
+}
