@@ -1,18 +1,24 @@
 // The CPU as the kernel sees it: one register file, contexts to swap through it, and a way to run.
 
+import { dropStaleCode } from "./code/reclaim";
+import { writeFlags } from "./flags";
+import { resetFloatingPoint } from "./float-state";
+import { enterAddress } from "./interpret/interpreter";
+import { BASE_FEATURES } from "./routines/cpuid";
+import { Run } from "./run-state";
 import { STATE, STATE_BYTES, state } from "./state";
+import { Stop } from "./stop";
 
 export { readFlags, writeFlags } from "./flags";
 export { FXSAVE_BYTES, resetFloatingPoint, restoreFloatingPoint, saveFloatingPoint } from "./float-state";
 export { getSlot, Slot, setSlot } from "./state";
 export { Stop } from "./stop";
 
-import { writeFlags } from "./flags";
-import { resetFloatingPoint } from "./float-state";
-import { Stop } from "./stop";
-
 /** For AT_HWCAP: what CPUID's first leaf gives in EDX. */
-export const HARDWARE_CAPABILITIES: u32 = 0x0788_a111;
+export const HARDWARE_CAPABILITIES: u32 = BASE_FEATURES;
+
+/** Well inside what a browser's worker can nest. */
+const CALL_DEPTH_LIMIT: i32 = 400;
 
 /** A thread's registers while another runs. */
 export class Context {
@@ -47,9 +53,17 @@ export function setRip(address: u64): void {
  * or a turn of a loop, so 200,000 is about a millisecond or two. What is left of it is in `budgetLeft()`.
  */
 export function run(budget: i32): Stop {
-  return budget > 0 ? Stop.IllegalInstruction : Stop.Budget;
+  Run.budget = budget;
+  do {
+    dropStaleCode();
+    Run.stopping = false;
+    let address = state().rip;
+    while (!Run.stopping) address = enterAddress(address, CALL_DEPTH_LIMIT);
+    // A pause with budget left came from nesting too deeply, and has unwound that.
+  } while (Run.stop === Stop.Budget && Run.budget >= 0);
+  return Run.stop;
 }
 
 export function budgetLeft(): i32 {
-  return 0;
+  return max(Run.budget, 0);
 }

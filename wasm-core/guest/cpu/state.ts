@@ -38,6 +38,7 @@ export const enum Vector {
   T0 = 16,
   T1,
   T2,
+  T3,
   Count,
 }
 

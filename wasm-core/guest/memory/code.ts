@@ -4,6 +4,8 @@
 export class Code {
   /** Changes whenever an address may have come to mean other code, so the CPU drops its shortcuts. */
   static epoch: u32 = 0;
+  /** How many have been retired since the CPU last freed them. */
+  static retiredCount: u32 = 0;
 
   /** The bytes changed or went away. The CPU frees what it made of them when it is safe to. */
   stale: bool = false;
@@ -19,6 +21,7 @@ export class Code {
 
   retire(): void {
     this.stale = true;
+    Code.retiredCount++;
     Code.epoch++;
   }
 }

@@ -1,0 +1,112 @@
+// Runs block after block, counting each, and hands over to translated code where there is some.
+//
+// A guest's call is a nested call here, as it is in translated code, so that the two can return to each other. All
+// state is in memory, so giving up the nesting is always safe: a return that finds no caller waiting for its address
+// passes it up to `run`, which carries on from there.
+
+import { Block, blockOfEntry, blockOfOp, Heat } from "../code/block";
+import { JumpCache } from "../code/jump-cache";
+import { findBlock } from "../code/unit";
+import { conditionHolds } from "../flags";
+import { Does, Op } from "../ir";
+import { lowerBlock } from "../lower/lower-block";
+import { Run } from "../run-state";
+import { getSlot, state } from "../state";
+import { Stop } from "../stop";
+import { noteHot, Translator } from "../translate/queue";
+import { runOperations } from "./operations";
+
+/** An interpreted block takes about as long as this many calls or loop turns of translated code. */
+const BLOCK_COST: i32 = 3;
+
+/** Stops at an address, for the reason already in `Run.stop`. */
+export function stopAt(address: u64): u64 {
+  state().rip = address;
+  Run.stopping = true;
+  return 0;
+}
+
+/** A `Runner` that only gives the kernel its turn. */
+export function pause(entry: usize, _depth: i32): u64 {
+  Run.stop = Stop.Budget;
+  return stopAt(blockOfEntry(entry).address);
+}
+
+/** Stops at the instruction of an operation that failed. */
+export function stopAtOp(op: Op): u64 {
+  return stopAt(blockOfOp(op).address + op.offsetBytes);
+}
+
+function blockAt(address: u64): Block | null {
+  let block = JumpCache.find(address);
+  if (block) return block;
+  block = findBlock(address);
+  if (block) JumpCache.add(block);
+  return block;
+}
+
+export function enterAddress(address: u64, depth: i32): u64 {
+  const block = blockAt(address);
+  return block ? call_indirect<u64>(block.runner, block.entry, depth - 1) : stopAt(address);
+}
+
+/** The `Runner` of every block that is not translated. */
+function interpret(entry: usize, depth: i32): u64 {
+  return interpretFrom(blockOfEntry(entry), null, depth);
+}
+
+export function interpreterIndex(): u32 {
+  return interpret.index;
+}
+
+/** Starts at the block, or at `resume` within it. */
+export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 {
+  let block = first;
+  let op = resume;
+  while (true) {
+    if (!op) {
+      Run.budget -= BLOCK_COST;
+      if ((Run.budget | depth) < 0) return pause(block.entry, depth);
+      if (!block.ops && !lowerBlock(block)) return stopAt(block.address);
+      if (block.heat !== <u8>Heat.Translated && ++block.runs >= Translator.hotRuns) noteHot(block);
+      if (block.heat === <u8>Heat.Translated) return call_indirect<u64>(block.runner, block.entry, depth - 1);
+      op = changetype<Op>(block.ops);
+    }
+    const end = runOperations(changetype<Op>(op));
+    const address = getSlot(end.b) + end.constant;
+    let next = block.next;
+    switch (<u32>end.does) {
+      case Does.Jump:
+        break;
+      case Does.Branch:
+        if (conditionHolds(end.detail)) next = block.taken;
+        break;
+      case Does.BranchIfNonZero:
+        if (address) next = block.taken;
+        break;
+      case Does.Call:
+      case Does.CallTo: {
+        const callee = block.taken;
+        const back = callee ? call_indirect<u64>(callee.runner, callee.entry, depth - 1) : enterAddress(address, depth);
+        if (back !== changetype<Block>(next).address) return back;
+        break;
+      }
+      case Does.JumpTo:
+        next = blockAt(address);
+        if (!next) return stopAt(address);
+        break;
+      case Does.Return:
+        if (Run.budget >= 0) return address;
+        // The caller's code may just have been overwritten.
+        Run.stop = Stop.Budget;
+        return stopAt(address);
+      case Does.Trap:
+        Run.stop = end.detail;
+        return stopAt(address);
+      default:
+        return stopAtOp(end);
+    }
+    block = changetype<Block>(next);
+    op = null;
+  }
+}

@@ -1,0 +1,46 @@
+// The x87's stack of eight registers.
+
+import { x87Register } from "../float-state";
+import { state } from "../state";
+import { Extended, invalid } from "./extended";
+import { C1, raise, STACK_FAULT } from "./status";
+
+function bitOf(index: u32): u8 {
+  return <u8>((<u32>1) << ((index + state().x87Top) & 7));
+}
+
+export function isEmpty(index: u32): bool {
+  return !(state().x87Valid & bitOf(index));
+}
+
+/** ST(index). Reading an empty register is a fault. */
+export function st(index: u32): Extended {
+  if (!isEmpty(index)) return v128.load(x87Register(index));
+  raise(STACK_FAULT);
+  return invalid();
+}
+
+export function setSt(index: u32, value: Extended): void {
+  v128.store(x87Register(index), value);
+  state().x87Valid |= bitOf(index);
+}
+
+export function free(index: u32): void {
+  state().x87Valid &= ~bitOf(index);
+}
+
+export function turn(steps: i32): void {
+  state().x87Top = <u8>(state().x87Top + steps) & 7;
+}
+
+export function push(value: Extended): void {
+  turn(-1);
+  const full = !isEmpty(0);
+  if (full) raise(STACK_FAULT | C1);
+  setSt(0, full ? invalid() : value);
+}
+
+export function pop(): void {
+  free(0);
+  turn(1);
+}
