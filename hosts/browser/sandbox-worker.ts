@@ -1,8 +1,6 @@
 // The Worker of one sandbox.
 
-import { BothyError } from "../../worker/errors.ts";
 import { serveMachine } from "../../worker/sandbox/worker-side.ts";
+import { openEnvironments } from "./environments.ts";
 
-serveMachine(self as unknown as Worker, async () => {
-  throw new BothyError("root-missing", "No environment was found.");
-});
+serveMachine(self as unknown as Worker, openEnvironments);

@@ -7,6 +7,7 @@ import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { nodeSandboxes } from "../node/sandboxes.ts";
 import { notice, oneLine, paint } from "./output.ts";
+import { withProgress } from "./progress.ts";
 
 export interface GuestFlags {
   readonly with?: readonly string[];
@@ -49,7 +50,7 @@ export async function withGuest<T>(
     jit: flags.jit,
     limits: { memoryBytes: memoryBytesOf(flags) },
   };
-  const starting = nodeSandboxes.open(options);
+  const starting = withProgress((onProgress) => nodeSandboxes.open({ ...options, onProgress }));
   const started = starting.catch(() => undefined);
   try {
     const { withWorkspace } = await import("./workspace.ts");

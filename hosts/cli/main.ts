@@ -36,6 +36,31 @@ sandboxCommand("shell")
   .action(lazily(async () => (await import("./commands/shell.ts")).shell, EXIT.execFailed));
 
 // Environments
+const env = program.command("env").description("the Debian packages that a sandbox starts from");
+env
+  .command("list", { isDefault: true })
+  .description("list the environments, and which of them are built")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/env.ts")).list));
+env
+  .command("add")
+  .description("build environments, or any Debian packages, now and not on first use")
+  .argument("<name...>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/env.ts")).add));
+env
+  .command("remove")
+  .description("delete built environments")
+  .argument("<name...>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/env.ts")).remove));
+env
+  .command("export")
+  .description("write environments, and base, as static files for a site or an app's bundle")
+  .argument("<dir>")
+  .argument("<name...>")
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/env.ts")).exportTo));
 
 // History
 program

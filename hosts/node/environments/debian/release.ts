@@ -1,0 +1,49 @@
+// Reads the signed description of the release, and through it the index of packages.
+
+import { buffer } from "node:stream/consumers";
+import { readCleartextMessage, readKeys, verify } from "openpgp";
+import type { TransferOptions } from "../../../../worker/environments/shelf.ts";
+import { BothyError } from "../../../../worker/errors.ts";
+import { ARCHIVE_KEYS, SUITE } from "./archive-keys.ts";
+import { parseFields } from "./control.ts";
+import { decompress } from "./deb.ts";
+import type { Listed, Mirror } from "./mirror.ts";
+import { PackageIndex } from "./package-index.ts";
+
+const INDEX_PATH = "main/binary-amd64/Packages.xz";
+
+export interface Release {
+  readonly version: string;
+  readonly indexFile: Listed;
+}
+
+/** Gives only the text that the signature covers, so nothing around it can be mistaken for Debian's word. */
+async function signedText(cleartextMessage: string, armoredKeys: string): Promise<string> {
+  const message = await readCleartextMessage({ cleartextMessage });
+  const { data, signatures } = await verify({ message, verificationKeys: await readKeys({ armoredKeys }) });
+  await Promise.any(signatures.map(({ verified }) => verified));
+  return data;
+}
+
+export async function readRelease(mirror: Mirror, armoredKeys = ARCHIVE_KEYS): Promise<Release> {
+  const refuse = (fault: string, cause?: unknown): never => {
+    throw new BothyError("mirror-untrusted", `The index at ${mirror.address} ${fault}.`, { cause });
+  };
+  const signed = new TextDecoder().decode(await mirror.unverified(`dists/${SUITE}/InRelease`));
+  const text = await signedText(signed, armoredKeys).catch((cause) => refuse("is not signed by Debian", cause));
+  const fields = parseFields(text);
+  if (fields.get("codename") !== SUITE) refuse(`describes ${fields.get("codename")}, not ${SUITE}`);
+  if (Date.parse(fields.get("valid-until") ?? "") < Date.now()) refuse("has expired");
+  const listed = (fields.get("sha256") ?? "").split("\n").map((line) => line.trim().split(/\s+/));
+  const [sha256 = "", size] = listed.find(([, , path]) => path === INDEX_PATH) ?? refuse("lists no amd64 packages");
+  const indexFile = { path: `dists/${SUITE}/${INDEX_PATH}`, sha256, sizeBytes: Number(size) };
+  return { version: fields.get("version") ?? SUITE, indexFile };
+}
+
+export async function readIndex(mirror: Mirror, file: Listed, { onProgress }: TransferOptions): Promise<PackageIndex> {
+  const message = "Reading Debian's list of packages";
+  const compressed = await mirror.download(file, (done) => onProgress?.({ message, done, total: file.sizeBytes }));
+  onProgress?.({ message });
+  // The fields that matter here are ASCII, and one byte a character halves the memory that the text takes.
+  return new PackageIndex((await buffer(decompress(file.path, compressed))).toString("latin1"));
+}

@@ -1,0 +1,41 @@
+// The environments that have a name of their own. Any other name is a Debian package's.
+
+import { BothyError } from "../errors.ts";
+
+export interface Preset {
+  readonly description: string;
+  readonly packages: readonly string[];
+}
+
+export const BASE = "base";
+
+export const PRESETS: ReadonlyMap<string, Preset> = new Map([
+  [
+    BASE,
+    {
+      description: "bash, coreutils, grep, sed, awk, find, tar, jq and other everyday tools",
+      // Besides these, it holds every package that Debian marks Essential.
+      packages: "apt bc bzip2 file jq less mawk nano netbase patch procps unzip xz-utils zip".split(" "),
+    },
+  ],
+  [
+    "python",
+    {
+      description: "Python 3 with pip, venv and pytest",
+      packages: ["python3", "python-is-python3", "python3-pip", "python3-venv", "python3-pytest"],
+    },
+  ],
+  ["c", { description: "gcc, make and the C library's headers", packages: ["gcc", "libc6-dev", "make"] }],
+  ["git", { description: "Git", packages: ["git"] }],
+]);
+
+/** Debian's rule for package names, which also keeps a name safe inside a path or a URL. */
+export function checkName(name: string): string {
+  if (/^[a-z0-9][a-z0-9+.-]{0,99}$/.test(name)) return name;
+  throw new BothyError("environment-unknown", `${JSON.stringify(name)} cannot name an environment or a package.`);
+}
+
+/** The layers for these names, lowest first. The order in which they were named makes no difference. */
+export function layersFor(names: readonly string[]): string[] {
+  return [...new Set([BASE, ...names.map(checkName).sort()])];
+}
