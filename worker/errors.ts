@@ -28,6 +28,13 @@ const NEXT_STEPS = {
   "environment-set-up": "Run it again with BOTHY_DEBUG=1 to see what the scripts printed.",
   "mirror-unreachable": "Check the connection, or set BOTHY_MIRROR to the address of another Debian mirror.",
   "mirror-untrusted": "Try again later, or set BOTHY_MIRROR to the address of another Debian mirror.",
+  "model-choice": "Name one as PROVIDER/ID with --model or BOTHY_MODEL, or give its id and --base-url.",
+  "model-key":
+    "Set the provider's variable, or BOTHY_API_KEY for another service. In the app, open the model settings.",
+  "model-unreachable": "Check the address and the connection, and that the service is running.",
+  "model-refused": "Check the model's name, the address and the account.",
+  "model-failed": "Resume the run in a while, or choose another model.",
+  "no-run": "Start one with `bothy run TASK`.",
   "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",
   "no-network": "Add what the guest needs as an environment or as files.",
   "sandbox-stopped": "Start a new sandbox.",

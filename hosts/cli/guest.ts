@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
-import type { Command, Job, Machine, TerminalSize } from "../../worker/sandbox/port.ts";
+import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
 import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { nodeSandboxes } from "../node/sandboxes.ts";
@@ -36,20 +36,24 @@ function memoryBytesOf({ memory }: GuestFlags): number | undefined {
   throw new BothyError("usage", `--memory takes ${MIN_MEMORY_MIB} to ${MAX_MEMORY_MIB} MiB, not ${memory}.`);
 }
 
-/** Opens the workspace while the sandbox's worker starts. */
-export async function withGuest<T>(
-  folder: string,
-  flags: GuestFlags,
-  work: (machine: Machine, workspace: Workspace) => Promise<T>,
-): Promise<T> {
+export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOptions {
   if (flags.root !== undefined && flags.with) throw new BothyError("usage", "--root and --with cannot be combined.");
-  const options = {
+  return {
     with: flags.with?.flatMap((names) => names.split(",")),
     root: flags.root === undefined ? undefined : resolve(flags.root),
     hidden: [folder],
     jit: flags.jit,
     limits: { memoryBytes: memoryBytesOf(flags) },
   };
+}
+
+/** Opens the workspace while the sandbox's worker starts. */
+export async function withGuest<T>(
+  folder: string,
+  flags: GuestFlags,
+  work: (machine: Machine, workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const options = sandboxOptionsOf(folder, flags);
   const starting = withProgress((onProgress) => nodeSandboxes.open({ ...options, onProgress }));
   const started = starting.catch(() => undefined);
   try {

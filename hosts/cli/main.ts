@@ -11,9 +11,6 @@ const program = new Command("bothy")
   .enablePositionalOptions()
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
 
-// Agents
-
-// The sandbox
 const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const sandboxCommand = (name: string): Command =>
   program
@@ -23,6 +20,21 @@ const sandboxCommand = (name: string): Command =>
     .option("--env <name=value>", "set a variable in the sandbox", gather)
     .option("--memory <mib>", "limit the sandbox's memory (default: 1024)")
     .option("--no-jit", "interpret every instruction");
+
+// Agents
+sandboxCommand("run")
+  .description("give an agent a task; its changes wait for your approval unless you pass --yes")
+  .argument("[task...]")
+  .option("-y, --yes", "land each change at once; undo reverses the run")
+  .option("--model <model>", "PROVIDER/ID, such as ollama/qwen3, or an id with --base-url (default: BOTHY_MODEL)")
+  .option("--base-url <url>", "the address of another service; its key, if any, goes in BOTHY_API_KEY")
+  .option("--api <api>", "the API that the service speaks: chat")
+  .option("--resume", "continue the latest run, or the one whose id comes before the task")
+  .option("--max-steps <count>", "stop after this many replies (default: 200)")
+  .option("--json", "print the outcome, the answer and the diff as JSON")
+  .action(lazily(async () => (await import("./commands/run.ts")).run));
+
+// The sandbox
 sandboxCommand("exec")
   .description("run one program in the sandbox, and land its changes as your own commit")
   .argument("<command...>")

@@ -1,0 +1,137 @@
+// `bothy run`: gives an agent a task, shows its work as it happens, and ends with the diff.
+
+import { createInterface } from "node:readline/promises";
+import { type End, type Entry, journalOf, listRuns } from "../../../worker/agent/journal.ts";
+import type { ModelChoice } from "../../../worker/agent/models/providers.ts";
+import { newRunId, runAgent } from "../../../worker/agent/run.ts";
+import { BothyError } from "../../../worker/errors.ts";
+import type { ShownProposal } from "../../../worker/workspace/review.ts";
+import type { Workspace } from "../../../worker/workspace/workspace.ts";
+import { connect } from "../../node/models.ts";
+import { nodeSandboxes } from "../../node/sandboxes.ts";
+import { printDiff } from "../diff.ts";
+import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { notice, oneLine, paint, print, printJson } from "../output.ts";
+import { runDisplay } from "../run-display.ts";
+import { withWorkspace } from "../workspace.ts";
+
+const EXIT_GRACE_MS = 500;
+
+interface Flags extends GuestFlags, Partial<ModelChoice> {
+  readonly yes?: boolean;
+  readonly resume?: boolean;
+  readonly maxSteps?: string;
+}
+
+/** A resumed run keeps its own model unless a flag names another. */
+function choiceOf({ model, baseUrl, api, resume }: Flags): ModelChoice | undefined {
+  if (resume && !model && !baseUrl) return undefined;
+  return { model: model ?? process.env.BOTHY_MODEL ?? "", baseUrl, api };
+}
+
+function maxStepsOf({ maxSteps }: Flags): number | undefined {
+  if (maxSteps === undefined || /^[1-9]\d*$/.test(maxSteps)) return maxSteps ? Number(maxSteps) : undefined;
+  throw new BothyError("usage", `--max-steps takes a whole number, not ${maxSteps}.`);
+}
+
+async function whichRun(workspace: Workspace, words: readonly string[], { resume }: Flags): Promise<[string, string?]> {
+  if (!resume && words.length === 0) throw new BothyError("usage", 'Give a task, as in: bothy run "Mend the tests".');
+  if (!resume) return [newRunId(), words.join(" ")];
+  const runs = await listRuns(workspace.logs);
+  const isNamed = /^r[0-9a-f]{8}$/.test(words[0] ?? "");
+  const run = isNamed ? runs.find(({ id }) => id === words[0]) : runs[0];
+  if (!run) throw new BothyError("no-run", `There is no run${isNamed ? ` ${words[0]}` : ""} to resume here.`);
+  return [run.id, words.slice(isNamed ? 1 : 0).join(" ") || undefined];
+}
+
+async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((done) => terminal.once("close", () => done("")));
+  const answer = await Promise.race([terminal.question(question).catch(() => ""), closed]);
+  terminal.close();
+  return answer.trim().toLowerCase();
+}
+
+/** Shows a proposal and, on a terminal, asks about it. True if it is left waiting. */
+async function offer(workspace: Workspace, shown: ShownProposal, mayAsk: boolean): Promise<boolean> {
+  const { id, digest, diff } = shown;
+  print();
+  printDiff(diff);
+  if (shown.why !== "review") notice(oneLine(shown.message));
+  const answer = mayAsk ? await ask("\nApply these changes? [y]es, [n]o, or Enter to decide later: ") : "";
+  if (/^no?$/.test(answer)) {
+    await workspace.review.reject(id);
+    notice("Rejected. No file was changed.");
+    return false;
+  }
+  if (/^y(es)?$/.test(answer)) {
+    const approval = await workspace.review.approve(id, { digest });
+    notice(approval.ok ? `Applied. \`bothy undo ${shown.run}\` reverses it.` : oneLine(approval.message));
+    return !approval.ok && offer(workspace, approval.shown, mayAsk && approval.reason === "moved");
+  }
+  notice(`\nThese changes wait for you: \`bothy review approve ${id}\` or \`bothy review reject ${id}\`.`);
+  return true;
+}
+
+function reportEnd(run: string, { outcome, message, hint }: End): void {
+  if (outcome === "done") return;
+  notice(`${paint("red", "bothy:", process.stderr)} ${oneLine(message ?? "The run was stopped.")}`);
+  const next = outcome === "failed" ? hint : `\`bothy run --resume ${run}\` goes on from here.`;
+  if (next) notice(paint("dim", next, process.stderr));
+}
+
+async function conclude(workspace: Workspace, run: string, end: End, json: boolean | undefined): Promise<number> {
+  const commits = await workspace.receipts(run);
+  const diff = commits.length > 0 ? await workspace.diff(run) : { files: [], groups: [] };
+  const proposals = (await workspace.review.list()).filter((proposal) => proposal.run === run);
+  let isWaiting = json && proposals.length > 0;
+  if (json) {
+    const replies = (await workspace.logs.read<Entry>(journalOf(run))).filter((entry) => entry.type === "reply");
+    const usage = {
+      inputTokens: replies.reduce((sum, { usage }) => sum + usage.inputTokens, 0),
+      outputTokens: replies.reduce((sum, { usage }) => sum + usage.outputTokens, 0),
+    };
+    const { outcome, message } = end;
+    printJson({ run, outcome, message, answer: replies.at(-1)?.text ?? "", usage, commits, proposals, diff });
+  } else {
+    if (commits.length > 0) {
+      notice(paint("dim", `\nRun ${run} made these changes. \`bothy undo ${run}\` reverses them.`, process.stderr));
+      printDiff(diff);
+    }
+    const mayAsk = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY && end.outcome === "done";
+    for (const { id } of proposals) {
+      if (await offer(workspace, await workspace.review.show(id), mayAsk)) isWaiting = true;
+    }
+  }
+  reportEnd(run, end);
+  if (end.outcome !== "done") return EXIT.failed;
+  return isWaiting ? EXIT.waiting : EXIT.done;
+}
+
+export function run({ folder, args, options }: Invocation<Flags>): Promise<number> {
+  return withWorkspace(folder, async (workspace) => {
+    const [id, task] = await whichRun(workspace, args, options);
+    const canceller = new AbortController();
+    const cancel = (): void => canceller.abort();
+    process.once("SIGINT", cancel).once("SIGTERM", cancel);
+    const end = await runAgent({
+      workspace,
+      sandboxes: nodeSandboxes,
+      connect,
+      run: id,
+      task,
+      model: choiceOf(options),
+      mode: options.yes ? "automatic" : undefined,
+      sandbox: sandboxOptionsOf(folder, options),
+      variables: variablesOf(options),
+      maxSteps: maxStepsOf(options),
+      signal: canceller.signal,
+      onEvent: runDisplay(options.json ? process.stderr : process.stdout),
+    }).finally(() => process.off("SIGINT", cancel).off("SIGTERM", cancel));
+    const status = await conclude(workspace, id, end, options.json);
+    // A sandbox that was still building its environment would keep this process alive.
+    if (end.outcome === "stopped") setTimeout(() => process.exit(status), EXIT_GRACE_MS).unref();
+    return status;
+  });
+}

@@ -1,0 +1,92 @@
+// What a run writes down, in order. The model's prompt, a resumed run and every screen are all made from it.
+
+import type { Logs } from "../ledger/logs.ts";
+import type { Landing } from "../workspace/view.ts";
+import type { ModelChoice } from "./models/providers.ts";
+
+/** In review mode a run's changes gather in one proposal. In automatic mode each step lands at once. */
+export type Mode = "review" | "automatic";
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** JSON as the model wrote it, which may be broken. */
+  readonly arguments: string;
+}
+
+export interface Usage {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface Task {
+  readonly type: "task";
+  readonly text: string;
+  readonly model: ModelChoice;
+  readonly mode: Mode;
+  readonly environments: readonly string[];
+}
+
+export interface Reply {
+  readonly type: "reply";
+  readonly text: string;
+  /** Empty is not the same as absent: some services insist on getting it back either way. */
+  readonly reasoning?: string;
+  readonly calls: readonly ToolCall[];
+  /** The length limit ended it. */
+  readonly isCut: boolean;
+  readonly usage: Usage;
+}
+
+/** Results follow their reply in the order of its calls, exactly one for each. */
+export interface Result {
+  readonly type: "result";
+  readonly call: Pick<ToolCall, "id" | "name">;
+  readonly text: string;
+  readonly isError: boolean;
+  readonly landing?: Landing;
+}
+
+export interface End {
+  readonly type: "end";
+  readonly outcome: "done" | "stopped" | "limit" | "failed";
+  readonly message?: string;
+  readonly hint?: string;
+}
+
+/** A note is something that the loop itself tells the model. */
+export type Entry = Task | Reply | Result | End | { readonly type: "note"; readonly text: string };
+
+export interface RunSummary {
+  readonly id: string;
+  /** Its first task. */
+  readonly title: string;
+  /** ISO 8601: when it was last given a task. */
+  readonly time: string;
+}
+
+export const RUNS_LOG = "runs";
+export const journalOf = (run: string): string => `run/${run}`;
+
+/** The latest first. */
+export async function listRuns(logs: Logs): Promise<RunSummary[]> {
+  const latestFirst = (await logs.read<RunSummary>(RUNS_LOG)).reverse();
+  const seen = new Set<string>();
+  return latestFirst.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** Undefined unless the arguments are a JSON object. Some models send nothing for a call that needs none. */
+export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(call.arguments.trim() || "{}");
+    return value?.constructor === Object ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a call is about, for showing beside its tool's name. */
+export function subjectOf(call: ToolCall): string {
+  const { command, pattern, path, glob } = argumentsOf(call) ?? {};
+  return String(command ?? pattern ?? path ?? glob ?? "");
+}

@@ -1,0 +1,28 @@
+// What the loop asks of a model.
+
+import type { Entry, Reply } from "./journal.ts";
+
+export interface ToolDescription {
+  readonly name: string;
+  readonly description: string;
+  /** JSON Schema. */
+  readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+/** A piece of a reply as it arrives. After `retry`, the pieces before it no longer count. */
+export type ModelEvent =
+  | { readonly type: "text" | "reasoning"; readonly text: string }
+  | { readonly type: "retry"; readonly message: string; readonly delayMs: number };
+
+export interface ModelRequest {
+  readonly instructions: string;
+  readonly journal: readonly Entry[];
+  readonly tools: readonly ToolDescription[];
+  readonly signal: AbortSignal;
+  readonly onEvent: (event: ModelEvent) => void;
+}
+
+export interface Model {
+  /** Resolves only to a reply that arrived whole. A failure is a BothyError. */
+  reply(request: ModelRequest): Promise<Reply>;
+}

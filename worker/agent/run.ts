@@ -1,0 +1,135 @@
+// Starts or continues a run: gives the loop its journal, its view of the workspace and its sandbox.
+
+import { randomHex } from "../core/bytes.ts";
+import { layersFor } from "../environments/catalog.ts";
+import { BothyError } from "../errors.ts";
+import type { Machine, Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type End, type Entry, journalOf, type Mode, RUNS_LOG, type Task } from "./journal.ts";
+import type { Loop, RunEvent } from "./loop.ts";
+import type { Model } from "./model.ts";
+import type { ModelChoice } from "./models/providers.ts";
+import { detectEnvironments, instructionsFor } from "./project.ts";
+import type { Tool } from "./tool.ts";
+
+const DEFAULT_MAX_STEPS = 200;
+const MAX_REASON_CHARACTERS = 500;
+
+export interface AgentOptions {
+  readonly workspace: Workspace;
+  readonly sandboxes: SandboxPort;
+  /** The host's way to a model, with its key. It throws when there is none. */
+  readonly connect: (choice: ModelChoice) => Model | Promise<Model>;
+  /** An id from `newRunId`, or that of a run to continue. A run keeps its model and mode unless given others. */
+  readonly run: string;
+  /** May be left out when continuing. */
+  readonly task?: string;
+  readonly model?: ModelChoice;
+  /** By default, review. */
+  readonly mode?: Mode;
+  /** Environments named in `with` are added to those that the workspace's files call for. */
+  readonly sandbox?: SandboxOptions;
+  /** Added to the environment of each command. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Offered besides the built-in tools. */
+  readonly tools?: readonly Tool[];
+  /** How many replies the model may give before the run stops, ready to be continued. */
+  readonly maxSteps?: number;
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent | ({ readonly type: "progress" } & Progress)) => void;
+}
+
+/** The letter keeps it apart from a commit's number. */
+export const newRunId = (): string => `r${randomHex(4)}`;
+
+async function settingsOf(options: AgentOptions, former: Task | undefined): Promise<Task> {
+  const { workspace, run, task, sandbox } = options;
+  if (task === undefined && !former) throw new BothyError("no-run", `There is no run ${run} here.`);
+  if (task?.trim() === "") throw new BothyError("usage", "The task is empty.");
+  const model = options.model ?? former?.model ?? { model: "" };
+  // Only in review mode does a run see the changes of its own that still wait.
+  const isWaiting =
+    former?.mode === "review" && (await workspace.review.list()).some((proposal) => proposal.run === run);
+  const mode = isWaiting ? "review" : (options.mode ?? former?.mode ?? "review");
+  const detected = await detectEnvironments((await workspace.view()).peek);
+  const [, ...environments] = layersFor([...(former?.environments ?? []), ...(sandbox?.with ?? []), ...detected]);
+  return { type: "task", text: task?.toWellFormed() ?? former?.text ?? "", model, mode, environments };
+}
+
+function failure(error: unknown): Omit<End, "type"> {
+  const message = error instanceof Error ? error.message : String(error);
+  return { outcome: "failed", message, hint: error instanceof BothyError ? error.hint : undefined };
+}
+
+/** Rejects only when the run could not begin. However it ends after that, it can be continued. */
+export async function runAgent(options: AgentOptions): Promise<End> {
+  const { workspace, sandboxes, run, sandbox, variables, onEvent = (): void => {} } = options;
+  // These bring Zod with them, which a program that runs no agent should not wait for.
+  const [{ answerCalls, goRound }, { TOOLS }] = await Promise.all([import("./loop.ts"), import("./tools/index.ts")]);
+  const { signal = new AbortController().signal, maxSteps = DEFAULT_MAX_STEPS } = options;
+  const journal = await workspace.logs.read<Entry>(journalOf(run));
+  const tasks = journal.filter((entry) => entry.type === "task");
+  const task = await settingsOf(options, tasks.at(-1));
+  const model = await options.connect(task.model);
+  const brief = (text: string): string => text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
+  const reason = brief(task.text);
+  const view = await workspace.view({
+    author: { kind: "agent", name: task.model.model, run },
+    mode: task.mode,
+    reason,
+  });
+
+  let starting: Promise<Machine> | undefined;
+  const machine = (): Promise<Machine> => {
+    const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
+    starting ??= sandboxes.open({ ...sandbox, with: task.environments, onProgress }).catch((error: unknown) => {
+      starting = undefined;
+      throw error;
+    });
+    return untilAborted(starting, signal);
+  };
+  const record = async (entry: Entry): Promise<void> => {
+    await workspace.logs.append(journalOf(run), entry);
+    journal.push(entry);
+    onEvent({ type: "entry", entry });
+  };
+  const instructions = await instructionsFor(view, task);
+  const tools = [...TOOLS, ...(options.tools ?? [])];
+  const loop: Loop = {
+    model,
+    tools,
+    instructions,
+    maxSteps,
+    reason,
+    journal,
+    view,
+    signal,
+    machine,
+    variables,
+    record,
+    onEvent,
+  };
+
+  const title = brief((tasks[0] ?? task).text);
+  await workspace.logs.append(RUNS_LOG, { id: run, title, time: new Date().toISOString() });
+  let end: End;
+  try {
+    await answerCalls(loop);
+    if (options.task !== undefined) await record(task);
+    end = { type: "end", ...(await goRound(loop)) };
+  } catch (error) {
+    end = { type: "end", ...(signal.aborted ? { outcome: "stopped" } : failure(error)) };
+  }
+  // A sandbox that is still being prepared is not waited for.
+  starting?.then((started) => started.close()).catch(() => {});
+  await record(end);
+  return end;
+}
+
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

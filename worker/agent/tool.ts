@@ -1,0 +1,52 @@
+// A tool is plain data: a name, a description, a schema for its arguments, and what it does.
+
+import type { z } from "zod";
+import type { Machine } from "../sandbox/port.ts";
+import type { Landing } from "../workspace/view.ts";
+import type { WorkspaceView } from "../workspace/workspace-view.ts";
+
+/** The most that one result may put before the model. */
+export const MAX_RESULT_CHARACTERS = 40_000;
+
+export interface ToolContext {
+  readonly view: WorkspaceView;
+  /** For landing this call's changes: with its id, a call that is made again changes nothing twice. */
+  readonly receipt: { readonly id: string; readonly reason: string };
+  readonly signal: AbortSignal;
+  /** The run's sandbox, started on first use. */
+  readonly machine: () => Promise<Machine>;
+  /** Added to the environment of each command. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Shows output to the person while the call is still running. */
+  readonly onOutput: (text: string) => void;
+}
+
+export interface ToolOutcome {
+  readonly text: string;
+  readonly isError?: boolean;
+  readonly landing?: Landing;
+}
+
+export interface Tool<Schema extends z.ZodType = z.ZodType> {
+  readonly name: string;
+  readonly description: string;
+  readonly schema: Schema;
+  /** What it throws goes back to the model, so the message should say what to try next. */
+  execute(input: z.output<Schema>, context: ToolContext): Promise<ToolOutcome>;
+}
+
+/** Only there to infer `execute`'s input from the schema. */
+export const defineTool = <Schema extends z.ZodType>(tool: Tool<Schema>): Tool => tool;
+
+/** Tells the model what became of its changes. `done` is what to say when they simply went through. */
+export function landed(landing: Landing, done: string): ToolOutcome {
+  const lines = [done];
+  if (landing.outcome === "refused") lines[0] = `Nothing was changed. ${landing.message}`;
+  if (landing.outcome === "proposed" && landing.why !== "review") {
+    lines[0] = `The change has not been applied: it waits for the person. ${landing.message}`;
+  }
+  if (landing.outcome === "committed" && landing.merged.length > 0) {
+    lines.push(`Merged with someone else's edits, so read again before rewriting: ${landing.merged.join(", ")}.`);
+  }
+  return { text: lines.filter(Boolean).join("\n"), isError: landing.outcome === "refused", landing };
+}

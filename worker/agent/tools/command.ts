@@ -1,0 +1,88 @@
+// The tool that runs a bash script in the sandbox.
+
+import { z } from "zod";
+import { runCommand as runInSandbox } from "../../sandbox/run-command.ts";
+import { defineTool, landed, MAX_RESULT_CHARACTERS } from "../tool.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const MAX_TIMEOUT_SECONDS = 3600;
+/** Of each end of the output. The rest of a result's room is for what is said after it. */
+const KEPT_CHARACTERS = MAX_RESULT_CHARACTERS * 0.4;
+const MAX_NAMED_PATHS = 20;
+
+const IN_BACKGROUND = `log=$(mktemp /tmp/background-XXXX.log)
+setsid bash -c "$1" </dev/null >"$log" 2>&1 &
+echo "Started. Read its output with: cat $log. Stop it with: kill -- -$!"`;
+
+/** Keeps both ends of the output: the first error is at one, and the summary at the other. */
+class Output {
+  #head = "";
+  #tail = "";
+  #omitted = 0;
+
+  add(text: string): void {
+    const room = KEPT_CHARACTERS - this.#head.length;
+    this.#head += text.slice(0, room);
+    const tail = this.#tail + text.slice(room);
+    this.#omitted += Math.max(tail.length - KEPT_CHARACTERS, 0);
+    this.#tail = tail.slice(-KEPT_CHARACTERS);
+  }
+
+  toString(): string {
+    const gap = this.#omitted > 0 ? `\n[${this.#omitted} characters of output were cut here.]\n` : "";
+    return (this.#head + gap + this.#tail).replace(/\n$/, "");
+  }
+}
+
+function named(paths: readonly string[]): string {
+  const more = paths.length - MAX_NAMED_PATHS;
+  return paths.slice(0, MAX_NAMED_PATHS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export const runCommand = defineTool({
+  name: "run_command",
+  description:
+    "Run a bash script in a Debian sandbox, in /workspace, with no network and no input. " +
+    "Each call starts a new shell. What it writes in /workspace counts as your change.",
+  schema: z.object({
+    command: z.string().min(1),
+    timeout_seconds: z.number().positive().nullish().describe(`By default ${DEFAULT_TIMEOUT_SECONDS}`),
+    background: z.boolean().nullish().describe("Return at once, and keep it running until your turn ends"),
+  }),
+  execute: async (
+    { command, timeout_seconds, background },
+    { view, receipt, signal, machine, variables, onOutput },
+  ) => {
+    const output = new Output();
+    const listener = (decoder = new TextDecoder()): ((bytes: Uint8Array) => void) => {
+      return (bytes) => {
+        const text = decoder.decode(bytes, { stream: true });
+        output.add(text);
+        onOutput(text);
+      };
+    };
+    const { exitCode, notices, landing } = await runInSandbox(
+      await machine(),
+      view,
+      {
+        argv: background ? ["bash", "-c", IN_BACKGROUND, "bash", command] : ["bash", "-c", command],
+        timeoutMs: Math.min(timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS) * 1000,
+        env: variables,
+        signal,
+        onStdout: listener(),
+        onStderr: listener(),
+      },
+      receipt,
+    );
+    const changed = landing && landed(landing, landing.paths.length > 0 ? `Changed ${named(landing.paths)}.` : "");
+    const kept = landing?.keptInSandbox.filter((folder) => !/(__pycache__|_cache)$/.test(folder)) ?? [];
+    const remarks = [
+      ...notices,
+      `Exit status ${exitCode}.`,
+      changed?.text,
+      kept.length > 0 && `What was written in ${named(kept)} stays in the sandbox.`,
+    ];
+    const text = [String(output), `[${remarks.filter(Boolean).join(" ")}]`].filter(Boolean).join("\n");
+    return { text, isError: exitCode !== 0 || changed?.isError, landing };
+  },
+});

@@ -1,0 +1,102 @@
+// The tools that read, write and edit one file.
+
+import { z } from "zod";
+import { toBytes, toText } from "../../core/bytes.ts";
+import type { Tree } from "../../ports/tree.ts";
+import { cacheFolderOf } from "../../workspace/path-kinds.ts";
+import { isBinary } from "../../workspace/rebase.ts";
+import { defineTool, landed, MAX_RESULT_CHARACTERS } from "../tool.ts";
+import { inStyleOf, isUtf8, replaceText } from "./text.ts";
+
+export const MAX_FILE_BYTES = 32 * 2 ** 20;
+const DEFAULT_LINES = 2000;
+/** Leaves room for the remark that says what was cut. */
+const MAX_SHOWN_CHARACTERS = MAX_RESULT_CHARACTERS - 200;
+
+const pathArgument = z.string().min(1).describe("Relative to the workspace");
+
+async function readText(tree: Tree, path: string): Promise<Uint8Array> {
+  const entry = await tree.stat(path);
+  if (!entry) throw new Error(`${path} does not exist. Use list_files to see what does.`);
+  if (entry.kind !== "file") throw new Error(`${path || "."} is a folder. Use list_files.`);
+  if (entry.sizeBytes > MAX_FILE_BYTES) throw new Error(`${path} is over 32 MiB. Use run_command, with head or sed.`);
+  const bytes = await tree.read(path, 0, MAX_FILE_BYTES);
+  if (isBinary(bytes)) throw new Error(`${path} is not text, or is UTF-16. Use run_command to work with it.`);
+  return bytes;
+}
+
+function excerpt(bytes: Uint8Array, offset: number, limit: number): { text: string; isWhole: boolean } {
+  const whole = new TextDecoder().decode(bytes);
+  if (whole === "") return { text: "[The file is empty.]", isWhole: true };
+  const lines = whole.split(/(?<=\n)/);
+  if (offset > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
+  let text = "";
+  let last = offset - 1;
+  for (const line of lines.slice(last, last + limit)) {
+    if (text !== "" && text.length + line.length > MAX_SHOWN_CHARACTERS) break;
+    text += line;
+    last++;
+  }
+  if (text.length > MAX_SHOWN_CHARACTERS) {
+    const remark = `[Line ${last} of ${lines.length} was cut: it has ${text.length} characters.]`;
+    return { text: `${text.slice(0, MAX_SHOWN_CHARACTERS)}\n${remark}`, isWhole: false };
+  }
+  if (offset === 1 && last === lines.length) return { text, isWhole: true };
+  const more = last < lines.length ? ` Use offset ${last + 1} for more.` : "";
+  return { text: `${text}\n[Lines ${offset} to ${last} of ${lines.length}.${more}]`, isWhole: false };
+}
+
+export const readFile = defineTool({
+  name: "read_file",
+  description: `Read a text file, by default its first ${DEFAULT_LINES} lines.`,
+  schema: z.object({
+    path: pathArgument,
+    offset: z.int().min(0).nullish().describe("The first line to read, counting from 1"),
+    limit: z.int().min(1).nullish().describe("How many lines to read"),
+  }),
+  execute: async ({ path: typed, offset, limit }, { view }) => {
+    const path = await view.resolve(typed);
+    const show = async (tree: Tree): Promise<ReturnType<typeof excerpt>> =>
+      excerpt(await readText(tree, path), offset || 1, limit ?? DEFAULT_LINES);
+    // Someone's edit may lie outside an excerpt. A command's view notes a read without replacing an earlier one.
+    const { isWhole } = await show(view.peek);
+    return { text: (await show(isWhole ? view : await view.startCommand())).text };
+  },
+});
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Create a file, with its folders, or replace all of one. To change part of a file, use edit_file.",
+  schema: z.object({ path: pathArgument, content: z.string() }),
+  execute: async ({ path: typed, content }, { view, receipt }) => {
+    const path = await view.resolve(typed);
+    const entry = await view.stat(path);
+    if (entry?.kind === "folder") throw new Error(`${typed} is a folder.`);
+    const former = entry ? await view.peek.read(path, 0, MAX_FILE_BYTES) : new Uint8Array();
+    if (content.includes("\ufffd") && !isUtf8(former)) {
+      throw new Error(`${path} is not UTF-8, and this would lose the characters shown as \ufffd. Use edit_file.`);
+    }
+    const change = { op: "write", path, content: toBytes(inStyleOf(toText(former), content)) } as const;
+    return landed(await view.land([change], receipt), `${entry ? "Wrote" : "Created"} ${path}.`);
+  },
+});
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description: "Replace exact text in a file. It must occur once, unless replace_all is set.",
+  schema: z.object({
+    path: pathArgument,
+    old_text: z.string().min(1).describe("Copied exactly from the file, with its indentation"),
+    new_text: z.string(),
+    replace_all: z.boolean().nullish(),
+  }),
+  execute: async ({ path: typed, old_text, new_text, replace_all }, { view: runView, receipt }) => {
+    const path = await runView.resolve(typed);
+    // The edit is based on the file as it is now, but the model has not seen that, so the run's own base must stay.
+    // A command's view does just this, though it would set a write to a dependency folder aside.
+    const view = cacheFolderOf(path) ? runView : await runView.startCommand();
+    const { content, count } = replaceText(await readText(view, path), old_text, new_text, replace_all ?? false);
+    const done = count === 1 ? `Edited ${path}.` : `Edited ${path} in ${count} places.`;
+    return landed(await view.land([{ op: "write", path, content }], receipt), done);
+  },
+});
