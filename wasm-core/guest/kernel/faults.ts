@@ -4,7 +4,7 @@ import { getRip, Stop } from "../cpu/machine";
 import { Access, Fault, LastFault } from "../memory/fault";
 import { memoryLimitBytes } from "../memory/frames";
 import { Cause, Signal } from "./abi/signals";
-import { dropCache } from "./fs/file-pages";
+import { relieveMemory } from "./fs/file-pages";
 import { tell } from "./jobs";
 import { processes } from "./process/process";
 import { Thread } from "./process/thread";
@@ -24,7 +24,7 @@ function bytesAt(thread: Thread, address: u64): string {
 
 /** As Linux does, frees the cache if it can and else kills the largest process. The instruction is then tried again. */
 function recoverMemory(thread: Thread): void {
-  if (dropCache()) return;
+  if (relieveMemory()) return;
   yieldToOthers();
   const all = processes.values();
   let victim = thread.process;

@@ -1,5 +1,6 @@
 // One name in a folder, and how long what is known of it holds.
 
+import { memoryLimitBytes } from "../../memory/frames";
 import { removeFrom } from "../bytes";
 import { Kind } from "../host";
 import { Folder } from "./folder";
@@ -17,6 +18,10 @@ export const enum Zone {
 export const PINNED: u32 = u32.MAX_VALUE;
 export const UNKNOWN: u32 = 0;
 
+/** About what the kernel spends on a name and its inode, outside the guest's frames. */
+const NAME_BYTES: u32 = 2048;
+
+let bytesInNames: u64 = 0;
 let workspaceGeneration: u32 = 1;
 
 /** What was learnt from a zone's tree in an earlier generation must be asked again. */
@@ -28,6 +33,11 @@ export function nextWorkspaceGeneration(): void {
   workspaceGeneration++;
 }
 
+/** The names that guests make have an allowance as large as the memory limit. */
+export function hasRoomForName(): bool {
+  return bytesInNames < memoryLimitBytes();
+}
+
 export class Entry {
   /** Null when nothing has this name, or when only a listing has told of it. */
   inode: Inode | null = null;
@@ -35,6 +45,7 @@ export class Entry {
   /** What the last listing said. */
   listedKind: Kind = Kind.NONE;
   private reservedNumber: u64 = 0;
+  private chargedBytes: u32 = 0;
 
   constructor(
     public folder: Folder,
@@ -64,10 +75,23 @@ export class Entry {
     if (old === inode) return;
     this.inode = inode;
     this.reservedNumber = 0;
+    this.refund();
     if (inode) inode.entries.push(this);
     if (!old) return;
     removeFrom<Entry>(old.entries, this);
     old.disposeIfUnused();
+  }
+
+  /** Counts a name that the guest made against the allowance. */
+  charge(): void {
+    const inode = this.inode!;
+    this.chargedBytes = NAME_BYTES + (inode.kind === Kind.LINK ? 2 * u32(inode.size()) : 0);
+    bytesInNames += this.chargedBytes;
+  }
+
+  refund(): void {
+    bytesInNames -= this.chargedBytes;
+    this.chargedBytes = 0;
   }
 
   path(): string {

@@ -30,20 +30,19 @@ export function freePages(): u32 {
   return pageLimit() - u32(memoryInUseBytes() >> PAGE_BITS) + cachedPages;
 }
 
-/** Call it only between a guest's instructions and system calls. */
-export function relieveMemory(): void {
+/**
+ * Drops the cache if memory is low. A small cache stays, since programs would only fetch it again at once. Call it
+ * only between a guest's instructions and system calls.
+ */
+export function relieveMemory(): bool {
   const low = pageLimit() >> LOW_MEMORY_SHIFT;
-  if (cachedPages > low && freePages() - cachedPages < low) dropCache();
-}
-
-/** False when there was nothing to drop. */
-export function dropCache(): bool {
+  if (cachedPages <= low || freePages() - cachedPages >= low) return false;
   const files = cachedFiles.values();
   for (let i = 0; i < files.length; i++) {
     files[i].evict();
     files[i].leaveCache();
   }
-  return files.length > 0;
+  return true;
 }
 
 /** Another author may have changed these files, and their view must learn that the next command read them. */

@@ -197,6 +197,7 @@ export class Folder extends Inode {
     const entry = this.entry(name);
     noteEntry(entry);
     entry.bind(inode);
+    entry.charge();
     this.modifyTime = this.changeTime = inode.changeTime = wallClock();
   }
 
@@ -211,6 +212,7 @@ export class Folder extends Inode {
   }
 
   dispose(): void {
+    if (this.isTop) return;
     const entries = this.names.values();
     this.names.clear();
     for (let i = 0; i < entries.length; i++) entries[i].bind(null);

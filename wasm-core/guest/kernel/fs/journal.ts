@@ -129,6 +129,7 @@ export function remountWorkspace(): void {
     const path = entry.treePath();
     if (journals[Zone.WORKSPACE].has(path) || (inode && inode.kind === Kind.NONE)) continue;
     entry.generation = generation;
+    entry.refund();
     if (inode && inode.isFolder) (inode as Folder).listed = min((inode as Folder).listed, generation);
     else if (inode && inode.kind === Kind.FILE) (inode as Regular).landedAt(path);
   }

@@ -7,7 +7,7 @@ import { Call } from "../call";
 import { anyFileAt } from "../io/descriptors";
 import { Fifo } from "../io/pipe";
 import { copyOut } from "../user-memory";
-import { Zone } from "./entry";
+import { hasRoomForName, Zone } from "./entry";
 import { Folder } from "./folder";
 import { Inode, Link } from "./inode";
 import { announceIn, announceRemoval } from "./inotify";
@@ -18,6 +18,7 @@ export function mayAddName(place: Place): Errno {
   const folder = place.folder;
   if (folder.isRemoved || !folder.acceptsNames()) return Errno.NOENT;
   if (!folder.permits(Access.WRITE | Access.EXECUTE)) return Errno.ACCES;
+  if (!hasRoomForName()) return Errno.NOSPC;
   // A workspace is shared with hosts whose names are text.
   return folder.zone === Zone.WORKSPACE && !isUtf8(place.name) ? Errno.ILSEQ : Errno.NONE;
 }
