@@ -28,7 +28,7 @@ describe.skipIf(lacksLinux())("a machine outlives", () => {
 
   test("an endless allocation", async () => {
     const { stdout, notices } = await run(
-      `lua5.4 -e 'local t = {} for i = 1, 1e9 do t[i] = ("x"):rep(1e6) .. i end'; echo $?`,
+      `lua5.4 -e 'local t, s = {}, ("x"):rep(1e5) for i = 1, 1e9 do t[i] = s .. i end'; echo $?`,
     );
     expect(stdout).toBe("137\n");
     expect(notices).toEqual(["lua5.4 was killed, since the sandbox's 64 MiB of memory ran out."]);
