@@ -3,6 +3,7 @@
 const NEXT_STEPS = {
   usage: "Run `bothy --help` to see what each command takes.",
   "core-missing": "Check the connection, and that core.wasm is served with the app.",
+  "insecure-page": "Open it over HTTPS, or on localhost.",
   "no-folder": "Check the path that `-C` names.",
   "bad-path": "Use another name.",
   "secret-file": "Ask the person for what you need from it.",

@@ -1,5 +1,6 @@
 // Opens a workspace that lives in this browser. Any number of tabs and Workers may have it open at once.
 
+import { BothyError } from "../../worker/errors.ts";
 import type { ChangeNotice, Channel, Lock } from "../../worker/ports/host.ts";
 import type { WorkspaceOptions } from "../../worker/workspace/engine.ts";
 import { Workspace } from "../../worker/workspace/workspace.ts";
@@ -27,6 +28,7 @@ function broadcast(name: string): Channel<ChangeNotice> {
 
 /** A name that is new makes an empty workspace. */
 export async function openWorkspace(name: string, options: OpenOptions = {}): Promise<Workspace> {
+  if (!isSecureContext) throw new BothyError("insecure-page", "A browser shares storage safely only on a secure page.");
   const key = `bothy/workspace/${name}`;
   const [core, store] = await Promise.all([compileCore(), openIndexedDbStore(key)]);
   const person = options.person ?? "You";

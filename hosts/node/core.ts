@@ -1,8 +1,9 @@
 // Reads core.wasm from the package.
 
+import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-
 import { Core } from "../../worker/core/core.ts";
+import type { Hasher } from "../../worker/ports/host.ts";
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -13,7 +14,12 @@ export function compileCore(): Promise<WebAssembly.Module> {
   return compiled;
 }
 
+export function createSha256(): Hasher {
+  const hash = createHash("sha256");
+  return { update: (bytes) => void hash.update(bytes), digest: () => hash.digest("hex") };
+}
+
 /** Hashing, strict JSON, diff and merge. */
 export async function loadCore(): Promise<Core> {
-  return Core.start(await compileCore());
+  return Core.start(await compileCore(), createSha256);
 }

@@ -82,3 +82,11 @@ test.each([
   expect(result).toMatchObject({ status, stdout: "", stderr: expect.stringContaining(words) });
   expect(result.stderr).not.toMatch(/^\s+at /m);
 });
+
+test("using Bothy in the home folder does not join the projects below it into one workspace", async () => {
+  const { agent, folder, run } = await withAgent({ "project/f": "1\n" }, "automatic");
+  await agent.write("project/f", "2\n");
+  const logAt = async (env: Record<string, string>) =>
+    JSON.parse((await run(["-C", "project", "log", "--json"], { env })).stdout);
+  expect([(await logAt({})).length, await logAt({ HOME: folder })]).toEqual([1, []]);
+});

@@ -160,6 +160,8 @@ test("on damaged text it agrees with JSON.parse, except where it is stricter by 
 test("a digest covers the domain and the canonical form", () => {
   const expected = createHash("sha256").update('cell\0{"a":1,"b":[10]}').digest("hex");
   expect(core.digestJson("cell", '{ "b": [1e1], "a": 1.0 }')).toBe(expected);
+  const long = `"${"x".repeat(5000)}"`;
+  expect(core.digestJson("cell", ` ${long}`)).toBe(createHash("sha256").update(`cell\0${long}`).digest("hex"));
   expect(core.digestJson("file", '{"a":1,"b":[10]}')).not.toBe(expected);
 });
 

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { loadCore } from "../../hosts/node/core.ts";
+import { compileCore } from "../../hosts/node/core.ts";
+import { Core } from "../../worker/core/core.ts";
 import { seeded } from "../support/random.ts";
 
-const core = await loadCore();
+// Without the host's hashing, so that the core does it all.
+const core = await Core.start(await compileCore());
 const random = seeded(1);
 const data = new Uint8Array(300_000).map(random.word);
 const expected = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest("hex");

@@ -2,8 +2,9 @@
 
 import { input, output } from "../bytes/exchange";
 import { DIGEST_BYTES, sha256 } from "../hash/sha256";
-import { Decimal } from "./decimal";
+import { Decimal, EIGHT_ZEROS } from "./decimal";
 import { keyAt, pushSortedKeys, sortedKeys } from "./keys";
+import { Power } from "./powers";
 import { COLON, COMMA, OPEN_ARRAY, OPEN_OBJECT, TO_CLOSING } from "./scanner";
 import { BACKSLASH, ESCAPE_LETTERS, ESCAPED_CHARACTERS, QUOTE } from "./strings";
 import { Kind, Node, root } from "./tape";
@@ -28,15 +29,16 @@ function spell(value: u64): usize {
   let rest = value;
   while (true) {
     // Eight digits at once: halve the groups, in lanes of one word, until each holds a digit.
-    const eight = <u32>(rest % 100_000_000);
+    const above = rest < 100_000_000 ? 0 : Power.multiplyHigh(rest, 0xabcc77118461cefd) >> 26;
+    const eight = <u32>(rest - above * 100_000_000);
     const fours = <u64>(eight / 10_000) | ((<u64>(eight % 10_000)) << 32);
     const hundreds = ((fours * 10_486) >> 20) & 0x0000007f0000007f;
     const twos = hundreds | ((fours - hundreds * 100) << 16);
     const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
     const ones = tens | ((twos - tens * 10) << 8);
     at -= 8;
-    store<u64>(at, ones | 0x3030303030303030);
-    rest /= 100_000_000;
+    store<u64>(at, ones | EIGHT_ZEROS);
+    rest = above;
     if (!rest) return at + <usize>(ctz(ones) >> 3);
   }
 }

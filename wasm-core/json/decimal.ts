@@ -15,6 +15,7 @@ const DISTINCT_DIGITS = 15;
 /** No point halfway between two doubles has more digits. */
 const DECIDING_DIGITS = 770;
 const POINT = 0x2e;
+export const EIGHT_ZEROS: u64 = 0x3030303030303030;
 
 const exact = new Natural();
 const halfway = new Natural();
@@ -52,8 +53,13 @@ export class Decimal {
       if (digit <= 9) {
         if (length < KEPT_DIGITS) digits = digits * 10 + digit;
         length += <i32>(digits !== 0);
-      } else if (load<u8>(at) === POINT) point = at + 1;
-      else break;
+      } else if (load<u8>(at) === POINT) {
+        point = at + 1;
+        for (; digits && length + 8 <= KEPT_DIGITS && Decimal.areEightDigits(load<u64>(at, 1)); at += 8) {
+          digits = digits * 100_000_000 + Decimal.valueOfEight(load<u64>(at, 1));
+          length += 8;
+        }
+      } else break;
     }
     const power = max(length - KEPT_DIGITS, 0) - (point ? <i32>(at - point) : 0);
     let exponent: i64 = 0;
@@ -64,6 +70,18 @@ export class Decimal {
     Decimal.digits = digits;
     Decimal.length = length;
     Decimal.power = power + <i32>(load<u8>(at, 1) === 0x2d ? -exponent : exponent);
+  }
+
+  @inline private static areEightDigits(text: u64): bool {
+    return !(((text + 0x4646464646464646) | (text - EIGHT_ZEROS)) & 0x8080808080808080);
+  }
+
+  /** Joins neighbouring digits, then pairs, then fours, in the lanes of one word. */
+  @inline private static valueOfEight(text: u64): u64 {
+    const ones = text - EIGHT_ZEROS;
+    const twos = (ones * 10 + (ones >> 8)) & 0x00ff00ff00ff00ff;
+    const fours = (twos * 100 + (twos >> 16)) & 0x0000ffff0000ffff;
+    return (fours * 10_000 + (fours >> 32)) & 0xffffffff;
   }
 
   /** One wide multiplication settles it, as Eisel and Lemire showed, unless the product is close to a tie. */
@@ -125,7 +143,8 @@ export class Decimal {
 
     Decimal.power = power;
     const floor = middle >> 2;
-    const tens = floor - (floor % 10);
+    // Dividing by multiplying: engines leave 64-bit division by a constant as it is.
+    const tens = (Power.multiplyHigh(floor, 0xcccccccccccccccd) >> 3) * 10;
     if (floor >= 10 && lower <= 4 * tens !== 4 * tens + 40 <= upper) {
       Decimal.digits = lower <= 4 * tens ? tens : tens + 10;
     } else if (lower <= 4 * floor !== 4 * floor + 4 <= upper) Decimal.digits = lower <= 4 * floor ? floor : floor + 1;

@@ -47,7 +47,15 @@ const SHA256_STATE_BYTES = 112;
 const DIGEST_BYTES = 32;
 /** Small enough to stay in the processor's cache between being copied in and being hashed. */
 const HASH_STEP_BYTES = 64 * 1024;
+/** From here up, the host's hashing repays the cost of calling it. */
+const BULK_BYTES = 1024;
+const MAX_KEPT_DOMAINS = 64;
 const INTEGERS_PER_EDIT = 8;
+
+function digestOf(hasher: Hasher, ...parts: readonly Uint8Array[]): string {
+  for (const part of parts) hasher.update(part);
+  return hasher.digest();
+}
 
 function bytesOf(data: Data): Uint8Array {
   if (typeof data === "string") return toBytes(data);
@@ -59,24 +67,32 @@ export class Core {
   readonly #exchange: Exchange<Exports>;
   readonly #exports: Exports;
 
-  private constructor(exchange: Exchange<Exports>) {
+  readonly #createHostSha256: (() => Hasher) | undefined;
+  readonly #domainSuffixes = new Map<string, Uint8Array>();
+
+  private constructor(exchange: Exchange<Exports>, createHostSha256: (() => Hasher) | undefined) {
+    this.#createHostSha256 = createHostSha256;
     this.#exchange = exchange;
     this.#exports = exchange.exports;
   }
 
-  static async start(module: WebAssembly.Module): Promise<Core> {
-    return new Core(new Exchange(await instantiateCore<Exports>(module)));
+  /** Given the host's own SHA-256, it leaves bulk hashing to that. */
+  static async start(module: WebAssembly.Module, createHostSha256?: () => Hasher): Promise<Core> {
+    return new Core(new Exchange(await instantiateCore<Exports>(module)), createHostSha256);
   }
 
   /** In hexadecimal, as are all digests. */
   sha256(data: Data): string {
+    const bytes = bytesOf(data);
+    if (this.#createHostSha256 && bytes.length >= BULK_BYTES) return digestOf(this.#createHostSha256(), bytes);
     this.#exports.sha256Begin();
-    this.#absorb(bytesOf(data));
+    this.#absorb(bytes);
     return this.#finish();
   }
 
   /** Any number of these may be in progress at once. */
   createSha256(): Hasher {
+    if (this.#createHostSha256) return this.#createHostSha256();
     this.#exports.sha256Begin();
     const saved = this.#hashState().slice();
     return {
@@ -114,10 +130,13 @@ export class Core {
   /** SHA-256 of the domain, a zero byte and the canonical form, so that equal values of two kinds never match. */
   digestJson(domain: string, json: Data, limits?: JsonLimits): string {
     const bytes = this.#sized(json, limits);
-    // The first byte is room for the mark that the scanner puts after the text.
-    const suffix = toBytes(`\0${domain}`);
+    const suffix = this.#suffixFor(domain);
     this.#exchange.put(bytes, suffix);
     this.#scan(bytes, limits);
+    if (this.#createHostSha256 && bytes.length >= BULK_BYTES) {
+      this.#exports.jsonCanonical();
+      return digestOf(this.#createHostSha256(), suffix.subarray(1), suffix.subarray(0, 1), this.#exchange.output());
+    }
     this.#exports.jsonDigest(suffix.length - 1);
     return toHex(this.#exchange.output());
   }
@@ -137,6 +156,13 @@ export class Core {
     const [baseBytes, ourBytes] = this.#putTexts(base, ours, theirs);
     if (!this.#exports.mergeTexts(baseBytes, ourBytes)) return { ok: false, reason: "conflict" };
     return { ok: true, merged: this.#exchange.output().slice() };
+  }
+
+  /** A zero byte, as room for the mark that the scanner puts after a text, and then the domain. */
+  #suffixFor(domain: string): Uint8Array {
+    const suffix = this.#domainSuffixes.get(domain) ?? toBytes(`\0${domain}`);
+    if (this.#domainSuffixes.size < MAX_KEPT_DOMAINS) this.#domainSuffixes.set(domain, suffix);
+    return suffix;
   }
 
   #hashState(): Uint8Array {

@@ -71,7 +71,7 @@ export class Ledger {
   parseCommit(key: string, bytes: Uint8Array): Commit {
     const record = openRecord(bytes);
     const changeSet = this.#records.parse<ChangeSet>(key, record?.body ?? new Uint8Array());
-    return { ...changeSet, number: numberOfKey(key), timeMs: record?.timeMs ?? 0 };
+    return Object.assign(changeSet, { number: numberOfKey(key), timeMs: record?.timeMs ?? 0 });
   }
 
   /** Newest first. */

@@ -48,7 +48,7 @@ export class Contents {
       this.#heldBytes += bytes.length;
       if (bytes.length <= probe.sizeBytes) return this.hold(path, bytes, probe);
     }
-    const hasher = this.#engine.createSha256();
+    const hasher = this.#engine.core.createSha256();
     let sizeBytes = 0;
     for await (const chunk of this.#readFolder(source)) {
       hasher.update(chunk);
@@ -116,13 +116,8 @@ export class Contents {
 
   async #sha256(bytes: Uint8Array): Promise<string> {
     const { host, core } = this.#engine;
-    if (host.createSha256) {
-      const hasher = host.createSha256();
-      hasher.update(bytes);
-      return hasher.digest();
-    }
     // A page that is not served securely has no crypto.subtle.
-    if (bytes.length < BULK_BYTES || !crypto.subtle) return core.sha256(bytes);
+    if (host.createSha256 || bytes.length < BULK_BYTES || !crypto.subtle) return core.sha256(bytes);
     return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>)));
   }
 
@@ -145,7 +140,7 @@ export class Contents {
   }
 
   async *#checked(chunks: Chunks, { digest, sizeBytes }: BlobName, mismatch: BothyError): AsyncGenerator<Uint8Array> {
-    const hasher = this.#engine.createSha256();
+    const hasher = this.#engine.core.createSha256();
     let left = sizeBytes;
     for await (const chunk of chunks) {
       left -= chunk.length;

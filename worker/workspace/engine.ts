@@ -8,7 +8,7 @@ import { Locks } from "../ledger/locks.ts";
 import { Logs } from "../ledger/logs.ts";
 import { migrate } from "../ledger/migrate.ts";
 import { Records } from "../ledger/records.ts";
-import type { ChangeNotice, Hasher, WorkspaceHost } from "../ports/host.ts";
+import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
 import { type Files, folderFiles, storedFiles } from "./files.ts";
 import type { Format } from "./format.ts";
 
@@ -33,7 +33,6 @@ export interface Engine {
   readonly logs: Logs;
   readonly files: Files;
   readonly listeners: Set<(notice: ChangeNotice) => void>;
-  createSha256(): Hasher;
   formatOf(path: string): Format | undefined;
   roleOf(author: Author): Role | undefined;
 }
@@ -41,7 +40,7 @@ export interface Engine {
 export const OUTSIDE: Author = { kind: "outside", name: "outside" };
 
 export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions): Promise<Engine> {
-  const core = await Core.start(host.core);
+  const core = await Core.start(host.core, host.createSha256);
   const records = new Records(host.store, core);
   await migrate(records);
   const blobs = new Blobs(host.store);
@@ -57,7 +56,6 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     logs: new Logs(records, host.lock),
     files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
     listeners: new Set(),
-    createSha256: host.createSha256 ?? (() => core.createSha256()),
     formatOf: (path) => options.formats?.find((format) => format.matches(path)),
     roleOf: options.roleOf ?? (({ kind }) => (kind === "person" ? "owner" : "editor")),
   };

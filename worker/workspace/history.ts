@@ -8,7 +8,7 @@ import type { Engine } from "./engine.ts";
 import { type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
 import type { Rebased } from "./operations.ts";
 import { byPath } from "./paths.ts";
-import { editsOf, type Receipt, receiptOf, touchesScope } from "./receipts.ts";
+import { type Excerpt, editsOf, type Receipt, receiptsOf, touchesScope } from "./receipts.ts";
 import { transact } from "./transaction.ts";
 
 export interface LogOptions {
@@ -48,16 +48,16 @@ export async function noticeOutsideEdits(engine: Engine): Promise<void> {
 }
 
 export async function log(engine: Engine, { limit = Infinity, before }: LogOptions): Promise<Receipt[]> {
-  const receipts: Receipt[] = [];
+  const found: Excerpt[] = [];
   for await (const commit of engine.ledger.commits(before === undefined ? undefined : Number(before))) {
-    if (receipts.length >= limit) break;
-    if (touchesScope(engine, editsOf(commit))) receipts.push(await receiptOf(engine, commit));
+    if (found.length >= limit) break;
+    if (touchesScope(engine, editsOf(commit))) found.push({ commit });
   }
-  return receipts;
+  return receiptsOf(engine, found);
 }
 
 /** The commits to a file, newest first, following it back through renames. */
-async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<{ commit: Commit; path: string }> {
+async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<Excerpt> {
   let next: { path: string; version: number } | undefined = {
     path: start,
     version: (await ledger.elements([fileElement(start)]))[0]?.version ?? 0,
@@ -74,27 +74,34 @@ async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<{
   }
 }
 
+/** The commits to a part, newest first. One that never changed is as it was when its file was made. */
+async function* partHistory(engine: Engine, path: string, part: string): AsyncGenerator<Excerpt> {
+  const { ledger } = engine;
+  const id = (await ledger.elements<FileState>([fileElement(path)]))[0]?.value?.id ?? path;
+  const element = partElement(id, part);
+  const version = (await ledger.elements([element]))[0]?.version ?? 0;
+  for await (const { commit } of ledger.history(element, version)) {
+    const file = editsOf(commit).find((edit) => ((edit.after ?? edit.before)?.id ?? edit.path) === id);
+    yield { commit, path: file?.path ?? path, part };
+  }
+  if (version > 0) return;
+  for await (const excerpt of fileHistory(engine, path)) {
+    const edit = editsOf(excerpt.commit).find((each) => each.path === excerpt.path);
+    if (edit?.before || edit?.from !== undefined) continue;
+    yield { ...excerpt, part };
+    return;
+  }
+}
+
 export async function why(engine: Engine, path: string, part?: string, limit = Infinity): Promise<Receipt[]> {
   const { ledger, host } = engine;
   const [tracked] = await ledger.elements([fileElement(path)]);
   if (host.folder && tracked?.version) await transact(engine, (transaction) => transaction.observe([path]));
-  const receipts: Receipt[] = [];
-  if (part !== undefined) {
-    const id = (await ledger.elements<FileState>([fileElement(path)]))[0]?.value?.id ?? path;
-    const element = partElement(id, part);
-    for await (const { commit } of ledger.history(element, (await ledger.elements([element]))[0]?.version ?? 0)) {
-      const file = editsOf(commit).find((edit) => ((edit.after ?? edit.before)?.id ?? edit.path) === id);
-      if (receipts.push(await receiptOf(engine, commit, { path: file?.path ?? path, part })) >= limit) break;
-    }
-    if (receipts.length > 0) return receipts;
+  const found: Excerpt[] = [];
+  for await (const excerpt of part === undefined ? fileHistory(engine, path) : partHistory(engine, path, part)) {
+    if (found.push(excerpt) >= limit) break;
   }
-  for await (const found of fileHistory(engine, path)) {
-    const receipt = await receiptOf(engine, found.commit, { path: found.path, part });
-    // A part that never changed is as it was when its file was made.
-    if (part !== undefined && receipt.changes[0]?.change !== "added") continue;
-    if (receipts.push(receipt) >= limit || part !== undefined) break;
-  }
-  return receipts;
+  return receiptsOf(engine, found);
 }
 
 /** The commit with this id, or else the commits of the run with this id, oldest first. */

@@ -126,7 +126,8 @@ export async function rebase(
   // Content, mode and time are each taken from the edit only where it changed them.
   const keepsMode = before?.kind === after.kind ? before.mode === after.mode : !before;
   const mode = now?.kind === after.kind && keepsMode ? now.mode : after.mode;
-  const isTouch = keepsContent && after.kind === "file" && after.mtimeMs !== before?.mtimeMs;
+  const isTouch =
+    keepsContent && sameContent(before, now) && after.kind === "file" && after.mtimeMs !== before?.mtimeMs;
   const result = { ...content, mode, mtimeMs: isTouch ? after.mtimeMs : content.mtimeMs };
   if (!isTouch && sameState(result, now)) return undefined;
   const merged = (content !== after && content !== now) || undefined;

@@ -78,19 +78,33 @@ export function changeOf({ scope }: Engine, edit: Edit & Partial<Recorded>, part
   };
 }
 
-export async function receiptOf(
-  engine: Engine,
-  commit: Commit,
-  only?: { path: string; part?: string },
-): Promise<Receipt> {
+/** A commit, narrowed to one file or part if those are given. */
+export interface Excerpt {
+  readonly commit: Commit;
+  readonly path?: string;
+  readonly part?: string;
+}
+
+export async function receiptsOf(engine: Engine, excerpts: readonly Excerpt[]): Promise<Receipt[]> {
+  const undos = await engine.records.getAll<number>(excerpts.map(({ commit }) => KEY.undoneBy(commit.number)));
+  const receipts: Receipt[] = [];
+  for (const [index, excerpt] of excerpts.entries()) {
+    const undo = undos[index] && (await undoneBy(engine, excerpt.commit.number));
+    receipts.push(receiptOf(engine, excerpt, undo));
+  }
+  return receipts;
+}
+
+function receiptOf(engine: Engine, { commit, path: onlyPath, part: onlyPart }: Excerpt, undo?: number): Receipt {
   const parts = new Map<string, PartChange[]>();
   for (const { element, before, after } of commit.operations) {
     const named = partOfElement(element);
-    if (!named || (only?.part !== undefined && named.part !== only.part)) continue;
+    if (!named || (onlyPart !== undefined && named.part !== onlyPart)) continue;
     const change = { part: named.part, before, after };
     if (!parts.get(named.fileId)?.push(change)) parts.set(named.fileId, [change]);
   }
-  const edits = only ? editsOf(commit).filter(({ path }) => path === only.path) : notable(editsOf(commit));
+  const edits =
+    onlyPath === undefined ? notable(editsOf(commit)) : editsOf(commit).filter(({ path }) => path === onlyPath);
   const { number, timeMs, author, reason, via, approvedBy, undoes } = commit;
   return {
     id: String(number),
@@ -101,7 +115,7 @@ export async function receiptOf(
     via,
     approvedBy,
     undoes: undoes?.map(String),
-    undoneBy: (await undoneBy(engine, number))?.toString(),
+    undoneBy: undo?.toString(),
     changes: edits.map((edit) => changeOf(engine, edit, parts.get((edit.after ?? edit.before)?.id ?? edit.path))),
   };
 }

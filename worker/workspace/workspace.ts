@@ -1,5 +1,6 @@
 // An open workspace: files, with one ledger. This is the engine's front door on every host.
 
+import type { Core } from "../core/core.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
@@ -10,7 +11,7 @@ import { type FileState, fileElement, partElement } from "./file-state.ts";
 import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
 import { checkPath, joinPath } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
-import { type Receipt, receiptOf } from "./receipts.ts";
+import { type Receipt, receiptsOf } from "./receipts.ts";
 import { Review } from "./review.ts";
 import { Session, type ViewOptions } from "./session.ts";
 import { settle, Transaction } from "./transaction.ts";
@@ -37,12 +38,15 @@ export class Workspace {
   readonly logs: Logs;
   /** Whoever is at this device. */
   readonly person: Author;
+  /** For scanning JSON, hashing and comparing. */
+  readonly core: Core;
   readonly #engine: Engine;
 
   private constructor(engine: Engine) {
     this.#engine = engine;
     this.review = new Review(engine);
     this.upkeep = new Upkeep(engine);
+    this.core = engine.core;
     this.logs = engine.logs;
     this.person = engine.person;
     engine.host.channel?.listen((notice) => {
@@ -80,7 +84,10 @@ export class Workspace {
 
   /** The receipt of a commit, or those of a run, oldest first. Empty when nothing has landed under that id. */
   async receipts(id: string): Promise<Receipt[]> {
-    return Promise.all((await commitsOf(this.#engine, id)).map((commit) => receiptOf(this.#engine, commit)));
+    return receiptsOf(
+      this.#engine,
+      (await commitsOf(this.#engine, id)).map((commit) => ({ commit })),
+    );
   }
 
   /** What a commit did, or all of a run's commits together, or what a proposal would do. */

@@ -1,8 +1,9 @@
 // Shows a repository that lies outside the opened folder as that folder's `.git`: from a worktree, a submodule or a
 // subfolder, `.git` alone would lead nowhere.
 
-import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { foldersAbove } from "./folders-above.ts";
 
 export interface BorrowedGit {
   /** From a subfolder the repository's other files are out of sight, so Git may only read its history. */
@@ -20,8 +21,17 @@ const SHARED = /^(?:objects|refs|packed-refs|config|hooks|info|logs|shallow|bran
 const NOT_SHARED = /^(?:logs\/HEAD|(?:logs\/)?refs\/(?:bisect|rewritten|worktree)|info\/sparse-checkout)(?:\/|$)/;
 const PLUMBING = /^(?:commondir|gitdir|worktrees|config\.worktree)(?:\/|$)/;
 
+function isReadable(file: string): boolean {
+  try {
+    accessSync(file, constants.R_OK);
+    return lstatSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
 function readPointer(file: string, prefix = ""): string | undefined {
-  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (!isReadable(file)) return undefined;
   const text = readFileSync(file, "utf8").trim();
   const target = resolve(dirname(file), text.slice(prefix.length));
   return text.startsWith(prefix) && existsSync(target) ? realpathSync.native(target) : undefined;
@@ -35,18 +45,15 @@ function claims(gitFolder: string, top: string, config: string): boolean {
 }
 
 export function borrowGit(opened: string): BorrowedGit | undefined {
-  let top = opened;
-  while (!lstatSync(join(top, ".git"), { throwIfNoEntry: false })) {
-    if (top === dirname(top)) return undefined;
-    top = dirname(top);
-  }
+  const top = [opened, ...foldersAbove(opened)].find((folder) => existsSync(join(folder, ".git")));
+  if (top === undefined) return undefined;
   const isSubfolder = top !== opened;
   const isPlain = lstatSync(join(top, ".git")).isDirectory();
   if (isPlain && !isSubfolder) return undefined;
   const own = isPlain ? join(top, ".git") : readPointer(join(top, ".git"), "gitdir: ");
   if (own === undefined || !existsSync(join(own, "HEAD"))) return undefined;
   const shared = readPointer(join(own, "commondir")) ?? own;
-  if (!existsSync(join(shared, "config"))) return undefined;
+  if (!isReadable(join(shared, "config"))) return undefined;
   const config = readFileSync(join(shared, "config"), "utf8");
   if (!isPlain && !claims(own, top, config)) return undefined;
   return {

@@ -1,14 +1,13 @@
 // Opens a real folder as a workspace. Its state is kept under BOTHY_HOME, never in the folder.
 
-import { createHash } from "node:crypto";
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join, sep } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
-import type { Hasher, WorkspaceHost } from "../../../worker/ports/host.ts";
+import type { WorkspaceHost } from "../../../worker/ports/host.ts";
 import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
-import { compileCore } from "../core.ts";
+import { compileCore, createSha256 } from "../core.ts";
 import { bothyHome } from "../home.ts";
 import { borrowGit } from "./borrowed-git.ts";
 import { FileLock } from "./file-lock.ts";
@@ -60,11 +59,6 @@ function prepareHome(home: string): string {
   } catch (error) {
     throw storeFailure(home, error);
   }
-}
-
-function createSha256(): Hasher {
-  const hash = createHash("sha256");
-  return { update: (bytes) => void hash.update(bytes), digest: () => hash.digest("hex") };
 }
 
 function personName(): string {

@@ -2,9 +2,10 @@
 // it when it moves, and another folder at the same path starts afresh.
 
 import { statSync } from "node:fs";
-import { dirname, relative, sep } from "node:path";
+import { relative, sep } from "node:path";
 import { randomHex, toBytes, toText } from "../../../worker/core/bytes.ts";
 import type { Store } from "../../../worker/ports/store.ts";
+import { foldersAbove } from "./folders-above.ts";
 
 export interface Registered {
   readonly id: string;
@@ -22,11 +23,7 @@ function identityOf(folder: string): string {
 
 /** The nearest known folder at or above this one, which is a real path. Failing that, it becomes known itself. */
 export async function register(registry: Store, folder: string, standsAlone: boolean): Promise<Registered> {
-  const candidates = [folder];
-  for (let above = folder; !standsAlone && above !== dirname(above); ) {
-    above = dirname(above);
-    candidates.push(above);
-  }
+  const candidates = standsAlone ? [folder] : [folder, ...foldersAbove(folder)];
   const keys = candidates.map(identityOf);
   for (;;) {
     const ids = await registry.get(keys);

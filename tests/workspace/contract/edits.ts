@@ -25,7 +25,8 @@ export const edits: Contract = {
     await aMoment();
     await agent.view.peek.read("f", 0, 100);
     await agent.write("f", "old\n");
-    await (await agent.command()).land(write("g", "old\n"), write("h", "old\n"));
+    const copies = ["g", "h"].map((path) => ({ ...write(path, "old\n"), mtimeMs: Date.now() }));
+    like(await (await agent.command()).land(...copies), { outcome: "unchanged" });
     equal(await contentsOf(workspace), { f: "mine\n", g: "mine\n", h: "mine\n" });
   },
 

@@ -82,7 +82,7 @@ export async function exportArchive(
     yield* filesIn("");
   }
 
-  for await (const chunk of archiveOf(rows(), engine.createSha256())) await write(chunk);
+  for await (const chunk of archiveOf(rows(), engine.core.createSha256())) await write(chunk);
   return { files: fileCount, commits: await ledger.head(), leftOut };
 }
 
@@ -90,7 +90,7 @@ export async function exportArchive(
 async function unpack(engine: Engine, archive: Chunks): Promise<Records> {
   const waiting = new MemoryStore();
   let [chunks, sizeBytes]: [Row[], number] = [[], 0];
-  for await (const row of rowsOfArchive(archive, engine.createSha256())) {
+  for await (const row of rowsOfArchive(archive, engine.core.createSha256())) {
     const [key, value] = row;
     if (key.startsWith(PREFIX.blob)) {
       chunks.push(row);
