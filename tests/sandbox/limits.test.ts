@@ -35,7 +35,8 @@ describe.skipIf(lacksLinux())("a machine outlives", () => {
   });
 
   test("a file that grows without end", async () => {
-    const { stderr } = await run("cat /dev/zero > /tmp/all; rm /tmp/all");
+    const { stderr, exitCode } = await run("cat /dev/zero > /tmp/all; rm /tmp/all");
+    expect(exitCode).toBe(0);
     expect(stderr).toContain("No space left on device");
   });
 

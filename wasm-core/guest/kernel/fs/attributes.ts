@@ -9,7 +9,7 @@ import { NEVER, wallClock } from "../clock";
 import { anyFileAt, fileAt } from "../io/descriptors";
 import { blank, copyOut, fetch, put, readI64, SCRATCH } from "../user-memory";
 import { Zone } from "./entry";
-import { freePages, pageLimit } from "./file-pages";
+import { freeFilePages, pageLimit } from "./file-pages";
 import { Folder } from "./folder";
 import { Inode } from "./inode";
 import { find, readPath } from "./lookup";
@@ -109,7 +109,7 @@ export function statfs(inode: Inode | null, out: u64): i64 {
   status.type = TMPFS_MAGIC;
   status.blockSize = status.fragmentSize = PAGE_BYTES;
   status.blocks = status.files = pageLimit();
-  status.freeBlocks = status.availableBlocks = status.freeFiles = freePages();
+  status.freeBlocks = status.availableBlocks = status.freeFiles = freeFilePages();
   status.nameLength = NAME_MAX;
   put<Statfs>(out, status);
   return 0;
@@ -215,7 +215,7 @@ export function fallocate(fd: i32, mode: i32, offset: i64, length: i64): i64 {
   if (mode !== 0) return Errno.OPNOTSUPP;
   if (offset + length < 0) return Errno.FBIG;
   const missingBytes = offset + length - file.inode.size();
-  if (missingBytes > i64(freePages()) * PAGE_BYTES) return Errno.NOSPC;
+  if (missingBytes > freeFilePages() * PAGE_BYTES) return Errno.NOSPC;
   return missingBytes > 0 ? (file.inode as Regular).truncate(offset + length) : 0;
 }
 

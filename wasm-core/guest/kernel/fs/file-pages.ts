@@ -15,6 +15,7 @@ const WORKSPACE_FETCH_BYTES: u32 = 1 << 20;
 const MAX_STREAMED_PAGES: u32 = 1 << 13;
 /** The cache is dropped when less than this share of memory is free. */
 const LOW_MEMORY_SHIFT: u32 = 4;
+const RESERVED_SHIFT: u32 = 3;
 
 let fetchBuffer: usize = 0;
 /** Files with pages that a tree can give again. */
@@ -28,6 +29,11 @@ export function pageLimit(): u32 {
 /** Counts the cache as free. */
 export function freePages(): u32 {
   return pageLimit() - u32(memoryInUseBytes() >> PAGE_BITS) + cachedPages;
+}
+
+/** What files may still take. Some memory stays for programs, so that a full disk can be emptied again. */
+export function freeFilePages(): i64 {
+  return max<i64>(0, i64(freePages()) - i64(pageLimit() >> RESERVED_SHIFT));
 }
 
 /**

@@ -15,7 +15,7 @@ import { Resource } from "../process/limits";
 import { signalCaller } from "../signals/send";
 import { writeI32 } from "../user-memory";
 import { Zone } from "./entry";
-import { FilePages, freePages } from "./file-pages";
+import { FilePages, freeFilePages } from "./file-pages";
 import { Inode } from "./inode";
 import { announce } from "./inotify";
 
@@ -113,7 +113,7 @@ export class Regular extends Inode {
   adopt(keptBytes: i64 = i64.MAX_VALUE): Errno {
     if (this.origin.length === 0) return Errno.NONE;
     const pages = this.pages;
-    if (!pages.isBeingAdopted && min(keptBytes, this.size()) >> PAGE_BITS > i64(freePages())) return Errno.NOSPC;
+    if (!pages.isBeingAdopted && min(keptBytes, this.size()) >> PAGE_BITS > freeFilePages()) return Errno.NOSPC;
     pages.isBeingAdopted = true;
     pages.leaveCache();
     for (let page: u64 = 0; i64(page << PAGE_BITS) < min(keptBytes, this.size()); page++) {
@@ -162,7 +162,8 @@ export class Regular extends Inode {
     if (start >= limit) return from.done > 0 ? Errno.NONE : refuseGrowth(start + 1);
     let position = start;
     while (from.remaining > 0 && position < limit && !from.error) {
-      const frame = pages.frameToWrite(u64(position) >> PAGE_BITS);
+      const page = u64(position) >> PAGE_BITS;
+      const frame = freeFilePages() > 0 || pages.frames.get(page) ? pages.frameToWrite(page) : 0;
       if (!frame) {
         error = Errno.NOSPC;
         break;
