@@ -3,6 +3,7 @@
 export { outputSize, outputStart, reserveInput } from "./bytes/exchange";
 export { diffTexts } from "./diff/edits";
 export { mergeTexts } from "./diff/merge";
+export { enableTranslator } from "./guest/cpu/translate/queue";
 export * from "./guest/kernel/exports";
 export { sha256Begin, sha256Finish, sha256State, sha256Update } from "./hash/sha256";
 export { jsonCanonical, jsonDigest } from "./json/canonical";

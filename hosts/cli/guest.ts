@@ -15,6 +15,7 @@ export interface GuestFlags {
   readonly env?: readonly string[];
   readonly memory?: string;
   readonly jit?: boolean;
+  readonly eagerJit?: boolean;
 }
 
 const MIN_MEMORY_MIB = 16;
@@ -42,7 +43,7 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOpti
     with: flags.with?.flatMap((names) => names.split(",")),
     root: flags.root === undefined ? undefined : resolve(flags.root),
     hidden: [folder],
-    jit: flags.jit,
+    jit: flags.eagerJit ? "eager" : flags.jit,
     limits: { memoryBytes: memoryBytesOf(flags) },
   };
 }

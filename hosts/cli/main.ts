@@ -19,7 +19,8 @@ const sandboxCommand = (name: string): Command =>
     .option("--root <dir>", "use this unpacked Linux tree, read-only, in place of an environment")
     .option("--env <name=value>", "set a variable in the sandbox", gather)
     .option("--memory <mib>", "limit the sandbox's memory (default: 1024)")
-    .option("--no-jit", "interpret every instruction");
+    .option("--no-jit", "interpret every instruction")
+    .option("--eager-jit", "translate every instruction, however cold: slow, for testing the translator");
 
 // Agents
 sandboxCommand("run")

@@ -14,7 +14,9 @@ export const SIGKILL = 9;
 export const SIGTERM = 15;
 
 export interface GuestExports extends CoreExports {
-  guestBoot(memoryPages: number, processLimit: number, jit: boolean): void;
+  readonly table: WebAssembly.Table;
+  guestBoot(memoryPages: number, processLimit: number): void;
+  enableTranslator(tableLength: number, hasTailCalls: boolean, eager: boolean): void;
   /** The workspace tree was replaced: what the guest knows of it must be asked again. */
   guestMount(): void;
   /** The launch is the folder, the count of arguments, the arguments and the variables, each ending in NUL. */

@@ -9,6 +9,7 @@ import { RunningJob, TRANSFER_BYTES } from "./job.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import { Pacer } from "./pacer.ts";
 import type { Command, Job, Limits, Machine, SandboxOptions } from "./port.ts";
+import { enableTranslation, installModule } from "./translations.ts";
 import { TreeServer } from "./tree-server.ts";
 
 export const DEFAULT_LIMITS: Limits = { memoryBytes: 1 << 30, processes: 512 };
@@ -55,7 +56,8 @@ class LocalMachine implements Machine {
   async boot(core: WebAssembly.Module, { jit = true, limits }: MachineOptions = {}): Promise<void> {
     const { memoryBytes = DEFAULT_LIMITS.memoryBytes, processes = DEFAULT_LIMITS.processes } = limits ?? {};
     this.#guest = await instantiateCore<GuestExports>(core, this.#imports());
-    this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes, jit);
+    this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes);
+    if (jit) enableTranslation(this.#guest, jit === "eager");
     this.#transfer = this.#guest.exports.allocate(TRANSFER_BYTES);
   }
 
@@ -165,6 +167,8 @@ class LocalMachine implements Machine {
         this.#servers[tree].list(this.#guest, path, pathBytes, out),
       treeRead: (tree: TreeId, path: number, pathBytes: number, offset: number, length: number, out: number) =>
         this.#servers[tree].read(this.#guest, path, pathBytes, offset, length, out),
+      installModule: (pointer: number, sizeBytes: number, tableLength: number) =>
+        installModule(this.#guest, pointer, sizeBytes, tableLength),
       monotonicMs: () => performance.now(),
       wallOffsetMs: () => {
         const offsetMs = Date.now() - performance.now();

@@ -26,8 +26,8 @@ export interface SandboxOptions {
   readonly root?: string;
   /** Host folders that must not show through `root`. */
   readonly hidden?: readonly string[];
-  /** False interprets every instruction. */
-  readonly jit?: boolean;
+  /** False interprets every instruction. "eager" translates all of them, slowly, to test the translator. */
+  readonly jit?: boolean | "eager";
   readonly limits?: Partial<Limits>;
   readonly onProgress?: (progress: Progress) => void;
 }

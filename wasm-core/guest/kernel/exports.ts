@@ -25,7 +25,7 @@ function asTop(folder: Folder): Folder {
   return folder;
 }
 
-export function guestBoot(memoryPages: u32, processLimit: i32, _jit: bool): void {
+export function guestBoot(memoryPages: u32, processLimit: i32): void {
   setMemoryLimit(u64(memoryPages) * PAGE_BYTES);
   setMachineTaskLimit(processLimit);
   registerSystemCalls();

@@ -20,7 +20,7 @@ export class Link {
 
 export const enum Heat {
   Counting,
-  /** An entry of a region that waits to be compiled. */
+  /** Part of a region that waits to be compiled. */
   Queued,
   Translated,
 }
@@ -36,17 +36,19 @@ export class Block extends Link {
   unit: usize;
   /** The next block in its bucket of the unit's index. */
   chained: Block | null;
+  /** How often it has been interpreted, and at what count the translator wants to hear of it. */
   runs: u32;
+  hotAt: u32;
   /** The status flags that it reads before writing them, and those that it writes. */
   flagsRead: u16;
   flagsWritten: u16;
   instructionCount: u8;
   heat: u8;
-  /** The translator's working notes, good while `visit` is the number of the region that it is forming. */
-  predecessors: u8;
-  isEntry: bool;
+  /** What its last operation does. */
+  ending: u8;
+  /** Its place in the region that is being formed, if `visit` is that region's number. */
+  member: u16;
   visit: u32;
-  label: u32;
 }
 
 export function blockOfEntry(entry: usize): Block {

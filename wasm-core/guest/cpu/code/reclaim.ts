@@ -1,6 +1,7 @@
 // Keeps decoded code true and bounded. It acts only between runs, when no block is in use.
 
 import { Code } from "../../memory/code";
+import { Translator } from "../translate/queue";
 import { JumpCache } from "./jump-cache";
 import { Unit } from "./unit";
 
@@ -23,7 +24,8 @@ function sweep(): void {
 }
 
 export function dropStaleCode(): void {
-  const overflowing = Unit.heldBytes > DECODED_LIMIT_BYTES;
+  const overflowing = Unit.heldBytes > DECODED_LIMIT_BYTES || Translator.isFull;
+  if (overflowing) Translator.startOver();
   if (overflowing) for (let index = 0; index < Unit.all.length; index++) Unit.all[index].retire();
   if (Code.epoch === seenEpoch) return;
   seenEpoch = Code.epoch;

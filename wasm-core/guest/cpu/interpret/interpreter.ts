@@ -13,7 +13,7 @@ import { lowerBlock } from "../lower/lower-block";
 import { Run } from "../run-state";
 import { getSlot, state } from "../state";
 import { Stop } from "../stop";
-import { noteHot, Translator } from "../translate/queue";
+import { noteHot } from "../translate/queue";
 import { runOperations } from "./operations";
 
 /** An interpreted block takes about as long as this many calls or loop turns of translated code. */
@@ -68,7 +68,7 @@ export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 
       Run.budget -= BLOCK_COST;
       if ((Run.budget | depth) < 0) return pause(block.entry, depth);
       if (!block.ops && !lowerBlock(block)) return stopAt(block.address);
-      if (block.heat !== <u8>Heat.Translated && ++block.runs >= Translator.hotRuns) noteHot(block);
+      if (block.heat !== <u8>Heat.Translated && ++block.runs >= block.hotAt) noteHot(block);
       if (block.heat === <u8>Heat.Translated) return call_indirect<u64>(block.runner, block.entry, depth - 1);
       op = changetype<Op>(block.ops);
     }

@@ -8,7 +8,8 @@ import { Stop } from "../stop";
 
 export const BLOCK_INSTRUCTION_LIMIT: u32 = 64;
 const INSTRUCTION_OP_LIMIT: u32 = 24;
-const OPS: usize = memory.data((BLOCK_INSTRUCTION_LIMIT * INSTRUCTION_OP_LIMIT + 1) * OP_BYTES, 16);
+export const BLOCK_OP_LIMIT: u32 = BLOCK_INSTRUCTION_LIMIT * INSTRUCTION_OP_LIMIT + 1;
+const OPS: usize = memory.data(BLOCK_OP_LIMIT * OP_BYTES, 16);
 
 export class Draft {
   static count: u32 = 0;

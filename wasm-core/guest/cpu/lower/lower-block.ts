@@ -1,6 +1,5 @@
 // Turns the instructions of a basic block into its operations.
 
-import { AddressSpace } from "../../memory/address-space";
 import { Access } from "../../memory/fault";
 import { PAGE_BITS, PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
 import { Tlb } from "../../memory/tlb";
@@ -13,6 +12,7 @@ import { STATUS_FLAGS } from "../flags";
 import { resolve } from "../guest-access";
 import { Does, OP_BYTES, Op } from "../ir";
 import { Slot } from "../state";
+import { Translator } from "../translate/queue";
 import { defineArithmetic } from "./arithmetic";
 import { defineBits } from "./bits";
 import { BLOCK_INSTRUCTION_LIMIT, Draft, illegal, jump, leaveTo } from "./builder";
@@ -102,13 +102,13 @@ function keepDraft(block: Block, unit: Unit): void {
   block.ops = changetype<Op>(ops);
 
   const ending: Does = Draft.op(Draft.count - 1).does;
+  block.ending = <u8>ending;
   if (ending <= Does.CallTo) block.next = unit.blockAt(Draft.next);
   if (ending >= Does.Branch && ending <= Does.Call) block.taken = unit.blockAt(Draft.taken);
 }
 
 /** Lowers a block of a unit that `AddressSpace.active` has mapped. False, with the stop recorded, if it cannot be read. */
 export function lowerBlock(block: Block): bool {
-  assert(AddressSpace.active);
   if (!tableFilled) fillTable();
   const unit = unitOf(block);
   Draft.count = Draft.offsetBytes = 0;
@@ -122,6 +122,7 @@ export function lowerBlock(block: Block): bool {
     else return false;
   }
   block.instructionCount = <u8>count;
+  block.hotAt = Translator.hotRuns;
   keepDraft(block, unit);
   return true;
 }

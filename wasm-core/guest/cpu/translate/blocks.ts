@@ -1,0 +1,236 @@
+// Translates a block's operations, and the jump, call or return that ends it.
+
+import { Block } from "../code/block";
+import { isDeadFlags, liveBefore, liveInto } from "../code/flag-liveness";
+import { STATUS_FLAGS } from "../flags";
+import { Does, Effect, Op } from "../ir";
+import { BUDGET } from "../run-state";
+import { translateAccess } from "./accesses";
+import { mustStoreFlags, pushCondition, storeFlags, translateFlags } from "./conditions";
+import { Exit, exitTo, followLink, lookUpJump, pushLink } from "./exits";
+import { trapped } from "./fallbacks";
+import {
+  branch,
+  branchIf,
+  callCore,
+  callIndexed,
+  close,
+  const32,
+  get,
+  Likely,
+  Local,
+  loadAt,
+  open,
+  put,
+  putAccess,
+  set,
+  tee,
+  with32,
+  with64,
+} from "./function";
+import { enterSidePath, forgetAll, forgetGroups, known, leaveSidePath } from "./knowledge";
+import { Signature } from "./module";
+import { Member, memberOf, prefersTaken } from "./region";
+import { cacheRegisters, lastingRegisters, storeRegisters } from "./registers";
+import { isAccess, noteOn, survey } from "./survey";
+import { pushSum, translateValue } from "./values";
+import { Wasm } from "./wasm";
+
+/** A branch is called unlikely when the other way was taken this many times as often. */
+const RARITY: u32 = 50;
+
+/** The label whose code is being written, and the Wasm label of the function's dispatch. */
+let current: Member | null = null;
+let dispatch: u32 = 0;
+
+/** Takes one from the budget, and leaves what remains on the stack. */
+export function spend(): void {
+  const32(0);
+  loadAt(Wasm.I32Load, BUDGET);
+  with32(Wasm.I32Sub, 1);
+  tee(Local.Pointer);
+  putAccess(Wasm.I32Store, BUDGET);
+  get(Local.Pointer);
+}
+
+export function entryOf(label: Member): u32 {
+  return <u32>changetype<usize>(label.block) | label.entry;
+}
+
+function setSite(pointer: usize): void {
+  const32(<u32>pointer);
+  set(Local.Site);
+}
+
+function translateRoutine(op: Op, liveFlags: u32): void {
+  storeRegisters(u64.MAX_VALUE);
+  storeFlags(liveFlags);
+  const32(<u32>changetype<usize>(op));
+  callCore(Signature.Routine, op.routineIndex);
+  put(Wasm.I32Eqz);
+  setSite(changetype<usize>(op));
+  branchIf(exitTo(Exit.Failed), Likely.No);
+  known.cached = 0;
+  if (op.effects & (Effect.SetsFlags | Effect.UsesFlags)) known.hasFlags = false;
+  if (op.effects & Effect.Anything) forgetGroups();
+}
+
+/** Returns the operation that ends the block. */
+function translateOperations(block: Block): Op {
+  survey(block);
+  let op = block.ops!;
+  let instruction = -1;
+  let liveAtStart: u32 = 0;
+  for (; !op.endsBlock; op = op.following) {
+    const liveAfter = noteOn(op).liveAfter;
+    const live = liveBefore(op, liveAfter);
+    if (!live) known.hasFlags = false;
+    if (instruction !== <i32>op.offsetBytes) {
+      instruction = op.offsetBytes;
+      liveAtStart = live;
+      known.unstored &= lastingRegisters();
+    }
+    if (isDeadFlags(op, liveAfter)) continue;
+    if (isAccess(op)) translateAccess(op, liveAtStart);
+    else if (op.does === <u8>Does.Flags || op.does === <u8>Does.FlagsIfCounted) translateFlags(op, liveAfter);
+    else if (op.does === <u8>Does.Routine) translateRoutine(op, live);
+    else translateValue(op);
+  }
+  storeRegisters();
+  return op;
+}
+
+function isInLine(block: Block): bool {
+  const member = memberOf(block);
+  return member !== null && !member.isLabel;
+}
+
+function liveFlagsInto(block: Block): u32 {
+  return known.hasFlags ? liveInto(block) : 0;
+}
+
+/** Jumps to a label, or out of the function. */
+function leaveFor(target: Block): void {
+  const label = memberOf(target);
+  storeFlags(liveFlagsInto(target));
+  if (!label) {
+    setSite(changetype<usize>(target));
+    branch(exitTo(Exit.Follow));
+  } else if (label.place > current!.place) {
+    // Entering a loop, its registers are loaded after the label.
+    if (label.loop === current!.loop) cacheRegisters(label.held);
+    branch(label.ahead);
+  } else {
+    const loops = label.place === current!.loop;
+    if (loops) {
+      cacheRegisters(label.held);
+      spend();
+      with32(Wasm.I32GeS, 0);
+      branchIf(label.back, Likely.Yes);
+    }
+    const32(entryOf(label));
+    set(Local.Entry);
+    branch(loops ? exitTo(Exit.Pause) : dispatch);
+  }
+}
+
+/** Writes the colder way of a branch, and returns the hotter. */
+function translateBranch(block: Block, op: Op): Block {
+  const takenIsHot = prefersTaken(block);
+  const hot = takenIsHot ? block.taken! : block.next!;
+  const cold = takenIsHot ? block.next! : block.taken!;
+  if (op.does === <u8>Does.Branch) {
+    pushCondition(op.detail ^ (takenIsHot ? 1 : 0));
+  } else {
+    pushSum(op.b, op.constant);
+    with64(takenIsHot ? Wasm.I64Eq : Wasm.I64Ne, 0);
+  }
+  const likely = cold.runs * RARITY < hot.runs ? Likely.No : Likely.Unknown;
+  const label = memberOf(cold);
+  if (!isInLine(cold) && !mustStoreFlags(liveFlagsInto(cold))) {
+    if (!label) {
+      setSite(changetype<usize>(cold));
+      branchIf(exitTo(Exit.Follow), likely);
+      return hot;
+    }
+    if (label.place > current!.place && !(label.held & ~known.cached)) {
+      branchIf(label.ahead, likely);
+      return hot;
+    }
+  }
+  open(Wasm.If, likely);
+  enterSidePath();
+  if (isInLine(cold)) translatePath(cold);
+  else leaveFor(cold);
+  leaveSidePath();
+  close();
+  return hot;
+}
+
+/** A stub that only jumps through a table of imports. */
+function isImportStub(block: Block): bool {
+  return block.ops !== null && block.ending === <u8>Does.JumpTo && block.instructionCount <= 2;
+}
+
+function translateCall(block: Block, op: Op): void {
+  const callee = block.taken;
+  if (callee && !isImportStub(callee)) {
+    storeFlags(liveFlagsInto(callee));
+    setSite(changetype<usize>(callee));
+    pushLink(Local.Site, true);
+  } else {
+    const jump = callee ? translateOperations(callee) : op;
+    storeFlags(STATUS_FLAGS);
+    pushSum(jump.b, jump.constant);
+    lookUpJump();
+    pushLink(Local.Pointer, true);
+  }
+  callIndexed(Signature.Runner);
+  tee(Local.Address);
+  with64(Wasm.I64Ne, block.next!.address);
+  branchIf(exitTo(Exit.Return), Likely.No);
+  forgetAll();
+}
+
+/** Ends a path whose target is not a block of this unit. */
+function translateDeparture(op: Op): void {
+  storeFlags(STATUS_FLAGS);
+  if (op.does === <u8>Does.Trap) {
+    const32(<u32>changetype<usize>(op));
+    callCore(Signature.Routine, trapped.index);
+    put(Wasm.I64ExtendU);
+    put(Wasm.Return);
+    return;
+  }
+  pushSum(op.b, op.constant);
+  if (op.does === <u8>Does.Return) {
+    put(Wasm.Return);
+  } else {
+    lookUpJump();
+    followLink(Local.Pointer);
+  }
+}
+
+/** Writes a block and all that follows it in line. */
+function translatePath(first: Block): void {
+  let block = first;
+  do {
+    const op = translateOperations(block);
+    const ending: Does = op.does;
+    if (ending > Does.CallTo) {
+      translateDeparture(op);
+      return;
+    }
+    if (ending >= Does.Call) translateCall(block, op);
+    block = ending === Does.Branch || ending === Does.BranchIfNonZero ? translateBranch(block, op) : block.next!;
+  } while (isInLine(block));
+  leaveFor(block);
+}
+
+export function translateLabel(label: Member, dispatchLabel: u32): void {
+  current = label;
+  dispatch = dispatchLabel;
+  forgetAll();
+  known.cached = label.held;
+  translatePath(label.block);
+}
