@@ -52,6 +52,11 @@ const steps: readonly Step[] = [
         entryPoints: { index: "hosts/browser/index.ts", "sandbox-worker": "hosts/browser/sandbox-worker.ts" },
       }),
   },
+  {
+    name: "types",
+    inputs: ["worker", "hosts"],
+    run: () => runTool("typescript/bin/tsc", "-p", "tsconfig.types.json"),
+  },
 ];
 
 function fingerprint(folders: readonly string[]): string {

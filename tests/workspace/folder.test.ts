@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { actor, agentIn, aMoment, contentsOf, save, write } from "./actors.ts";
@@ -181,4 +183,13 @@ test("Bothy's own state cannot be seen or written when it lies inside the folder
   ]);
   expect(await agent.write("data/state/x", "")).toMatchObject({ outcome: "refused" });
   await expect(open(join(folder, "data"))).rejects.toMatchObject({ code: "no-folder" });
+});
+
+test("a folder that may not be written refuses a change whole, and an unreadable file blocks neither undo nor log", () => {
+  const script = fileURLToPath(new URL("./unprivileged.mjs", import.meta.url));
+  expect(JSON.parse(`${execFileSync(process.execPath, [script, scratchFolder()], { env: {} })}`)).toEqual({
+    outcomes: ["refused", "refused", "committed", "committed", "committed"],
+    commits: 5,
+    files: ["sealed", "sealed/new", "sealed/old"],
+  });
 });

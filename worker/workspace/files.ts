@@ -94,3 +94,18 @@ export function overlaid(files: Files, edits: ReadonlyMap<string, Edit>, blobs: 
       edits.has(path) ? readState(blobs, path, edits.get(path)?.after, ...range) : files.read(path, ...range),
   };
 }
+
+/** Undefined where the host refuses, as it does for a file that may not be read. */
+export async function unlessRefused<T>(work: () => Awaitable<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof BothyError && error.code === "file-refused") return undefined;
+    throw error;
+  }
+}
+
+/** Whether a file has the size and time that the ledger recorded. It hints, and proves nothing. */
+export function looksLike(probe: Probe | undefined, state: FileState | undefined): boolean {
+  return probe?.sizeBytes === state?.sizeBytes && Math.abs((probe?.mtimeMs ?? 0) - (state?.mtimeMs ?? 0)) < 1;
+}

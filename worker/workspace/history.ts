@@ -6,6 +6,7 @@ import { elementOfKey, KEY, numberOfKey, PREFIX } from "../ledger/keys.ts";
 import { rowOf, rowsIn } from "../ledger/records.ts";
 import type { Engine } from "./engine.ts";
 import { type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
+import { looksLike, unlessRefused } from "./files.ts";
 import type { Rebased } from "./operations.ts";
 import { byPath } from "./paths.ts";
 import { type Excerpt, editsOf, type Receipt, receiptsOf, touchesScope } from "./receipts.ts";
@@ -37,10 +38,13 @@ export async function noticeOutsideEdits(engine: Engine): Promise<void> {
     const settledMs = ((await records.get<number>(KEY.checked)) ?? 0) - COARSE_TIME_MS;
     const suspects: string[] = [];
     for await (const [path, { value }] of trackedFiles(engine)) {
-      const probe = await files.stat(path);
-      const looksSame =
-        probe?.sizeBytes === value?.sizeBytes && Math.abs((probe?.mtimeMs ?? 0) - (value?.mtimeMs ?? 0)) < 1;
-      if (!looksSame || (probe?.changedMs ?? -Infinity) >= settledMs) suspects.push(path);
+      // A file that may not be read cannot be compared, and must not keep the rest of history from being shown.
+      await unlessRefused(async () => {
+        const probe = await files.stat(path);
+        if (looksLike(probe, value) && (probe?.changedMs ?? -Infinity) < settledMs) return;
+        if (probe?.kind === "file") await files.read(path, 0, 0);
+        suspects.push(path);
+      });
     }
     await transaction.observe(suspects);
     await records.store.write([rowOf(KEY.checked, startMs)], { relaxed: true });
@@ -96,7 +100,9 @@ async function* partHistory(engine: Engine, path: string, part: string): AsyncGe
 export async function why(engine: Engine, path: string, part?: string, limit = Infinity): Promise<Receipt[]> {
   const { ledger, host } = engine;
   const [tracked] = await ledger.elements([fileElement(path)]);
-  if (host.folder && tracked?.version) await transact(engine, (transaction) => transaction.observe([path]));
+  if (host.folder && tracked?.version) {
+    await unlessRefused(() => transact(engine, (transaction) => transaction.observe([path])));
+  }
   const found: Excerpt[] = [];
   for await (const excerpt of part === undefined ? fileHistory(engine, path) : partHistory(engine, path, part)) {
     if (found.push(excerpt) >= limit) break;

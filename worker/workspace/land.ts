@@ -1,67 +1,33 @@
 // Lands a view's changes: as a commit, into the author's gathering proposal, or as a proposal that says why it waits.
 
+import { toText } from "../core/bytes.ts";
 import { strictStringify } from "../core/json.ts";
 import { BothyError, type ErrorCode } from "../errors.ts";
 import type { Refusal } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
-import { draftEdits, pathsOf, rooted } from "./draft.ts";
 import { mayWrite } from "./engine.ts";
 import type { FileChange } from "./file-change.ts";
 import { type Edit, notable, pathOfElement, sameContent, sameState } from "./file-state.ts";
-import { fitToTree } from "./fit.ts";
-import type { Rebased } from "./operations.ts";
 import { isSecret } from "./path-kinds.ts";
 import { byPath, relativeTo } from "./paths.ts";
+import { type Plan, planEdits } from "./plan.ts";
 import { allProposals, newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
-import { rebase } from "./rebase.ts";
-import type { Session, Survey } from "./session.ts";
+import type { Session } from "./session.ts";
 import { type Transaction, transact } from "./transaction.ts";
 import type { Landing, LandOptions } from "./view.ts";
 
 /** These are about the changes, so they are answers. Any other failure is thrown. */
 const REFUSING_CODES: readonly ErrorCode[] = ["outside-workspace", "bad-path", "secret-file", "file-refused"];
+const MAX_SECRET_BYTES = 64 * 1024;
+/** Shorter values, such as a port or `true`, would only garble the reason. */
+const MIN_SECRET_LENGTH = 5;
 const INTERRUPTIONS = {
   timeout: "ran out of time",
   cancel: "was cancelled",
   fault: "hit a fault in the sandbox",
 } as const;
-
-export interface Plan {
-  /** As the author meant them, and as they apply now. */
-  readonly drafted: readonly Edit[];
-  readonly edits: readonly Rebased[];
-  readonly survey: Survey;
-}
-
-export async function planEdits(
-  transaction: Transaction,
-  session: Session,
-  given: readonly FileChange[],
-): Promise<Plan> {
-  const { engine, author } = session;
-  const changes = rooted(engine.scope, given);
-  for (const change of changes) {
-    if (change.op === "rename" && author.kind === "agent" && isSecret(change.from)) {
-      throw new BothyError(
-        "secret-file",
-        `${relativeTo(engine.scope, change.from)} is secret, so an agent cannot move it.`,
-      );
-    }
-  }
-  await session.refresh();
-  const survey = await session.survey(transaction, [...new Set(changes.flatMap(pathsOf))]);
-  const drafted = await draftEdits(transaction, changes, survey.baseOf, (path) => survey.currentOf(path).state);
-  const rebased: Rebased[] = [];
-  for (const edit of drafted) {
-    const result = await rebase(transaction, edit, survey.currentOf(edit.path), author);
-    if (result) rebased.push(result);
-  }
-  const { edits, obstacles } = await fitToTree(transaction, session.overlay.files, rebased);
-  for (const { code, message } of obstacles.values()) throw new BothyError(code, message);
-  return { drafted, edits, survey };
-}
 
 export function answerId({ author }: Session, id: string): string {
   return `${author.run ?? `${author.kind}/${author.name}`}/${id}`;
@@ -79,6 +45,19 @@ async function requestDigest({ engine }: Session, changes: readonly FileChange[]
   return engine.core.digestJson("bothy/file-changes", strictStringify(described));
 }
 
+/** A command's own text may spell out what it writes to a secret file, and must not carry that into the log. */
+function withoutSecrets(reason: string, changes: readonly FileChange[]): string {
+  return changes
+    .flatMap((change) =>
+      change.op === "write" && isSecret(change.path)
+        ? toText(change.content.subarray(0, MAX_SECRET_BYTES)).split("\n")
+        : [],
+    )
+    .map((line) => line.replace(/^[^=]*=(?!=*\s*$)/, "").replace(/^[\s"']+|[\s"',]+$/g, ""))
+    .filter((value) => value.length >= MIN_SECRET_LENGTH)
+    .reduce((text, value) => text.replaceAll(value, "[secret]"), reason);
+}
+
 export async function land(
   session: Session,
   changes: readonly FileChange[],
@@ -89,8 +68,9 @@ export async function land(
     return { outcome: "unchanged", paths: [], keptInSandbox: caches };
   }
   const request = options.id === undefined ? "" : await requestDigest(session, changes);
+  const discreet = { ...options, reason: withoutSecrets(options.reason, changes) };
   return transact(session.engine, (transaction) =>
-    new Lander(transaction, session, options, caches, request).land(changes),
+    new Lander(transaction, session, discreet, caches, request).land(changes),
   );
 }
 
@@ -266,22 +246,19 @@ class Lander {
   async #followUp({ drafted, edits, survey }: Plan, asOf: number): Promise<{ rows: Row[]; noteSeen(): void }> {
     const session = this.#session;
     const outer = session.parent ?? session;
-    const written = drafted.filter(
-      ({ before, after }) => (before ?? after)?.kind !== "folder" || after?.kind === "file",
-    );
     const remembers = (edit: Edit): boolean =>
       session.author.kind === "agent" || outer.reads.get(edit.path) !== undefined;
-    const inStep = written.filter(
+    const inStep = drafted.filter(
       (edit) => remembers(edit) && (outer.reads.isOpenTo(edit.path) || survey.isInStep(edit)),
     );
     const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
-    await this.#transaction.contents.keep(written.filter(({ path }) => merged.has(path)).map(({ after }) => after));
+    await this.#transaction.contents.keep(drafted.filter(({ path }) => merged.has(path)).map(({ after }) => after));
     const rows = inStep.flatMap(({ path, after }) => outer.reads.rowsFor(path, { asOf, state: after }));
     return {
       rows: [...rows, ...(await this.#superseded(edits))],
       noteSeen: () => {
         for (const { path, after } of inStep) outer.reads.set(path, { asOf, state: after });
-        if (session.parent) for (const { path, after } of written) session.reads.set(path, { asOf, state: after });
+        if (session.parent) for (const { path, after } of drafted) session.reads.set(path, { asOf, state: after });
       },
     };
   }

@@ -12,7 +12,8 @@ import type { Folder } from "../ports/folder.ts";
 import type { Row } from "../ports/store.ts";
 import type { Contents } from "./contents.ts";
 import { type Engine, OUTSIDE } from "./engine.ts";
-import { type Edit, type FileState, pathOfElement, sameContent } from "./file-state.ts";
+import { type Edit, type FileState, OWNER_READS, pathOfElement, sameContent } from "./file-state.ts";
+import { unlessRefused } from "./files.ts";
 import { joinPath, parentOf, STAGING_PREFIX } from "./paths.ts";
 import { proposalRows } from "./proposals.ts";
 
@@ -48,7 +49,7 @@ function stepsOf(operations: readonly Operation[], token: string): Step[] {
   return (operations as unknown as readonly Operation<FileState>[]).flatMap(({ element, before, after }, index) => {
     const path = pathOfElement(element);
     if (path === undefined) return [];
-    const staysOpen = before?.kind === "folder" && after?.kind === "folder" && isOpen(before);
+    const staysOpen = before?.kind === "folder" && after?.kind === "folder" && isOpen(before) && isOpen(after);
     if (!staysOpen) unusable.add(path);
     let folder = parentOf(path);
     while (unusable.has(folder)) folder = parentOf(folder);
@@ -122,9 +123,9 @@ export class FolderLanding {
 
   async #removeStaged(folders: readonly string[]): Promise<void> {
     for (const folder of folders) {
-      for (const { name } of await this.#folder.list(folder)) {
+      for (const { name } of (await unlessRefused(() => this.#folder.list(folder))) ?? []) {
         const isStaged = name.startsWith(STAGING_PREFIX + this.#journal.token) && name.endsWith(".new");
-        if (isStaged) await this.#folder.remove(joinPath(folder, name));
+        if (isStaged) await unlessRefused(() => this.#folder.remove(joinPath(folder, name)));
       }
     }
   }
@@ -161,7 +162,7 @@ export class FolderLanding {
       if (after?.kind === "folder" && after.mode !== before?.mode) await folder.setAttributes(path, after.mode);
     });
     await this.#keepSlippedSaves();
-    for (const { displaced } of this.#displaced) await folder.remove(displaced);
+    for (const { displaced } of this.#displaced) await unlessRefused(() => folder.remove(displaced));
     if (this.#skipped.size > 0) await this.#removeStaged(this.#journal.folders);
     await this.#engine.records.store.write([[KEY.landing, undefined]], { relaxed: true });
   }
@@ -175,8 +176,9 @@ export class FolderLanding {
         if (!(error instanceof BothyError && error.code === "file-refused")) throw error;
         this.#firstFailure ??= error;
         this.#skipped.add(step);
-        const canReturn = this.#displaced.has(step) && (await this.#folder.stat(parentOf(step.path)));
-        if (canReturn && (await this.#folder.place(step.displaced, step.path))) this.#displaced.delete(step);
+        const isBack =
+          this.#displaced.has(step) && (await unlessRefused(() => this.#folder.place(step.displaced, step.path)));
+        if (isBack) this.#displaced.delete(step);
       }
     }
   }
@@ -207,8 +209,14 @@ export class FolderLanding {
 
   async #keepSlippedSaves(): Promise<void> {
     const edits: Edit[] = [];
-    for (const { path, before, displaced } of this.#displaced) {
-      const saved = await this.#contents.capture(path, await this.#folder.stat(displaced), displaced);
+    for (const step of this.#displaced) {
+      const { path, before, displaced } = step;
+      const probe = await this.#folder.stat(displaced);
+      if (probe && !(probe.mode & OWNER_READS))
+        await unlessRefused(() => this.#folder.setAttributes(displaced, OWNER_READS));
+      const saved = await unlessRefused(() => this.#contents.capture(path, probe, displaced));
+      // What cannot be checked is not thrown away.
+      if (probe && !saved) this.#displaced.delete(step);
       if (saved && !sameContent(saved, before)) edits.push({ path, before, after: saved });
     }
     if (edits.length === 0) return;

@@ -67,6 +67,10 @@ export class Reads {
     return !this.#seen.has(path) || this.#stale.has(path);
   }
 
+  isStale(path: string): boolean {
+    return this.#stale.has(path);
+  }
+
   markStale(path: string): void {
     this.#stale.add(path);
   }

@@ -95,6 +95,9 @@ export class Session {
     return {
       currentOf,
       baseOf: (path) => {
+        // What is no file cannot be read again, so being told of the conflict is as much as an author can see of it.
+        const { state } = currentOf(path);
+        if (state?.kind !== "file" && (this.parent ?? this).reads.isStale(path)) return { before: state };
         const seen = own.get(path) ?? inherited.get(path);
         return seen ? baseFrom(seen, currentOf(path)) : this.#unreadBase(path, currentOf(path));
       },
@@ -138,7 +141,7 @@ async function statesOf(
   const found = new Map<string, Resolved>();
   for (const path of paths) {
     const seen = reads.get(path);
-    if (!seen) continue;
+    if (!seen || seen.state?.kind === "folder") continue;
     const known = seen.bytes && seen.probe ? await contents.hold(path, seen.bytes, seen.probe) : seen.state;
     found.set(path, { seen, known, state: known && (await contents.has(known)) ? known : undefined });
   }

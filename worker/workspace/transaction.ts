@@ -9,8 +9,8 @@ import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
 import { announce, type Engine, OUTSIDE } from "./engine.ts";
-import { type Edit, type FileState, fileElement, sameContent, sameState } from "./file-state.ts";
-import type { Probe } from "./files.ts";
+import { type Edit, type FileState, fileElement, OWNER_READS, sameContent, sameState } from "./file-state.ts";
+import { looksLike, type Probe } from "./files.ts";
 import { ownRefs, refFiles } from "./git.ts";
 import { IgnoredFiles } from "./ignored.ts";
 import { FolderLanding } from "./landing.ts";
@@ -91,7 +91,9 @@ export class Transaction implements Workings {
         continue;
       }
       const probe = await files.stat(path);
-      const captured = await this.contents.capture(path, probe);
+      // Bothy can make a file unreadable, and must be able to take that back. Landing still hashes what it displaces.
+      const isSealed = probe && !(probe.mode & OWNER_READS) && probe.mode === value?.mode && looksLike(probe, value);
+      const captured = isSealed ? value : await this.contents.capture(path, probe);
       const state = captured && value?.id !== undefined ? { ...captured, id: value.id } : captured;
       found.set(path, { version, state, probe });
       const before = version > 0 ? value : (earlier?.(path) ?? state);

@@ -91,6 +91,14 @@ export const edits: Contract = {
     like(await agent.write("f", "stale\n"), { why: "conflict" });
   },
 
+  "a removal is defended once, and the run may then make the file again": async (workspace) => {
+    const agent = await agentIn(workspace);
+    await agent.write("f", "1\n");
+    await actor(await workspace.view()).remove("f");
+    like(await agent.write("f", "2\n"), { why: "conflict" });
+    like(await agent.write("f", "2\n"), { outcome: "committed" });
+  },
+
   "a command that never read a file is based on it as it was at the start": async (workspace) => {
     await save(workspace, { before: "1\n", during: "1\n", read: "1\n" });
     const person = actor(await workspace.view());

@@ -36,6 +36,12 @@ export const pathKinds: Contract = {
     equal(await contentsOf(workspace), { ".env": "short", plain: "short" });
   },
 
+  "a command that spells out a secret does not put it in the log": async (workspace) => {
+    const { view } = await actor(await workspace.view()).command();
+    await view.land([write(".env", 'PORT=80\nKEY="marker=="\n')], { reason: "echo PORT=80 KEY=marker== > .env" });
+    like((await workspace.log())[0], { reason: "echo PORT=80 KEY=[secret] > .env" });
+  },
+
   "an agent's change to what makes the host run code needs a person": async (workspace) => {
     const agent = await agentIn(workspace);
     const guarded = [

@@ -1,0 +1,48 @@
+// Works out what a view's changes would do to the files as they are now.
+
+import { BothyError } from "../errors.ts";
+import { draftEdits, pathsOf, rooted } from "./draft.ts";
+import type { FileChange } from "./file-change.ts";
+import type { Edit } from "./file-state.ts";
+import { fitToTree } from "./fit.ts";
+import type { Rebased } from "./operations.ts";
+import { isSecret } from "./path-kinds.ts";
+import { relativeTo } from "./paths.ts";
+import { rebase } from "./rebase.ts";
+import type { Session, Survey } from "./session.ts";
+import type { Transaction } from "./transaction.ts";
+
+export interface Plan {
+  /** As the author meant them, and as they apply now. */
+  readonly drafted: readonly Edit[];
+  readonly edits: readonly Rebased[];
+  readonly survey: Survey;
+}
+
+export async function planEdits(
+  transaction: Transaction,
+  session: Session,
+  given: readonly FileChange[],
+): Promise<Plan> {
+  const { engine, author } = session;
+  const changes = rooted(engine.scope, given);
+  for (const change of changes) {
+    if (change.op === "rename" && author.kind === "agent" && isSecret(change.from)) {
+      throw new BothyError(
+        "secret-file",
+        `${relativeTo(engine.scope, change.from)} is secret, so an agent cannot move it.`,
+      );
+    }
+  }
+  await session.refresh();
+  const survey = await session.survey(transaction, [...new Set(changes.flatMap(pathsOf))]);
+  const drafted = await draftEdits(transaction, changes, survey.baseOf, (path) => survey.currentOf(path).state);
+  const rebased: Rebased[] = [];
+  for (const edit of drafted) {
+    const result = await rebase(transaction, edit, survey.currentOf(edit.path), author);
+    if (result) rebased.push(result);
+  }
+  const { edits, obstacles } = await fitToTree(transaction, session.overlay.files, rebased);
+  for (const { code, message } of obstacles.values()) throw new BothyError(code, message);
+  return { drafted, edits, survey };
+}
