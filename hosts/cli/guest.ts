@@ -2,12 +2,15 @@
 
 import { resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
+import { startMachine } from "../../worker/sandbox/machine.ts";
 import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
 import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
-import { nodeSandboxes } from "../node/sandboxes.ts";
+import { compileCore } from "../node/core.ts";
+import { openSystemTree } from "../node/system-tree.ts";
 import { notice, oneLine, paint } from "./output.ts";
 import { withProgress } from "./progress.ts";
+import { withWorkspace } from "./workspace.ts";
 
 export interface GuestFlags {
   readonly with?: readonly string[];
@@ -48,21 +51,22 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOpti
   };
 }
 
-/** Opens the workspace while the sandbox's worker starts. */
-export async function withGuest<T>(
+/** The process exists for this one sandbox, so it runs here: it starts sooner, and reads files without messages. */
+export function withGuest<T>(
   folder: string,
   flags: GuestFlags,
   work: (machine: Machine, workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const options = sandboxOptionsOf(folder, flags);
-  const starting = withProgress((onProgress) => nodeSandboxes.open({ ...options, onProgress }));
-  const started = starting.catch(() => undefined);
-  try {
-    const { withWorkspace } = await import("./workspace.ts");
-    return await withWorkspace(folder, async (workspace) => work(await starting, workspace));
-  } finally {
-    await (await started)?.close();
-  }
+  return withWorkspace(folder, async (workspace) => {
+    const system = await withProgress((onProgress) => openSystemTree({ ...options, onProgress }));
+    const machine = await startMachine(await compileCore(), system, options);
+    try {
+      return await work(machine, workspace);
+    } finally {
+      await machine.close();
+    }
+  });
 }
 
 /** Touches stdin only when the guest reads, so a `while read` loop around Bothy keeps its input. */

@@ -4,7 +4,6 @@ import { Worker } from "node:worker_threads";
 import { connectMachine } from "../../worker/sandbox/owner-side.ts";
 import type { Machine, SandboxPort } from "../../worker/sandbox/port.ts";
 import { compileCore } from "./core.ts";
-import { bothyHome } from "./home.ts";
 
 export const nodeSandboxes: SandboxPort = {
   open(options): Promise<Machine> {
@@ -22,7 +21,7 @@ export const nodeSandboxes: SandboxPort = {
         terminate: () => worker.terminate(),
       },
       compileCore(),
-      { ...options, hidden: [bothyHome(), ...(options.hidden ?? [])] },
+      options,
     );
   },
 };

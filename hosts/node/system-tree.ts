@@ -1,0 +1,11 @@
+// Opens what a sandbox on Node sees outside /workspace.
+
+import type { Tree } from "../../worker/ports/tree.ts";
+import type { SandboxOptions } from "../../worker/sandbox/port.ts";
+import { bothyHome } from "./home.ts";
+import { RootTree } from "./root-tree.ts";
+
+export async function openSystemTree(options: SandboxOptions): Promise<Tree> {
+  if (options.root !== undefined) return new RootTree(options.root, [bothyHome(), ...(options.hidden ?? [])]);
+  return (await import("./environments/index.ts")).openEnvironments(options);
+}
