@@ -32,7 +32,7 @@ import {
   toFloat,
   widen,
 } from "./extended";
-import { pop, push, setSt, st } from "./stack";
+import { isEmpty, operand, pop, push, setSt, st } from "./stack";
 import { C1, CONDITION_BITS, INVALID, Rounding, raise, rounding, SUBNORMAL, setStatus, ZERO_DIVIDE } from "./status";
 import { exponentOf, fromInteger, headOf, wide } from "./wide";
 
@@ -67,7 +67,7 @@ function loadValue(address: u64, format: Format, size: u32): bool {
   if (!readGuest(address, BUFFER, size)) return false;
   setStatus(C1, 0);
   const value = bufferedValue(format, size);
-  if (format === Format.Float && isSubnormalFloat(value, size)) raise(SUBNORMAL);
+  if (format === Format.Float && isEmpty(7) && isSubnormalFloat(value, size)) raise(SUBNORMAL);
   push(format === Format.Float && !isNumber(value) ? propagate(value, value) : value);
   return true;
 }
@@ -76,7 +76,7 @@ function compute(address: u64, format: Format, size: u32, variant: u32): bool {
   if (!readGuest(address, BUFFER, size)) return false;
   const earlier = state().x87Status & (INVALID | ZERO_DIVIDE);
   setStatus(C1 | earlier, 0);
-  const top = st(0);
+  const top = operand(0);
   const value = bufferedValue(format, size);
   if (variant === 2 || variant === 3) setStatus(CONDITION_BITS, compare(top, value, false));
   else setSt(0, calculate(variant, top, value));

@@ -18,7 +18,9 @@ import {
   whole,
 } from "./arithmetic";
 import {
+  Extended,
   infinity,
+  invalid,
   isNumber,
   Kind,
   kindOf,
@@ -30,7 +32,7 @@ import {
   widen,
   zero,
 } from "./extended";
-import { free, isEmpty, pop, push, setSt, st, turn } from "./stack";
+import { free, isEmpty, operand, pop, push, setSt, st, turn } from "./stack";
 import { C0, C1, C2, C3, CONDITION_BITS, setStatus } from "./status";
 import {
   angle,
@@ -84,9 +86,14 @@ function pushConstant(value: Wide): void {
   push(rounded);
 }
 
+/** The top of the stack, for an instruction with two results. Without room for the second, both are invalid. */
+function topToSplit(): Extended {
+  return isEmpty(7) ? st(0) : invalid();
+}
+
 /** `fxtract`. */
 function split(): void {
-  const x = st(0);
+  const x = topToSplit();
   if (!isNumber(x)) {
     setSt(0, propagate(x, x));
     push(st(0));
@@ -103,7 +110,7 @@ function split(): void {
 
 /** `fptan` pushes 1 after its result, and `fsincos` the cosine. */
 function trigonometry(ratio: Ratio, pushes: bool): void {
-  const x = st(0);
+  const x = pushes ? topToSplit() : st(0);
   setStatus(C2, isAngleTooLarge(x) ? C2 : 0);
   if (isAngleTooLarge(x)) return;
   const result = trigonometric(ratio, x);
@@ -125,16 +132,16 @@ function runOnTop(modrm: u32): bool {
   else if (modrm === 0xed) pushConstant(naturalLogOfTwo());
   else if (modrm === 0xee) push(zero(false));
   else if (modrm === 0xf0) setSt(0, powerOfTwoLessOne(st(0)));
-  else if (modrm === 0xf1 || modrm === 0xf9) setSt(1, timesLog(st(1), st(0), modrm === 0xf9));
+  else if (modrm === 0xf1 || modrm === 0xf9) setSt(1, timesLog(operand(1), operand(0), modrm === 0xf9));
   else if (modrm === 0xf2) trigonometry(Ratio.Tangent, true);
-  else if (modrm === 0xf3) setSt(1, angle(st(1), st(0)));
+  else if (modrm === 0xf3) setSt(1, angle(operand(1), operand(0)));
   else if (modrm === 0xf4) split();
-  else if (modrm === 0xf5 || modrm === 0xf8) setSt(0, remainder(st(0), st(1), modrm === 0xf5));
+  else if (modrm === 0xf5 || modrm === 0xf8) setSt(0, remainder(operand(0), operand(1), modrm === 0xf5));
   else if (modrm === 0xf6 || modrm === 0xf7) turn(modrm === 0xf6 ? -1 : 1);
   else if (modrm === 0xfa) setSt(0, squareRoot(st(0)));
   else if (modrm === 0xfb || modrm === 0xfe) trigonometry(Ratio.Sine, modrm === 0xfb);
   else if (modrm === 0xfc) setSt(0, whole(st(0)));
-  else if (modrm === 0xfd) setSt(0, scaled(st(0), st(1)));
+  else if (modrm === 0xfd) setSt(0, scaled(operand(0), operand(1)));
   else if (modrm === 0xff) trigonometry(Ratio.Cosine, false);
   else return false;
   if (modrm === 0xf1 || modrm === 0xf3 || modrm === 0xf9) pop();
@@ -148,7 +155,7 @@ function runArithmetic(group: u32, variant: u32, index: u32): bool {
     compareTop(index, false, (variant & 1) + (group === 6 ? 1 : 0));
     return true;
   }
-  setSt(group ? index : 0, calculate(variant, st(0), st(index)));
+  setSt(group ? index : 0, calculate(variant, operand(0), operand(index)));
   if (group === 6) pop();
   return true;
 }

@@ -5,6 +5,8 @@ import { state } from "../state";
 import { Extended, invalid } from "./extended";
 import { C1, raise, STACK_FAULT } from "./status";
 
+const UNSUPPORTED: Extended = i64x2(0, 1);
+
 function bitOf(index: u32): u8 {
   return <u8>((<u32>1) << ((index + state().x87Top) & 7));
 }
@@ -18,6 +20,12 @@ export function st(index: u32): Extended {
   if (!isEmpty(index)) return v128.load(x87Register(index));
   raise(STACK_FAULT);
   return invalid();
+}
+
+/** ST(index) for an operation on two values, whose result after that fault is invalid even if the other is a NaN. */
+export function operand(index: u32): Extended {
+  const value = st(index);
+  return isEmpty(index) ? UNSUPPORTED : value;
 }
 
 export function setSt(index: u32, value: Extended): void {
