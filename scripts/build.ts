@@ -57,6 +57,11 @@ const steps: readonly Step[] = [
     inputs: ["worker", "hosts"],
     run: () => runTool("typescript/bin/tsc", "-p", "tsconfig.types.json"),
   },
+  {
+    name: "web",
+    inputs: ["web", "worker", "hosts/browser", "wasm-core"],
+    run: () => runTool("vite/bin/vite.js", "build", "web"),
+  },
 ];
 
 function fingerprint(folders: readonly string[]): string {

@@ -1,12 +1,11 @@
 // The part of the library that is the same on every host: the core, the ledger and the workspace.
 
-export { type End, type Entry, listRuns, type Mode, type RunSummary } from "./agent/journal.ts";
-export type { RunEvent } from "./agent/loop.ts";
+export { type End, type Entry, listRuns, type Mode, newRunId, type RunSummary } from "./agent/journal.ts";
 export type { Model, ModelRequest } from "./agent/model.ts";
 export { connectModel } from "./agent/models/connect.ts";
 export { keyedFetch } from "./agent/models/keyed-fetch.ts";
 export { endpointOf, type ModelChoice } from "./agent/models/providers.ts";
-export { type AgentOptions, newRunId, runAgent } from "./agent/run.ts";
+export { type AgentEvent, type AgentOptions, runAgent } from "./agent/run.ts";
 export { defineTool, type Tool } from "./agent/tool.ts";
 export { type ByteEdit, Core, type Data, type LineEdit, type Merge } from "./core/core.ts";
 export { type Json, JsonError, type JsonFault, type JsonLimits } from "./core/json.ts";

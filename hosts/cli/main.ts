@@ -22,6 +22,15 @@ const sandboxCommand = (name: string): Command =>
     .option("--no-jit", "interpret every instruction")
     .option("--eager-jit", "translate every instruction, however cold: slow, for testing the translator");
 
+// The app
+program
+  .command("app")
+  .description("serve the app on this computer, and open it on a sample workspace")
+  .option("--port <number>", "listen on this port; 0 picks a free one")
+  .option("--with <env>", "offer another environment besides python", gather)
+  .option("--no-open", "only print the address")
+  .action(lazily(async () => (await import("./commands/app.ts")).app));
+
 // Agents
 sandboxCommand("run")
   .description("give an agent a task; its changes wait for your approval unless you pass --yes")

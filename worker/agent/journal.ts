@@ -1,5 +1,6 @@
 // What a run writes down, in order. The model's prompt, a resumed run and every screen are all made from it.
 
+import { randomHex } from "../core/bytes.ts";
 import type { Logs } from "../ledger/logs.ts";
 import type { Landing } from "../workspace/view.ts";
 import type { ModelChoice } from "./models/providers.ts";
@@ -67,6 +68,9 @@ export interface RunSummary {
 
 export const RUNS_LOG = "runs";
 export const journalOf = (run: string): string => `run/${run}`;
+
+/** The letter keeps it apart from a commit's number. */
+export const newRunId = (): string => `r${randomHex(4)}`;
 
 /** The latest first. */
 export async function listRuns(logs: Logs): Promise<RunSummary[]> {

@@ -1,6 +1,5 @@
 // Starts or continues a run: gives the loop its journal, its view of the workspace and its sandbox.
 
-import { randomHex } from "../core/bytes.ts";
 import { layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
 import type { Machine, Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
@@ -14,6 +13,8 @@ import type { Tool } from "./tool.ts";
 
 const DEFAULT_MAX_STEPS = 200;
 const MAX_REASON_CHARACTERS = 500;
+
+export type AgentEvent = RunEvent | ({ readonly type: "progress" } & Progress);
 
 export interface AgentOptions {
   readonly workspace: Workspace;
@@ -36,11 +37,8 @@ export interface AgentOptions {
   /** How many replies the model may give before the run stops, ready to be continued. */
   readonly maxSteps?: number;
   readonly signal?: AbortSignal;
-  readonly onEvent?: (event: RunEvent | ({ readonly type: "progress" } & Progress)) => void;
+  readonly onEvent?: (event: AgentEvent) => void;
 }
-
-/** The letter keeps it apart from a commit's number. */
-export const newRunId = (): string => `r${randomHex(4)}`;
 
 async function settingsOf(options: AgentOptions, former: Task | undefined): Promise<Task> {
   const { workspace, run, task, sandbox } = options;

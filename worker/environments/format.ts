@@ -64,8 +64,15 @@ function parse<T extends { readonly format: number }>(bytes: Uint8Array, what: s
 export const parseManifest = (bytes: Uint8Array, name: string): Manifest =>
   parse<Manifest>(bytes, `The manifest of the environment ${name}`);
 
-export const parseIndex = (bytes: Uint8Array): readonly Summary[] =>
-  parse<{ format: number; environments: Summary[] }>(bytes, "The index of environments").environments;
+/** What a site offers. */
+export interface Index {
+  readonly format: typeof FORMAT;
+  readonly environments: readonly Summary[];
+  /** Why it lacks one that it meant to offer. */
+  readonly problem?: string;
+}
 
-export const encodeIndex = (environments: readonly Summary[]): Uint8Array =>
-  new TextEncoder().encode(JSON.stringify({ format: FORMAT, environments }));
+export const parseIndex = (bytes: Uint8Array): Index => parse<Index>(bytes, "The index of environments");
+
+export const encodeIndex = (environments: readonly Summary[], problem?: string): Uint8Array =>
+  new TextEncoder().encode(JSON.stringify({ format: FORMAT, environments, problem } satisfies Index));

@@ -2,7 +2,7 @@
 
 import { BothyError } from "../errors.ts";
 import { layersFor } from "./catalog.ts";
-import { INDEX_FILE, parseIndex, type Summary } from "./format.ts";
+import { INDEX_FILE, type Index, parseIndex, type Summary } from "./format.ts";
 import {
   copyEnvironment,
   listShelf,
@@ -61,12 +61,21 @@ export class OfflineEnvironments {
     await removeEnvironment(this.#shelf, name);
   }
 
+  /** The site's own word on why it lacks an environment. */
+  async problem(): Promise<string | undefined> {
+    return (await this.#index())?.problem;
+  }
+
   async #offered(): Promise<readonly Summary[]> {
+    return (await this.#index())?.environments ?? [];
+  }
+
+  async #index(): Promise<Index | undefined> {
     try {
       const index = await this.#site.get(INDEX_FILE);
-      return index ? parseIndex(index) : [];
+      return index && parseIndex(index);
     } catch (error) {
-      if (error instanceof BothyError && error.code === "environment-unreachable") return [];
+      if (error instanceof BothyError && error.code === "environment-unreachable") return undefined;
       throw error;
     }
   }

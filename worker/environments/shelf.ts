@@ -85,7 +85,7 @@ export async function copyEnvironment(
     const file = chunkFile(digest);
     if (!(await to.has(file))) await to.put(file, await checkChunk(from, file, await from.get(file)));
     done += compressedBytes;
-    onProgress?.({ message: `Copying ${name}`, done, total: manifest.compressedBytes });
+    onProgress?.({ message: `Getting ${name}`, done, total: manifest.compressedBytes });
   });
   await writeManifest(to, manifest);
 }

@@ -1,9 +1,9 @@
 // `bothy run`: gives an agent a task, shows its work as it happens, and ends with the diff.
 
 import { createInterface } from "node:readline/promises";
-import { type End, type Entry, journalOf, listRuns } from "../../../worker/agent/journal.ts";
+import { type End, type Entry, journalOf, listRuns, newRunId } from "../../../worker/agent/journal.ts";
 import type { ModelChoice } from "../../../worker/agent/models/providers.ts";
-import { newRunId, runAgent } from "../../../worker/agent/run.ts";
+import { runAgent } from "../../../worker/agent/run.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { ShownProposal } from "../../../worker/workspace/review.ts";
 import type { Workspace } from "../../../worker/workspace/workspace.ts";

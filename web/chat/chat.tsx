@@ -1,0 +1,140 @@
+// The chat: one run at a time, the proposals that wait, and the composer.
+
+import "./chat.css";
+import { SquarePen } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
+import type { Settings } from "../../worker/app/engine.ts";
+import type { ShownProposal } from "../../worker/workspace/review.ts";
+import { useEngine, useEvents } from "../engine.ts";
+import { IconButton } from "../parts/icon-button.tsx";
+import { report } from "../parts/toasts.tsx";
+import { Composer } from "./composer.tsx";
+import { useConversation } from "./conversation.ts";
+import { Messages } from "./messages.tsx";
+import { ModelDialog } from "./model-dialog.tsx";
+import { Proposal } from "./proposal.tsx";
+
+const SUGGESTION = "Run the tests, and mend what fails";
+
+interface ThreadProps {
+  readonly run: string;
+  readonly isRunning: boolean;
+  readonly proposals: readonly ShownProposal[];
+  readonly onSend: (task?: string) => void;
+}
+
+function Thread({ run, isRunning, proposals, onSend }: ThreadProps): ReactNode {
+  const conversation = useConversation(run);
+  if (!conversation) return <div className="scroll" />;
+  const last = conversation.journal.at(-1);
+  // A run's own proposal grows while it works, so it is offered once the run has ended.
+  const waiting = proposals.filter((proposal) => !isRunning || proposal.run !== run);
+  if (!last && waiting.length === 0 && !isRunning) {
+    return (
+      <div className="scroll empty">
+        <h2>What should the agent do?</h2>
+        <p>It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.</p>
+        <button type="button" className="button" onClick={() => onSend(SUGGESTION)}>
+          {SUGGESTION}
+        </button>
+      </div>
+    );
+  }
+  const isUnfinished = last && !isRunning && (last.type !== "end" || last.outcome !== "done");
+  return (
+    <div className="scroll thread">
+      <div role="log" aria-busy={isRunning}>
+        <Messages {...conversation} isRunning={isRunning} />
+        {isUnfinished && (
+          <button type="button" className="button" onClick={() => onSend()}>
+            Continue
+          </button>
+        )}
+        {waiting.map((proposal) => (
+          <Proposal key={proposal.id} proposal={proposal} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Chat({ proposals }: { readonly proposals: readonly ShownProposal[] }): ReactNode {
+  const engine = useEngine();
+  const [runs, setRuns] = useState<readonly RunSummary[]>([]);
+  const [run, setRun] = useState<string>();
+  const [settings, setSettings] = useState<Settings>();
+  const [draft, setDraft] = useState("");
+  const [isRunning, setIsRunning] = useState(false);
+  const [isChoosing, setIsChoosing] = useState(false);
+
+  useEffect(() => {
+    engine.settings.read().then(setSettings, report);
+    engine.runs.list().then((listed) => {
+      setRuns(listed);
+      setRun(listed[0]?.id ?? newRunId());
+    }, report);
+  }, [engine]);
+  useEvents((message) => {
+    const isTask = message.type === "run" && message.event.type === "entry" && message.event.entry.type === "task";
+    if (isTask) engine.runs.list().then(setRuns, report);
+  });
+  if (!run || !settings) return null;
+
+  const save = async (next: Settings): Promise<void> => {
+    await engine.settings.write(next);
+    setSettings(next);
+  };
+  const send = async (task?: string): Promise<void> => {
+    if (task !== undefined) setDraft(settings.model ? "" : task);
+    if (!settings.model) return setIsChoosing(true);
+    setIsRunning(true);
+    await engine.runs.send(run, task).catch((error: unknown) => {
+      report(error);
+      // The run never began, so the words go back to where they were typed.
+      setDraft((typed) => typed || (task ?? ""));
+    });
+    setIsRunning(false);
+  };
+
+  return (
+    <>
+      {runs.length > 0 && (
+        <header className="bar">
+          <select
+            className="grow"
+            aria-label="Conversation"
+            value={run}
+            disabled={isRunning}
+            onChange={({ target }) => setRun(target.value)}
+          >
+            {!runs.some(({ id }) => id === run) && <option value={run}>New conversation</option>}
+            {runs.map(({ id, title }) => (
+              <option key={id} value={id}>
+                {title.slice(0, 80)}
+              </option>
+            ))}
+          </select>
+          <IconButton
+            icon={SquarePen}
+            label="New conversation"
+            disabled={isRunning}
+            onClick={() => setRun(newRunId())}
+          />
+        </header>
+      )}
+      <Thread key={run} run={run} isRunning={isRunning} proposals={proposals} onSend={send} />
+      <Composer
+        draft={draft}
+        settings={settings}
+        isRunning={isRunning}
+        onDraft={setDraft}
+        onSend={() => send(draft.trim())}
+        onStop={() => engine.runs.stop(run)}
+        onMode={(mode) => save({ ...settings, mode }).catch(report)}
+        onChooseModel={() => setIsChoosing(true)}
+      />
+      {isChoosing && <ModelDialog settings={settings} onSave={save} onClose={() => setIsChoosing(false)} />}
+    </>
+  );
+}

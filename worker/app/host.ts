@@ -1,0 +1,25 @@
+// What a host supplies to an engine that runs on its own device.
+
+import type { Endpoint } from "../agent/models/providers.ts";
+import type { OfflineEnvironments } from "../environments/offline.ts";
+import type { SandboxPort } from "../sandbox/port.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Settings } from "./engine.ts";
+
+/** The engine can have a key used, but cannot read one. */
+export interface Keys {
+  set(endpoint: Endpoint, key: string): Promise<void>;
+  has(endpoint: Endpoint): Promise<boolean>;
+  fetchFor(endpoint: Endpoint): Promise<typeof fetch>;
+}
+
+export interface AppHost {
+  readonly workspace: Workspace;
+  readonly sandboxes: SandboxPort;
+  readonly environments: OfflineEnvironments;
+  readonly keys: Keys;
+  readonly settings: {
+    read(): Promise<Settings | undefined>;
+    write(settings: Settings): Promise<void>;
+  };
+}
