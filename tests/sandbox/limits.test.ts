@@ -45,6 +45,12 @@ describe.skipIf(lacksLinux())("a machine outlives", () => {
     expect((await run(script)).stderr).toContain("No space left on device");
   });
 
+  test("folders nested without end, and lands them", async () => {
+    const { stderr, landing } = await run(`while mkdir ${"d".repeat(100)}; do cd dd*; done`);
+    expect(stderr).toContain("File name too long");
+    expect(landing?.outcome).toBe("committed");
+  });
+
   test("reading a file larger than its memory", async () => {
     const { view } = await workspaceOf({ big: new Uint8Array(100 << 20) });
     expect((await runScript(machine(), view, "cat big | wc -c")).stdout).toBe(`${100 << 20}\n`);

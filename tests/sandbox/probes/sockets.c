@@ -1,5 +1,7 @@
 #include "probe.h"
 #include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -73,6 +75,8 @@ static void loopback(void) {
   wait(0), close(served);
   SHOW(read(client, buffer, 1));
   SHOW(events(client));
+  SHOW(write(client, "x", 1));
+  SHOW((usleep(20000), send(client, "x", 1, MSG_NOSIGNAL)));
 
   int receiver = bound(SOCK_DGRAM, &address), sender = socket(AF_INET, SOCK_DGRAM, 0);
   SHOW(write(sender, "x", 1));
@@ -83,4 +87,15 @@ static void loopback(void) {
   SHOW(read(sender, buffer, 9));
 }
 
-int main(void) { passing(), named(), loopback(); }
+static void interfaces(void) {
+  struct ifaddrs *all;
+  SHOW(getifaddrs(&all));
+  for (; all; all = all->ifa_next) {
+    struct sockaddr_in *address = (void *)all->ifa_addr, *mask = (void *)all->ifa_netmask;
+    if (strcmp(all->ifa_name, "lo") || address->sin_family != AF_INET) continue;
+    SAY("%x %x %x\n", address->sin_addr.s_addr, mask->sin_addr.s_addr, all->ifa_flags & 0xffff);
+  }
+  SAY("%s %d\n", if_nameindex()->if_name, if_nametoindex("lo"));
+}
+
+int main(void) { passing(), named(), loopback(), interfaces(); }

@@ -31,6 +31,7 @@ export function guestBoot(memoryPages: u32, processLimit: i32): void {
   registerSystemCalls();
   const root = asTop(new Folder(0o755, Zone.SYSTEM, UNKNOWN));
   const workspace = asTop(new Folder(0o755, Zone.WORKSPACE, UNKNOWN));
+  workspace.setTimes(0);
   root.provide("workspace", workspace);
   root.provide("tmp", asTop(new Folder(0o1777, Zone.SCRATCH, PINNED)));
   root.provide("dev", asTop(deviceFolder()));

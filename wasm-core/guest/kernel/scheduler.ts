@@ -20,7 +20,7 @@ const BUDGET = 200_000;
 /** What a system call or a signal takes from that, so that a loop of them is preempted too. */
 const KERNEL_ENTRY_COST = 1_000;
 /** How long a thread runs while others wait. Changing process empties the TLB, so it is not short. */
-const TIME_SLICE: i64 = 10 * MILLISECOND;
+export const TIME_SLICE: i64 = 10 * MILLISECOND;
 
 // Threads that can run. The first is the one running; one that no longer can is dropped when it gets there.
 let first: Thread | null = null;

@@ -98,6 +98,7 @@ export const enum Ioctl {
   FIONREAD = 0x541b,
   FIONBIO = 0x5421,
   TIOCNOTTY = 0x5422,
+  TCSBRKP = 0x5425,
   TIOCGSID = 0x5429,
   TIOCGPTPEER = 0x5441,
   FIONCLEX = 0x5450,

@@ -42,12 +42,10 @@ function fractionOf(time: i64): i64 {
 }
 
 function statOf(inode: Inode): Stat | null {
-  if (inode.isFolder) {
-    // The count of links needs the subfolders. The top is spared, since every shell asks about it.
+  if (inode.isFolder && (inode as Folder).zone === Zone.WORKSPACE) {
+    // The count of links needs the subfolders. The top is spared that, since every shell asks about it.
     const folder = inode as Folder;
-    if (folder.zone === Zone.WORKSPACE && !folder.isTop && folder.list() === Errno.PENDING) {
-      return refuse<Stat>(Errno.PENDING);
-    }
+    if ((folder.isTop ? folder.loadTop() : folder.list()) === Errno.PENDING) return refuse<Stat>(Errno.PENDING);
   }
   const status = blank<Stat>();
   status.device = DEVICE;

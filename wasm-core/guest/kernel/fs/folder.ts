@@ -17,6 +17,8 @@ import { Regular } from "./regular";
 const MISSES_BEFORE_LISTING = 32;
 /** A larger folder reports one link, as on file systems that do not count subfolders. */
 const MAX_COUNTED_NAMES = 1024;
+/** Leaves room within PATH_MAX for the path of the workspace itself on its host. */
+const MAX_WORKSPACE_PATH_BYTES = 3072;
 const FOLDER_BYTES = 4096;
 
 const statAnswer = changetype<TreeStat>(memory.data(offsetof<TreeStat>() + PATH_MAX, 8));
@@ -36,6 +38,7 @@ export class Folder extends Inode {
   listed: u32;
   names: Map<string, Entry> = new Map();
   private misses: i32 = 0;
+  private topGeneration: u32 = UNKNOWN;
 
   constructor(permissions: i32, zone: Zone, listed: u32 = PINNED) {
     super(FileType.FOLDER | permissions);
@@ -86,6 +89,15 @@ export class Folder extends Inode {
 
   treePath(): string {
     return this.isTop || this.isRemoved ? "" : this.entries[0].treePath();
+  }
+
+  /** How long a path below it may be. Paths are bounded so that hosts can store them and walks stay shallow. */
+  pathRoom(): i32 {
+    let room = this.zone === Zone.WORKSPACE ? MAX_WORKSPACE_PATH_BYTES : PATH_MAX;
+    for (let folder: Folder = this; !folder.isTop && !folder.isRemoved; folder = folder.parent) {
+      room -= folder.entries[0].name.length + 1;
+    }
+    return room;
   }
 
   isWithin(ancestor: Inode): bool {
@@ -172,6 +184,19 @@ export class Folder extends Inode {
     }
     if (kind !== Kind.LINK) inode.mode = inode.type | permissions;
     if (kind === Kind.FOLDER) inode.setTimes(time);
+    return Errno.NONE;
+  }
+
+  /** The top of a tree has no entry to be loaded through. */
+  loadTop(): Errno {
+    if (this.topGeneration === generationOf(this.zone)) return Errno.NONE;
+    const kind = treeStat(this.zone, 0, 0, changetype<usize>(statAnswer));
+    if (kind === Answer.PENDING) return Errno.PENDING;
+    this.topGeneration = generationOf(this.zone);
+    if (kind !== Kind.FOLDER) return Errno.NONE;
+    const time = fromMilliseconds(statAnswer.mtimeMs);
+    if (!this.hasNewAttributes) this.mode = FileType.FOLDER | (i32(statAnswer.mode) & Mode.PERMISSIONS);
+    this.setTimes(max(time, this.modifyTime));
     return Errno.NONE;
   }
 

@@ -21,6 +21,11 @@ export class Place {
     public endsInSlash: bool,
   ) {}
 
+  /** How much longer than its own a path below it may be. */
+  pathRoom(): i32 {
+    return this.folder.pathRoom() - this.name.length;
+  }
+
   /** False for `/`, `.` and `..`. */
   get isNamed(): bool {
     return this.name !== "" && this.name !== "." && this.name !== "..";

@@ -18,6 +18,7 @@ export function mayAddName(place: Place): Errno {
   const folder = place.folder;
   if (folder.isRemoved || !folder.acceptsNames()) return Errno.NOENT;
   if (!folder.permits(Access.WRITE | Access.EXECUTE)) return Errno.ACCES;
+  if (place.pathRoom() < 0) return Errno.NAMETOOLONG;
   if (!hasRoomForName()) return Errno.NOSPC;
   // A workspace is shared with hosts whose names are text.
   return folder.zone === Zone.WORKSPACE && !isUtf8(place.name) ? Errno.ILSEQ : Errno.NONE;

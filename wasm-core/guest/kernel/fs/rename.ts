@@ -21,7 +21,8 @@ const EXCHANGE = 2;
  * Learns all that the tree holds under an inode, since its old path will no longer lead there. A file's bytes stay
  * in the tree unless it leaves for a place whose changes go elsewhere. All questions are asked before any is awaited.
  */
-function detach(inode: Inode, from: Folder, to: Folder): i32 {
+function detach(inode: Inode, from: Folder, to: Folder, pathRoom: i32): i32 {
+  if (pathRoom < 0) return Errno.NAMETOOLONG;
   if (inode instanceof Regular) {
     if (to.zone === Zone.WORKSPACE && from.zone !== to.zone && (inode as Regular).isTooLargeToLand) return Errno.FBIG;
     return from.zone === to.zone && from.isKept === to.isKept ? Errno.NONE : (inode as Regular).adopt();
@@ -35,7 +36,7 @@ function detach(inode: Inode, from: Folder, to: Folder): i32 {
     if (to.zone === Zone.WORKSPACE && !isUtf8(children[i].name)) return Errno.ILSEQ;
     let error: i32 = children[i].isCurrent ? Errno.NONE : folder.load(children[i]);
     const child = children[i].inode;
-    if (!error && child) error = detach(child, folder, to);
+    if (!error && child) error = detach(child, folder, to, pathRoom - children[i].name.length - 1);
     if (error && error !== Errno.PENDING) return error;
     if (error) result = error;
   }
@@ -96,8 +97,8 @@ export function rename(fromFd: i32, fromPath: string, toFd: i32, toPath: string,
   let error: i32 = mayRemoveName(from.folder, moved);
   if (!error) error = replaced ? mayRemoveName(to.folder, replaced) : mayAddName(to);
   if (!error && replaced)
-    error = exchanges ? detach(replaced, to.folder, from.folder) : checkReplace(moved, replaced, from);
-  if (!error) error = detach(moved, from.folder, to.folder);
+    error = exchanges ? detach(replaced, to.folder, from.folder, from.pathRoom()) : checkReplace(moved, replaced, from);
+  if (!error) error = detach(moved, from.folder, to.folder, to.pathRoom());
   if (error) return error;
 
   // For a moment an inode may have no name, which must not free it.

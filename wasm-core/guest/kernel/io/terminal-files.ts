@@ -114,6 +114,7 @@ abstract class TerminalFile extends File {
       case Ioctl.TCSETSF2:
         return this.configure(argument, TERMIOS2_BYTES, request === Ioctl.TCSETSF2);
       case Ioctl.TCSBRK:
+      case Ioctl.TCSBRKP:
         return 0;
       case Ioctl.TCXONC:
         if (argument > 3) return Errno.INVAL;

@@ -10,6 +10,7 @@ export const enum Family {
   UNIX = 1,
   INET = 2,
   INET6 = 10,
+  NETLINK = 16,
 }
 
 const FAMILY_BYTES = 2;
@@ -17,6 +18,8 @@ const MAX_UNIX_BYTES = 110;
 const MAX_BYTES: u32 = 128;
 const INET_BYTES = 16;
 const INET6_BYTES = 28;
+const NETLINK_BYTES = 12;
+const NETLINK_PORT_OFFSET = 4;
 const PORT_OFFSET = 2;
 const INET_HOST_OFFSET = 4;
 const INET6_HOST_OFFSET = 8;
@@ -73,6 +76,10 @@ export class Address {
       storeString(SCRATCH + FAMILY_BYTES, this.name);
       return FAMILY_BYTES + this.name.length + (this.name.charCodeAt(0) > 0 ? 1 : 0);
     }
+    if (family === Family.NETLINK) {
+      store<i32>(SCRATCH + NETLINK_PORT_OFFSET, this.port);
+      return NETLINK_BYTES;
+    }
     store<u16>(SCRATCH + PORT_OFFSET, bswap<u16>(u16(this.port)));
     if (family === Family.INET) storeString(SCRATCH + INET_HOST_OFFSET, this.name.substring(MAPPED.length));
     else storeString(SCRATCH + INET6_HOST_OFFSET, this.name);
@@ -90,6 +97,7 @@ export function readAddress(family: i32, address: u64, sizeBytes: u32): Address 
     return new Address(name.indexOf("\0") > 0 ? name.substring(0, name.indexOf("\0")) : name);
   }
   if (!isOwnFamily) return refuse<Address>(Errno.AFNOSUPPORT);
+  if (family === Family.NETLINK) return new Address("");
   if (sizeBytes < u32(family === Family.INET ? INET_BYTES : INET6_BYTES - 4)) return refuse<Address>(Errno.INVAL);
   const host =
     family === Family.INET

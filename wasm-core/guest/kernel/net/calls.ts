@@ -8,6 +8,7 @@ import { conclude } from "../io/read-write";
 import { guestBuffer } from "../io/transfer";
 import { readI32 } from "../user-memory";
 import { Address, Family, readAddress } from "./address";
+import { RouteSocket } from "./interfaces";
 import { bindForSending, bindTo, findSocket } from "./names";
 import { protocolOf } from "./options";
 import { Socket, SocketType } from "./socket";
@@ -38,6 +39,9 @@ function checkKind(family: i32, type: i32, protocol: i32): Errno {
 
 export function socket(family: i32, typeAndFlags: i32, protocol: i32): i64 {
   const type = typeAndFlags & ~CREATION_FLAGS;
+  if (family === Family.NETLINK) {
+    return protocol === 0 ? install(new RouteSocket(typeAndFlags), typeAndFlags) : Errno.PROTONOSUPPORT;
+  }
   const error = checkKind(family, type, protocol);
   return error ? error : install(new Socket(family, type, typeAndFlags), typeAndFlags);
 }
@@ -100,6 +104,7 @@ function chooseSource(socket: Socket, to: Address): i32 {
 }
 
 function connectDatagrams(socket: Socket, to: Address): i64 {
+  if (socket.family === Family.NETLINK) return 0;
   const target = findSocket(socket, to);
   if (socket.family === Family.UNIX) {
     if (target) socket.meet(target);

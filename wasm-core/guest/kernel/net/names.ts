@@ -75,6 +75,11 @@ function claimName(socket: Socket, address: Address): i32 {
 
 export function bindTo(socket: Socket, address: Address): i32 {
   if (socket.isBound) return Errno.INVAL;
+  if (socket.family === Family.NETLINK) {
+    socket.local = new Address("", Call.process.id);
+    socket.isBound = true;
+    return Errno.NONE;
+  }
   const before = socket.local;
   const error = socket.family === Family.UNIX ? claimName(socket, address) : claimPort(socket, address);
   if (error) {

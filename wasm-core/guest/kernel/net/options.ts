@@ -46,6 +46,11 @@ export function isVersion6Only(socket: Socket): bool {
   return stored(socket, Option.V6ONLY) !== 0;
 }
 
+/** SO_LINGER is on, with no time. */
+export function closesAbruptly(socket: Socket): bool {
+  return stored(socket, Option.LINGER) === 1;
+}
+
 export function sharesAddress(socket: Socket, other: Socket): bool {
   if (stored(socket, Option.REUSEPORT) && stored(other, Option.REUSEPORT)) return true;
   return stored(socket, Option.REUSEADDR) !== 0 && stored(other, Option.REUSEADDR) !== 0 && !other.backlog;

@@ -12,7 +12,9 @@ import { Credentials } from "../process/credentials";
 import { writeI32 } from "../user-memory";
 import { WaitQueue } from "../waiting";
 import { Address, Family } from "./address";
+import { interfaceRequest } from "./interfaces";
 import { bindForSending, findSocket, unbind } from "./names";
+import { closesAbruptly } from "./options";
 
 export const enum SocketType {
   STREAM = 1,
@@ -156,6 +158,12 @@ export class Socket extends File {
   send(from: Transfer, to: Address | null, files: File[] | null): i32 {
     if (this.error) return this.takeError();
     if (this.hasEndOfOutput) return Errno.PIPE;
+    if (this.isStream && this.family !== Family.UNIX && this.remote && !this.peer) {
+      // TCP learns that the other end has closed only from the reset that answers this write.
+      from.skip(from.remaining);
+      this.shutDown(true, true);
+      return Errno.NONE;
+    }
     if (this.needsConnection && !this.peer)
       return this.family === Family.UNIX && !this.remote ? Errno.NOTCONN : Errno.PIPE;
     const target = this.needsConnection ? this.peer : this.targetOfDatagram(from, to);
@@ -175,11 +183,11 @@ export class Socket extends File {
     return from.remaining > 0 ? target.holdBack(this) : Errno.NONE;
   }
 
-  private get room(): i32 {
+  protected get room(): i32 {
     return this.messages.length < MAX_MESSAGES ? this.bytes.room : 0;
   }
 
-  private accept(from: Transfer, sender: Address, files: File[] | null): void {
+  protected accept(from: Transfer, sender: Address, files: File[] | null): void {
     const moved = this.bytes.fill(from);
     if (from.error && !this.isStream) {
       this.bytes.length -= moved;
@@ -244,7 +252,7 @@ export class Socket extends File {
   }
 
   ioctl(request: i32, argument: u64): i64 {
-    if (request !== Ioctl.FIONREAD && request !== Ioctl.TIOCOUTQ) return Errno.NOTTY;
+    if (request !== Ioctl.FIONREAD && request !== Ioctl.TIOCOUTQ) return interfaceRequest(request, argument);
     const next = this.needsConnection ? this.bytes.length : this.messages.length > 0 ? this.messages[0].sizeBytes : 0;
     writeI32(argument, request === Ioctl.FIONREAD ? next : 0);
     return 0;
@@ -256,8 +264,10 @@ export class Socket extends File {
     unbind(this);
     if (peer && this.needsConnection) {
       // Data that nobody read resets the connection.
-      if (this.messages.length > 0) peer.error = Errno.CONNRESET;
-      if (this.messages.length > 0) peer.hasEndOfOutput = true;
+      if (this.messages.length > 0 || (this.family !== Family.UNIX && closesAbruptly(this))) {
+        peer.error = Errno.CONNRESET;
+        peer.hasEndOfOutput = true;
+      }
       this.shutDown(true, true);
       peer.peer = null;
     }

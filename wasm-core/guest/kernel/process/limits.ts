@@ -1,5 +1,6 @@
 // Resource limits, and what a process has used.
 
+import { PAGE_BYTES } from "../../memory/frames";
 import { Errno } from "../abi/errno";
 import { MICROSECOND, TICK, TIME_VALUE_BYTES } from "../abi/time";
 import { Call } from "../call";
@@ -25,6 +26,7 @@ export const MAX_DESCRIPTORS = 1 << 16;
 const DEFAULT_DESCRIPTORS = 1024;
 const DEFAULT_STACK_BYTES = 8 << 20;
 const RUSAGE_BYTES = 144;
+const RUSAGE_PEAK_OFFSET = 32;
 const RUSAGE_CHILDREN = -1;
 const RUSAGE_THREAD = 1;
 
@@ -102,6 +104,9 @@ export function getrusage(who: i32, out: u64): i64 {
   chargeTime();
   const process = Call.process;
   writeUsage(out, who === RUSAGE_CHILDREN ? process.childrenCpuTime : who ? Call.thread.cpuTime : process.cpuTime);
+  if (who === RUSAGE_CHILDREN) return 0;
+  process.peakPages = max(process.peakPages, process.residentPages());
+  writeI64(out + RUSAGE_PEAK_OFFSET, process.peakPages * (PAGE_BYTES / 1024));
   return 0;
 }
 

@@ -112,6 +112,7 @@ export class Process {
   startTime: i64 = monotonic();
   cpuTime: i64 = 0;
   childrenCpuTime: i64 = 0;
+  peakPages: u64 = 0;
 
   constructor(
     public id: i32,

@@ -6,7 +6,8 @@ import { Errno } from "../abi/errno";
 import { Signal } from "../abi/signals";
 import { bytesOf, stringOf } from "../bytes";
 import { Call } from "../call";
-import { copyIn, copyOut, readI32, SCRATCH, writeI32, writeI64 } from "../user-memory";
+import { TIME_SLICE } from "../scheduler";
+import { copyIn, copyOut, readI32, SCRATCH, writeDuration, writeI32, writeI64 } from "../user-memory";
 import { membersOf, Process, processes, Session, threads } from "./process";
 
 export const MAX_NAME_LENGTH = 15;
@@ -112,6 +113,12 @@ export function getScheduling(id: i32, parameters: u64): i64 {
 export function setScheduling(id: i32, policy: i32, parameters: u64): i64 {
   if (!processOf(id)) return id < 0 ? Errno.INVAL : Errno.SRCH;
   return policy !== 0 ? Errno.PERM : readI32(parameters) !== 0 ? Errno.INVAL : 0;
+}
+
+export function timeSlice(id: i32, out: u64): i64 {
+  const error = getScheduling(id, 0);
+  if (!error) writeDuration(out, TIME_SLICE);
+  return error;
 }
 
 export function priorityBound(policy: i32, ofRealTime: i32): i64 {

@@ -184,7 +184,9 @@ function registerDescriptors(): void {
   partial(72, "fcntl", "No leases, seals, SIGIO or deadlock detection.", (a, b, c) =>
     descriptors.fcntl(i32(a), i32(b), c),
   );
-  partial(16, "ioctl", "Terminals, FIONREAD, FIONBIO and FIOCLEX.", (a, b, c) => descriptors.ioctl(i32(a), i32(b), c));
+  partial(16, "ioctl", "Terminals, network interfaces, FIONREAD, FIONBIO and FIOCLEX.", (a, b, c) =>
+    descriptors.ioctl(i32(a), i32(b), c),
+  );
   full(22, "pipe", (a) => pipe(a, 0));
   partial(293, "pipe2", "No O_DIRECT.", (a, b) => pipe(a, i32(b)));
   full(7, "poll", (a, b, c) => polling.poll(a, u32(b), polling.fromMillisecondsOrNever(i32(c))));
@@ -208,7 +210,9 @@ function registerDescriptors(): void {
 
 function registerSockets(): void {
   const noUrgentData = "No urgent data. Of control messages, only SCM_RIGHTS.";
-  partial(41, "socket", "Unix, TCP and UDP.", (a, b, c) => sockets.socket(i32(a), i32(b), i32(c)));
+  partial(41, "socket", "Unix, TCP and UDP; and netlink, to list the one interface.", (a, b, c) =>
+    sockets.socket(i32(a), i32(b), i32(c)),
+  );
   full(53, "socketpair", (a, b, c, d) => sockets.socketpair(i32(a), i32(b), i32(c), d));
   partial(42, "connect", "Only the guest's own loopback is reachable.", (a, b, c) =>
     sockets.connect(i32(a), b, u32(c)),
@@ -296,7 +300,12 @@ function registerProcesses(): void {
   partial(97, "getrlimit", enforced, (a, b) => prlimit(0, i32(a), 0, b));
   partial(160, "setrlimit", enforced, (a, b) => prlimit(0, i32(a), b, 0));
   partial(302, "prlimit64", enforced, (a, b, c, d) => prlimit(i32(a), i32(b), c, d));
-  partial(98, "getrusage", "Only time, all of it as the user's.", (a, b) => getrusage(i32(a), b));
+  partial(
+    98,
+    "getrusage",
+    "Time, all of it as the user's; and the caller's own peak memory, sampled at each call.",
+    (a, b) => getrusage(i32(a), b),
+  );
   partial(100, "times", "All time is the user's.", (a) => times(a));
   full(24, "sched_yield", () => yieldToOthers());
   full(140, "getpriority", (a, b) => settings.getpriority(u32(a), i32(b)));
@@ -309,6 +318,7 @@ function registerProcesses(): void {
   full(145, "sched_getscheduler", (a) => settings.getScheduling(i32(a), 0));
   full(146, "sched_get_priority_max", (a) => settings.priorityBound(i32(a), 99));
   full(147, "sched_get_priority_min", (a) => settings.priorityBound(i32(a), 1));
+  full(148, "sched_rr_get_interval", (a, b) => settings.timeSlice(i32(a), b));
   full(203, "sched_setaffinity", (a, _, c) => machine.setAffinity(i32(a), c));
   full(204, "sched_getaffinity", (a, b, c) => machine.getAffinity(i32(a), u32(b), c));
   full(309, "getcpu", (a, b) => machine.getcpu(a, b));
@@ -379,7 +389,6 @@ function registerMissing(): void {
   missing(134, "uselib");
   missing(136, "ustat");
   missing(139, "sysfs");
-  missing(148, "sched_rr_get_interval");
   missing(153, "vhangup modify_ldt pivot_root _sysctl");
   missing(159, "adjtimex");
   missing(163, "acct settimeofday mount umount2 swapon swapoff reboot");
