@@ -20,7 +20,7 @@ export class Link {
 
 export const enum Heat {
   Counting,
-  /** Part of a region that waits to be compiled. */
+  /** Hot, and waiting for the next module. */
   Queued,
   Translated,
 }
@@ -30,6 +30,7 @@ export class Block extends Link {
   address: u64;
   /** Null until it is lowered. After the last operation comes the block's own address. */
   ops: Op | null;
+  /** For a computed jump or call, the target in this unit that leads the vote. */
   taken: Block | null;
   next: Block | null;
   /** Its `Unit`, which outlives it. */
@@ -42,6 +43,10 @@ export class Block extends Link {
   /** The status flags that it reads before writing them, and those that it writes. */
   flagsRead: u16;
   flagsWritten: u16;
+  /** By how many that target leads all others together. */
+  lead: u16;
+  /** A call has gone here. */
+  isCallee: bool;
   instructionCount: u8;
   heat: u8;
   /** What its last operation does. */

@@ -37,15 +37,25 @@ export function isDeadFlags(op: Op, liveAfter: u32): bool {
 }
 
 /** Which of the `wanted` flags may be read from the start of a block on. What cannot be seen counts as reading them. */
-export function liveInto(block: Block, wanted: u32 = STATUS_FLAGS, horizon: i32 = HORIZON): u32 {
-  if (horizon === 0 || (!block.ops && !lowerBlock(block))) return wanted;
+export function liveInto(
+  block: Block,
+  mayLower: bool = false,
+  wanted: u32 = STATUS_FLAGS,
+  horizon: i32 = HORIZON,
+): u32 {
+  if (horizon === 0 || (!block.ops && !(mayLower && lowerBlock(block)))) return wanted;
   const passing = wanted & ~(<u32>block.flagsRead | block.flagsWritten);
-  return (wanted & block.flagsRead) | (passing ? liveOutOf(block, passing, horizon - 1) : 0);
+  return (wanted & block.flagsRead) | (passing ? liveOutOf(block, mayLower, passing, horizon - 1) : 0);
 }
 
-export function liveOutOf(block: Block, wanted: u32 = STATUS_FLAGS, horizon: i32 = HORIZON): u32 {
+export function liveOutOf(
+  block: Block,
+  mayLower: bool = false,
+  wanted: u32 = STATUS_FLAGS,
+  horizon: i32 = HORIZON,
+): u32 {
   const ending: Does = block.ending;
   if (ending > Does.Call) return wanted;
-  const taken = ending === Does.Jump ? 0 : liveInto(block.taken!, wanted, horizon);
-  return taken | (ending === Does.Call ? 0 : liveInto(block.next!, wanted, horizon));
+  const taken = ending === Does.Jump ? 0 : liveInto(block.taken!, mayLower, wanted, horizon);
+  return taken | (ending === Does.Call ? 0 : liveInto(block.next!, mayLower, wanted, horizon));
 }

@@ -45,6 +45,15 @@ function blockAt(address: u64): Block | null {
   return block;
 }
 
+/** Also keeps a running majority vote, so that the translator can expect a target that usually wins. */
+function computedTarget(from: Block, address: u64): Block | null {
+  const target = blockAt(address);
+  if (from.lead === 0) from.taken = target && target.unit === from.unit ? target : null;
+  if (target === from.taken) from.lead = <u16>min<u32>(from.lead + 1, u16.MAX_VALUE);
+  else if (from.lead) from.lead--;
+  return target;
+}
+
 export function enterAddress(address: u64, depth: i32): u64 {
   const block = blockAt(address);
   return block ? call_indirect<u64>(block.runner, block.entry, depth - 1) : stopAt(address);
@@ -86,13 +95,15 @@ export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 
         break;
       case Does.Call:
       case Does.CallTo: {
-        const callee = block.taken;
-        const back = callee ? call_indirect<u64>(callee.runner, callee.entry, depth - 1) : enterAddress(address, depth);
+        const callee = end.does === <u8>Does.Call ? block.taken : computedTarget(block, address);
+        if (!callee) return stopAt(address);
+        callee.isCallee = true;
+        const back = call_indirect<u64>(callee.runner, callee.entry, depth - 1);
         if (back !== changetype<Block>(next).address) return back;
         break;
       }
       case Does.JumpTo:
-        next = blockAt(address);
+        next = computedTarget(block, address);
         if (!next) return stopAt(address);
         break;
       case Does.Return:

@@ -7,7 +7,7 @@ import { Does, Effect, Op } from "../ir";
 import { BUDGET } from "../run-state";
 import { translateAccess } from "./accesses";
 import { mustStoreFlags, pushCondition, storeFlags, translateFlags } from "./conditions";
-import { Exit, exitTo, followLink, lookUpJump, pushLink } from "./exits";
+import { callBlock, Exit, exitTo, followLink, isInModule, jumpToBlock, lookUpJump, pushLink } from "./exits";
 import { trapped } from "./fallbacks";
 import {
   branch,
@@ -30,11 +30,11 @@ import {
 } from "./function";
 import { enterSidePath, forgetAll, forgetGroups, known, leaveSidePath } from "./knowledge";
 import { Signature } from "./module";
-import { Member, memberOf, prefersTaken } from "./region";
+import { entryOf, expectedTarget, Member, memberOf, prefersTaken } from "./region";
 import { cacheRegisters, lastingRegisters, storeRegisters } from "./registers";
 import { isAccess, noteOn, survey } from "./survey";
 import { pushSum, translateValue } from "./values";
-import { Wasm } from "./wasm";
+import { Type, Wasm } from "./wasm";
 
 /** A branch is called unlikely when the other way was taken this many times as often. */
 const RARITY: u32 = 50;
@@ -51,10 +51,6 @@ export function spend(): void {
   tee(Local.Pointer);
   putAccess(Wasm.I32Store, BUDGET);
   get(Local.Pointer);
-}
-
-export function entryOf(label: Member): u32 {
-  return <u32>changetype<usize>(label.block) | label.entry;
 }
 
 function setSite(pointer: usize): void {
@@ -113,7 +109,9 @@ function liveFlagsInto(block: Block): u32 {
 function leaveFor(target: Block): void {
   const label = memberOf(target);
   storeFlags(liveFlagsInto(target));
-  if (!label) {
+  if (!label && isInModule(target)) {
+    jumpToBlock(target);
+  } else if (!label) {
     setSite(changetype<usize>(target));
     branch(exitTo(Exit.Follow));
   } else if (label.place > current!.place) {
@@ -148,12 +146,12 @@ function translateBranch(block: Block, op: Op): Block {
   const likely = cold.runs * RARITY < hot.runs ? Likely.No : Likely.Unknown;
   const label = memberOf(cold);
   if (!isInLine(cold) && !mustStoreFlags(liveFlagsInto(cold))) {
-    if (!label) {
+    if (!label && !isInModule(cold)) {
       setSite(changetype<usize>(cold));
       branchIf(exitTo(Exit.Follow), likely);
       return hot;
     }
-    if (label.place > current!.place && !(label.held & ~known.cached)) {
+    if (label && label.place > current!.place && !(label.held & ~known.cached)) {
       branchIf(label.ahead, likely);
       return hot;
     }
@@ -172,20 +170,39 @@ function isImportStub(block: Block): bool {
   return block.ops !== null && block.ending === <u8>Does.JumpTo && block.instructionCount <= 2;
 }
 
+/** Pushes whether a computed jump or call goes elsewhere than expected. */
+function pushIsUnexpected(op: Op, expected: Block): void {
+  pushSum(op.b, op.constant);
+  with64(Wasm.I64Ne, expected.address);
+}
+
+function callComputed(op: Op): void {
+  pushSum(op.b, op.constant);
+  lookUpJump();
+  pushLink(Local.Pointer, true);
+  callIndexed(Signature.Runner);
+}
+
 function translateCall(block: Block, op: Op): void {
-  const callee = block.taken;
+  const callee = op.does === <u8>Does.Call ? block.taken : null;
   if (callee && !isImportStub(callee)) {
     storeFlags(liveFlagsInto(callee));
-    setSite(changetype<usize>(callee));
-    pushLink(Local.Site, true);
+    callBlock(callee);
   } else {
     const jump = callee ? translateOperations(callee) : op;
+    const expected = expectedTarget(callee ? callee : block);
     storeFlags(STATUS_FLAGS);
-    pushSum(jump.b, jump.constant);
-    lookUpJump();
-    pushLink(Local.Pointer, true);
+    if (expected) {
+      pushIsUnexpected(jump, expected);
+      open(Wasm.If, Likely.Unknown, Type.I64);
+      callComputed(jump);
+      put(Wasm.Else);
+      callBlock(expected);
+      close();
+    } else {
+      callComputed(jump);
+    }
   }
-  callIndexed(Signature.Runner);
   tee(Local.Address);
   with64(Wasm.I64Ne, block.next!.address);
   branchIf(exitTo(Exit.Return), Likely.No);
@@ -211,20 +228,31 @@ function translateDeparture(op: Op): void {
   }
 }
 
+/** Writes the end of a block. Returns where the path goes on, if it does. */
+function translateEnding(block: Block, op: Op): Block | null {
+  const ending: Does = op.does;
+  if (ending === Does.Branch || ending === Does.BranchIfNonZero) return translateBranch(block, op);
+  if (ending === Does.Call || ending === Does.CallTo) translateCall(block, op);
+  if (ending <= Does.CallTo) return block.next;
+  const expected = ending === Does.JumpTo ? expectedTarget(block) : null;
+  if (!expected) {
+    translateDeparture(op);
+    return null;
+  }
+  pushIsUnexpected(op, expected);
+  open(Wasm.If);
+  enterSidePath();
+  translateDeparture(op);
+  leaveSidePath();
+  close();
+  return expected;
+}
+
 /** Writes a block and all that follows it in line. */
 function translatePath(first: Block): void {
-  let block = first;
-  do {
-    const op = translateOperations(block);
-    const ending: Does = op.does;
-    if (ending > Does.CallTo) {
-      translateDeparture(op);
-      return;
-    }
-    if (ending >= Does.Call) translateCall(block, op);
-    block = ending === Does.Branch || ending === Does.BranchIfNonZero ? translateBranch(block, op) : block.next!;
-  } while (isInLine(block));
-  leaveFor(block);
+  let block = translateEnding(first, translateOperations(first));
+  while (block && isInLine(block)) block = translateEnding(block, translateOperations(block));
+  if (block) leaveFor(block);
 }
 
 export function translateLabel(label: Member, dispatchLabel: u32): void {

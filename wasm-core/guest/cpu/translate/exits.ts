@@ -1,11 +1,26 @@
 // The ways out of a translated function. Each is written once, after the code, and reached by a plain branch.
 
-import { Link } from "../code/block";
+import { Block, Heat, Link } from "../code/block";
 import { CachedJump, JUMP_CACHE, JUMP_HASH, JUMP_MASK, JUMP_SHIFT } from "../code/jump-cache";
 import { pause } from "../interpret/interpreter";
 import { STATE, State } from "../state";
 import { missed, routineFailed, UNCACHED_LINK } from "./fallbacks";
-import { callIndexed, close, const32, get, Likely, Local, open, put, putAccess, set, tee, with32 } from "./function";
+import {
+  callCore,
+  callIndexed,
+  close,
+  const32,
+  get,
+  Likely,
+  Local,
+  open,
+  put,
+  putAccess,
+  putUnsigned,
+  set,
+  tee,
+  with32,
+} from "./function";
 import { Signature } from "./module";
 import { Wasm } from "./wasm";
 
@@ -29,6 +44,7 @@ export class Engine {
 }
 
 let used: u32 = 0;
+let firstOfModule: u32 = 0;
 
 /** The label of a way out. They are the function's outermost blocks. */
 export function exitTo(exit: Exit): u32 {
@@ -36,7 +52,8 @@ export function exitTo(exit: Exit): u32 {
   return Exit.Count - exit;
 }
 
-export function openExits(): void {
+export function openExits(firstIndex: u32): void {
+  firstOfModule = firstIndex;
   used = 0;
   for (let exit = 0; exit < Exit.Count; exit++) open(Wasm.Block);
 }
@@ -58,6 +75,39 @@ export function pushLink(local: Local, nesting: bool): void {
   pushDepth(nesting);
   get(local);
   putAccess(Wasm.I32Load, offsetof<Link>("runner"));
+}
+
+/** Whether a block is entered through a function of the module that is being written. */
+export function isInModule(block: Block): bool {
+  return block.heat === <u8>Heat.Translated && block.runner >= firstOfModule;
+}
+
+/** Calls a block, by the shortest way that its state allows. */
+export function callBlock(block: Block): void {
+  if (block.heat !== <u8>Heat.Translated) {
+    const32(<u32>changetype<usize>(block));
+    set(Local.Site);
+    pushLink(Local.Site, true);
+    callIndexed(Signature.Runner);
+    return;
+  }
+  const32(<u32>block.entry);
+  pushDepth(true);
+  if (isInModule(block)) {
+    put(Wasm.Call);
+    putUnsigned(block.runner - firstOfModule);
+  } else {
+    callCore(Signature.Runner, block.runner);
+  }
+}
+
+/** Leaves for a block of this module. */
+export function jumpToBlock(block: Block): void {
+  const32(<u32>block.entry);
+  pushDepth(false);
+  put(Engine.hasTailCalls ? Wasm.ReturnCall : Wasm.Call);
+  putUnsigned(block.runner - firstOfModule);
+  if (!Engine.hasTailCalls) put(Wasm.Return);
 }
 
 export function followLink(local: Local): void {

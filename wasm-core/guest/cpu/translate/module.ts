@@ -64,18 +64,21 @@ function writeImports(): void {
 }
 
 export class Batch {
+  /** Where its first function goes in the table. */
+  firstIndex: u32 = 0;
   count: u32 = 0;
   /** Each function's size and body. */
   readonly bodies: Bytes = new Bytes();
   /** Each function's index and branch hints. */
   readonly hints: Bytes = new Bytes();
 
-  clear(): void {
+  begin(firstIndex: u32): void {
+    this.firstIndex = firstIndex;
     this.count = this.bodies.length = this.hints.length = 0;
   }
 
-  /** The module's bytes, good until the next call. Its functions go into the table from `firstIndex` on. */
-  encode(firstIndex: u32): Bytes {
+  /** The module's bytes, good until the next call. */
+  encode(): Bytes {
     module.length = 0;
     module.copy(MAGIC_AND_VERSION, 8);
     section.unsigned(4);
@@ -93,7 +96,7 @@ export class Batch {
     section.unsigned(1);
     section.unsigned(0);
     section.byte(Wasm.I32Const);
-    section.signed(firstIndex);
+    section.signed(this.firstIndex);
     section.byte(Wasm.End);
     section.unsigned(this.count);
     for (let index: u32 = 0; index < this.count; index++) section.unsigned(index);

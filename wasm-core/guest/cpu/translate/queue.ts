@@ -1,32 +1,33 @@
 // Decides when code is hot enough to translate, and when enough is waiting to be worth a module.
 
-import { Block, blockOfEntry, Heat } from "../code/block";
+import { Block, Heat } from "../code/block";
+import { liveOutOf } from "../code/flag-liveness";
 import { JumpCache } from "../code/jump-cache";
 import { Unit, unitOf } from "../code/unit";
-import { entryOf } from "./blocks";
 import { Engine } from "./exits";
 import { prepareFallbacks } from "./fallbacks";
 import { installModule } from "./host";
 import { Batch } from "./module";
-import { members } from "./region";
+import { entryOf, formRegion, members, restoreRegion } from "./region";
 import { translateRegion } from "./translator";
 
-/** Translating and compiling a block costs about as much as interpreting it this many times. */
-const HOT_RUNS: u32 = 200;
-/** A module is compiled once its regions have been interpreted for about as long as that takes. */
-const PATIENCE_RUNS: u32 = 2000;
-const BATCH_LIMIT_BYTES: u32 = 1 << 20;
+/** A block joins the queue after this many runs. */
+const HOT_RUNS: u32 = 100;
+/** Compiling costs about as much as interpreting this many blocks for each module, and for each block in it. */
+const RUNS_PER_MODULE: u32 = 4000;
+const RUNS_PER_BLOCK: u32 = 200;
+const QUEUE_LIMIT = 4000;
 /** Engines hold only some thousands of modules. Past either limit, all code starts cold again. */
 const MODULE_LIMIT: u32 = 2000;
 const REGION_LIMIT: u32 = 50_000;
 
-const NO_ENTRY = u32.MAX_VALUE;
-
-const batch = new Batch();
-// For each block that waits: what it is entered with, its function in the batch, and its unit, which may go stale.
-const entries: u32[] = [];
-const functions: u32[] = [];
+/** The hot blocks, and their units, which may go stale and free them while they wait. */
+const queued: Block[] = [];
 const units: Unit[] = [];
+/** The blocks of each planned region, one region after another, and where each region's end. */
+const planned: Block[] = [];
+const plannedEnds: i32[] = [];
+const batch = new Batch();
 let firstIndex: u32 = 0;
 let regionCount: u32 = 0;
 let moduleCount: u32 = 0;
@@ -43,7 +44,6 @@ export class Translator {
   /** Every unit is about to be retired, so their places in the table are free. */
   static startOver(): void {
     regionCount = moduleCount = 0;
-    clearBatch();
   }
 }
 
@@ -56,44 +56,50 @@ export function enableTranslator(tableLength: u32, hasTailCalls: bool, eager: bo
   prepareFallbacks();
 }
 
-function clearBatch(): void {
-  batch.clear();
-  entries.length = functions.length = units.length = 0;
-  waitedRuns = 0;
-}
-
-function install(): void {
-  const first = firstIndex + regionCount;
-  const module = batch.encode(first);
-  installModule(module.start, module.length, first + batch.count);
-  for (let index = 0; index < entries.length; index++) {
-    if (units[index].stale) continue;
-    const block = blockOfEntry(entries[index]);
-    if (functions[index] === NO_ENTRY) {
+/** Forms a region, and links its entries to the function that it will be. */
+function plan(root: Block): void {
+  formRegion(root);
+  for (let index = 0; index < members.length; index++) {
+    const block = members[index].block;
+    planned.push(block);
+    if (members[index].entry < 0) {
       // It needs a region of its own only if it keeps being reached some other way.
       block.heat = <u8>Heat.Counting;
       block.hotAt = block.runs + Translator.hotRuns;
       continue;
     }
-    block.runner = first + functions[index];
-    block.entry = entries[index];
+    block.runner = firstIndex + regionCount;
+    block.entry = entryOf(members[index]);
     block.heat = <u8>Heat.Translated;
     JumpCache.update(block);
   }
-  regionCount += batch.count;
-  moduleCount++;
-  clearBatch();
+  plannedEnds.push(planned.length);
+  regionCount++;
 }
 
-function enqueue(root: Block): void {
-  translateRegion(root, batch);
-  for (let index = 0; index < members.length; index++) {
-    const member = members[index];
-    member.block.heat = <u8>Heat.Queued;
-    entries.push(member.entry < 0 ? <u32>changetype<usize>(member.block) : entryOf(member));
-    functions.push(member.entry < 0 ? NO_ENTRY : batch.count - 1);
-    units.push(unitOf(root));
+function planQueued(onlyCallees: bool): void {
+  for (let index = 0; index < queued.length; index++) {
+    const block = queued[index];
+    if (!units[index].stale && block.heat === <u8>Heat.Queued && (block.isCallee || !onlyCallees)) plan(block);
   }
+}
+
+/** All regions are planned before any is written, so that they can call each other directly. */
+function translateQueued(): void {
+  batch.begin(firstIndex + regionCount);
+  planned.length = plannedEnds.length = 0;
+  // Starting from where functions start keeps each of them in one piece.
+  planQueued(true);
+  planQueued(false);
+  queued.length = units.length = waitedRuns = 0;
+  if (!plannedEnds.length) return;
+  for (let region = 0; region < plannedEnds.length; region++) {
+    restoreRegion(planned, region ? plannedEnds[region - 1] : 0, plannedEnds[region]);
+    translateRegion(batch);
+  }
+  const module = batch.encode();
+  installModule(module.start, module.length, firstIndex + regionCount);
+  moduleCount++;
 }
 
 /** The interpreter is about to run a block that has reached its `hotAt`. */
@@ -102,7 +108,14 @@ export function noteHot(block: Block): void {
     block.hotAt = block.runs + HOT_RUNS;
     return;
   }
-  if (block.heat === <u8>Heat.Counting) enqueue(block);
-  // Starting a module takes longer as the table grows, so batches grow with it.
-  if (isEager || ++waitedRuns > PATIENCE_RUNS + regionCount || batch.bodies.length > BATCH_LIMIT_BYTES) install();
+  if (block.heat === <u8>Heat.Counting) {
+    block.heat = <u8>Heat.Queued;
+    queued.push(block);
+    units.push(unitOf(block));
+    // What lies ahead is lowered now, since another process may be running when the block is translated.
+    liveOutOf(block, true);
+  }
+  // Starting a module takes longer as the table grows.
+  const cost = RUNS_PER_MODULE + regionCount + RUNS_PER_BLOCK * queued.length;
+  if (isEager || ++waitedRuns > cost || queued.length >= QUEUE_LIMIT) translateQueued();
 }

@@ -44,13 +44,37 @@ export function memberOf(block: Block | null): Member | null {
   return block && block.visit === visit ? unchecked(pool[block.member]) : null;
 }
 
-/** The successors of a block within its function: for a call, only where it returns to. */
+/** The target that a computed jump or call has had well over half the time. */
+export function expectedTarget(block: Block): Block | null {
+  return <u32>block.lead * 4 > block.runs ? block.taken : null;
+}
+
+/** With `next`, the successors of a block within its function. A call has only the place that it returns to. */
 function takenOf(block: Block): Block | null {
-  return block.ending === <u8>Does.Call ? null : block.taken;
+  if (block.ending === <u8>Does.JumpTo) return expectedTarget(block);
+  return block.ending < <u8>Does.Call ? block.taken : null;
+}
+
+export function entryOf(label: Member): u32 {
+  return <u32>changetype<usize>(label.block) | label.entry;
 }
 
 function consider(block: Block | null): void {
-  if (block && block.runs && block.ops && block.heat === <u8>Heat.Counting) pending.push(block);
+  if (block && block.runs && block.ops && block.heat !== <u8>Heat.Translated) pending.push(block);
+}
+
+function enrol(block: Block, index: i32): void {
+  if (index === pool.length) pool.push(new Member());
+  const member = pool[index];
+  member.block = block;
+  member.waysIn = 0;
+  member.isLabel = member.isInLoop = false;
+  member.firstSource = i32.MAX_VALUE;
+  member.lastSource = member.entry = -1;
+  member.loop = NO_LOOP;
+  member.held = 0;
+  block.visit = visit;
+  block.member = <u16>index;
 }
 
 function takeHottest(): Block {
@@ -71,18 +95,7 @@ function gather(root: Block, memberLimit: i32): void {
   while (pending.length && count < memberLimit && instructions < INSTRUCTION_LIMIT) {
     const block = takeHottest();
     if (block.visit === visit) continue;
-    if (count === pool.length) pool.push(new Member());
-    const member = pool[count];
-    member.block = block;
-    member.waysIn = 0;
-    member.isLabel = member.isInLoop = false;
-    member.firstSource = i32.MAX_VALUE;
-    member.lastSource = member.entry = -1;
-    member.loop = NO_LOOP;
-    member.held = 0;
-    block.visit = visit;
-    block.member = <u16>count;
-    count++;
+    enrol(block, count++);
     instructions += block.instructionCount;
     consider(takenOf(block));
     consider(block.next);
@@ -90,7 +103,7 @@ function gather(root: Block, memberLimit: i32): void {
 }
 
 export function prefersTaken(block: Block): bool {
-  return block.taken!.runs > block.next!.runs;
+  return !block.next || block.taken!.runs > block.next!.runs;
 }
 
 /** Visiting the colder successor first puts the hotter one next in the order, which keeps loops together. */
@@ -163,16 +176,35 @@ function markLoopBodies(): void {
   }
 }
 
+function layOut(root: Block): bool {
+  members.length = 0;
+  order(root);
+  members.reverse();
+  placeLabels();
+  return findLoopsAndEntries();
+}
+
 export function formRegion(root: Block): void {
   let memberLimit = MEMBER_LIMIT;
   do {
     visit++;
     gather(root, memberLimit);
-    members.length = 0;
-    order(root);
-    members.reverse();
-    placeLabels();
     memberLimit = BLOCK_BYTES;
-  } while (!findLoopsAndEntries());
+  } while (!layOut(root));
+}
+
+/** Lays out again, in the same way, a region whose `members` had these blocks. */
+export function restoreRegion(blocks: Block[], start: i32, end: i32): void {
+  visit++;
+  for (let index = start; index < end; index++) enrol(blocks[index], index - start);
+  layOut(blocks[start]);
   markLoopBodies();
+}
+
+/** Whether any jump goes backwards through the dispatch. */
+export function needsDispatchLoop(): bool {
+  for (let place = 0; place < labels.length; place++) {
+    if (labels[place].lastSource >= place && labels[place].loop !== place) return true;
+  }
+  return false;
 }

@@ -1,6 +1,6 @@
 // Writes a region as one Wasm function: a check of the budget, a dispatch on the entry, and the code of each label.
 
-import { BLOCK_BYTES, Block } from "../code/block";
+import { BLOCK_BYTES } from "../code/block";
 import { Does, Op } from "../ir";
 import { Slot } from "../state";
 import { spend, translateLabel } from "./blocks";
@@ -21,7 +21,7 @@ import {
 } from "./function";
 import { beginKnowledge, forgetAll } from "./knowledge";
 import { Batch } from "./module";
-import { formRegion, labels, Member, members } from "./region";
+import { labels, Member, members, needsDispatchLoop } from "./region";
 import { cacheRegisters, lastingRegisters, slotBit, vectorBit } from "./registers";
 import { setsSlot } from "./survey";
 import { Wasm } from "./wasm";
@@ -83,13 +83,12 @@ function writeDispatch(entryCount: u32): void {
   for (let place = 0; place < labels.length; place++) if (labels[place].entry >= 0) putLabel(labels[place].ahead);
 }
 
-/** Adds the region that starts at a block to the batch. Its entries are then among `labels`. */
-export function translateRegion(root: Block, batch: Batch): void {
-  formRegion(root);
+/** Adds the region that was last laid out to the batch. */
+export function translateRegion(batch: Batch): void {
   beginFunction();
   beginKnowledge();
-  openExits();
-  const dispatch = open(Wasm.Loop);
+  openExits(batch.firstIndex);
+  const dispatch = open(needsDispatchLoop() ? Wasm.Loop : Wasm.Block);
   spend();
   get(Local.Depth);
   put(Wasm.I32Or);
