@@ -5,11 +5,10 @@ import { Errno } from "../abi/errno";
 import { FileType } from "../abi/files";
 import { Call, refuse } from "../call";
 import { CheckpointFile } from "../checkpoint";
-import { fillRandom } from "../host";
 import { File } from "../io/file";
 import { openMaster, terminalFolder } from "../io/terminal-files";
 import { Transfer } from "../io/transfer";
-import { SCRATCH, SCRATCH_BYTES } from "../user-memory";
+import { putRandom } from "../random";
 import { Zone } from "./entry";
 import { Folder } from "./folder";
 import { Inode, Link } from "./inode";
@@ -42,14 +41,6 @@ class Device extends Inode {
     if (this.id !== DeviceNumber.TTY) return new DeviceFile(this, flags);
     const terminal = Call.process.session.terminal;
     return terminal ? terminal.node.open(flags) : refuse<File>(Errno.NXIO);
-  }
-}
-
-export function putRandom(into: Transfer): void {
-  while (into.remaining > 0 && !into.error) {
-    const sizeBytes = min(into.remaining, SCRATCH_BYTES);
-    fillRandom(SCRATCH, sizeBytes);
-    into.put(SCRATCH, sizeBytes);
   }
 }
 

@@ -5,11 +5,10 @@ import { SECOND, TICK } from "../abi/time";
 import { decimalOf } from "../bytes";
 import { Call } from "../call";
 import { monotonic, wallOffset } from "../clock";
-import { fillRandom } from "../host";
 import { hostName, KERNEL_RELEASE, KERNEL_VERSION } from "../process/machine-facts";
 import { MAX_PID, processes, threads } from "../process/process";
+import { takeRandom } from "../random";
 import { busyTime } from "../scheduler";
-import { SCRATCH } from "../user-memory";
 import { freePages, pageLimit } from "./file-pages";
 import { Folder } from "./folder";
 import { GeneratedFile, GeneratedFolder } from "./generated";
@@ -75,10 +74,10 @@ function seconds(time: i64): string {
 }
 
 function randomUuid(): string {
-  fillRandom(SCRATCH, 32);
+  const random = takeRandom(32);
   let text = "";
   for (let i = 0; i < 32; i++) {
-    const digit: i32 = load<u8>(SCRATCH + i) & 15;
+    const digit: i32 = load<u8>(random + i) & 15;
     text += (i === 12 ? 4 : i === 16 ? 8 | (digit & 3) : digit).toString(16);
     if (i === 7 || i === 11 || i === 15 || i === 19) text += "-";
   }

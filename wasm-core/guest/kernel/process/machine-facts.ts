@@ -6,9 +6,9 @@ import { SECOND } from "../abi/time";
 import { storeString, stringOf } from "../bytes";
 import { Call } from "../call";
 import { monotonic } from "../clock";
-import { putRandom } from "../fs/devices";
 import { freePages, pageLimit } from "../fs/file-pages";
 import { guestBuffer } from "../io/transfer";
+import { putRandom } from "../random";
 import { blank, copyIn, copyOut, put, readI32, SCRATCH, writeI32, writeI64 } from "../user-memory";
 import { threads } from "./process";
 

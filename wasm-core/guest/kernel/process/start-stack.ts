@@ -7,7 +7,7 @@ import { Errno } from "../abi/errno";
 import { SECOND, TICK } from "../abi/time";
 import { storeString } from "../bytes";
 import { Call } from "../call";
-import { fillRandom } from "../host";
+import { takeRandom } from "../random";
 import { errorOfFault } from "../user-memory";
 import { Elf, SEGMENT_BYTES } from "./elf";
 import { Image } from "./process";
@@ -36,20 +36,6 @@ const enum Auxiliary {
 const PLATFORM = "x86_64";
 const RANDOM_BYTES = 16;
 const AUXILIARY_COUNT = 18;
-const POOL_BYTES = 4096;
-
-/** Asking the host for randomness costs as much as the rest of an exec, so it is asked for much at once. */
-const RANDOM_POOL: usize = memory.data(POOL_BYTES);
-let poolLeft = 0;
-
-function takeRandom(destination: usize): void {
-  if (poolLeft === 0) {
-    fillRandom(RANDOM_POOL, POOL_BYTES);
-    poolLeft = POOL_BYTES;
-  }
-  poolLeft -= RANDOM_BYTES;
-  memory.copy(destination, RANDOM_POOL + poolLeft, RANDOM_BYTES);
-}
 
 function sizeOf(strings: string[]): i32 {
   return strings.reduce<i32>((sum: i32, text: string): i32 => sum + text.length + 1, 0);
@@ -107,7 +93,7 @@ export function writeStartStack(
   const wordCount = 3 + args.length + variables.length + 2 * AUXILIARY_COUNT;
   const stack = new StackWriter((randomAddress - u64(wordCount) * 8) & ~15, randomAddress + RANDOM_BYTES);
   if (STACK_TOP - stack.start > image.stackBytes) return Errno.TOOBIG;
-  takeRandom(stack.pointerTo(randomAddress));
+  memory.copy(stack.pointerTo(randomAddress), takeRandom(RANDOM_BYTES), RANDOM_BYTES);
   const platform = stack.string(PLATFORM);
 
   image.stackStart = stack.start;
