@@ -1,5 +1,6 @@
 // Sandboxes in a browser, each in a Worker.
 
+import { PHONE_MEMORY_BYTES } from "../../worker/sandbox/limits.ts";
 import { connectMachine } from "../../worker/sandbox/owner-side.ts";
 import type { Machine, SandboxPort } from "../../worker/sandbox/port.ts";
 import { compileCore } from "./core.ts";
@@ -10,6 +11,8 @@ export const browserSandboxes: SandboxPort = {
     const worker = new Worker(new URL("../../dist/browser/sandbox-worker.js", import.meta.url), { type: "module" });
     // The worker has another address than the page, against which a relative one was meant.
     const environments = options.environments && new URL(options.environments, location.href).href;
+    const isPhone = /Android|Mobile/.test(navigator.userAgent);
+    const limits = isPhone ? { memoryBytes: PHONE_MEMORY_BYTES, ...options.limits } : options.limits;
     return connectMachine(
       {
         endpoint: worker,
@@ -17,7 +20,7 @@ export const browserSandboxes: SandboxPort = {
         terminate: () => worker.terminate(),
       },
       compileCore(),
-      { ...options, environments },
+      { ...options, environments, limits },
     );
   },
 };

@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
+import { limitsFrom } from "../../worker/sandbox/limits.ts";
 import { startMachine } from "../../worker/sandbox/machine.ts";
 import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
 import type { Landing } from "../../worker/workspace/view.ts";
@@ -21,9 +22,6 @@ export interface GuestFlags {
   readonly eagerJit?: boolean;
 }
 
-const MIN_MEMORY_MIB = 16;
-const MAX_MEMORY_MIB = 3072;
-
 export function variablesOf({ env = [] }: GuestFlags): Record<string, string> {
   return Object.fromEntries(
     env.map((pair) => {
@@ -34,12 +32,6 @@ export function variablesOf({ env = [] }: GuestFlags): Record<string, string> {
   );
 }
 
-function memoryBytesOf({ memory }: GuestFlags): number | undefined {
-  if (memory === undefined) return undefined;
-  if (Number(memory) >= MIN_MEMORY_MIB && Number(memory) <= MAX_MEMORY_MIB) return Number(memory) * 2 ** 20;
-  throw new BothyError("usage", `--memory takes ${MIN_MEMORY_MIB} to ${MAX_MEMORY_MIB} MiB, not ${memory}.`);
-}
-
 export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOptions {
   if (flags.root !== undefined && flags.with) throw new BothyError("usage", "--root and --with cannot be combined.");
   return {
@@ -47,7 +39,7 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOpti
     root: flags.root === undefined ? undefined : resolve(flags.root),
     hidden: [folder],
     jit: flags.eagerJit ? "eager" : flags.jit,
-    limits: { memoryBytes: memoryBytesOf(flags) },
+    limits: limitsFrom(flags.memory === undefined ? {} : { memoryBytes: Number(flags.memory) * 2 ** 20 }),
   };
 }
 

@@ -56,6 +56,19 @@ describe.skipIf(lacksLinux())("a live machine", () => {
     expect(readFileSync(join(folder, "log"), "utf8")).toBe("one\ntwo\n");
   });
 
+  test("lets a background process read on in a file that has moved", async () => {
+    const { view } = await workspaceOf();
+    const script =
+      "exec 3< list.txt; mkfifo /tmp/go; (read -r < /tmp/go; cat > /tmp/read) <&3 > /dev/null 2>&1 & mv list.txt old; echo new > list.txt";
+    await runScript(machine(), view, script);
+    const { stdout } = await runScript(
+      machine(),
+      view,
+      "echo > /tmp/go; until [ -s /tmp/read ]; do sleep 0.01; done; cat /tmp/read",
+    );
+    expect(stdout).toBe("pear\napple\nfig\n");
+  });
+
   test("reports a move as renames, without the bytes", async () => {
     const { view } = await workspaceOf();
     const { changes } = await runScript(machine(), view, "mv docs/deep moved; touch gone; rm gone");
@@ -77,6 +90,8 @@ describe.skipIf(lacksLinux())("a live machine", () => {
     );
     expect(stdout).toBe(".env\n");
     expect(stderr).toContain("cat: .env: Permission denied");
+    await runScript(machine(), agent, "mv .env plain");
+    expect((await runScript(machine(), agent, "cat plain .env")).stdout).toBe("");
   });
 
   test("lands each command of a shell under its own name", async () => {

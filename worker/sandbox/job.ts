@@ -14,6 +14,7 @@ const DEFAULT_LINGER_MS = 1000;
 const MAX_DELAY_MS = 2 ** 31 - 1;
 /** Past this much undelivered output, the guest's pipe fills and its writer waits. */
 const MAX_QUEUED_BYTES = 1 << 20;
+const MAX_NOTICES = 20;
 export const TRANSFER_BYTES = 1 << 16;
 
 type Output = typeof STREAM.stdout | typeof STREAM.stderr;
@@ -91,7 +92,7 @@ export class RunningJob implements Job {
   }
 
   note(sentence: string): void {
-    this.#notices.add(sentence);
+    if (this.#notices.size < MAX_NOTICES) this.#notices.add(sentence);
   }
 
   async checkpoint(text: string): Promise<void> {
@@ -111,7 +112,7 @@ export class RunningJob implements Job {
     if (this.#isOver) return;
     if (this.#exitCode < 0 && !this.#interrupted) {
       this.#interrupted = why;
-      this.note(sentence);
+      this.#notices.add(sentence);
     }
     this.kill(SIGKILL);
   }
@@ -120,7 +121,7 @@ export class RunningJob implements Job {
   abandon(why: NonNullable<Exit["interrupted"]>, sentence: string): void {
     if (this.#isOver) return;
     this.#interrupted ??= why;
-    this.note(sentence);
+    this.#notices.add(sentence);
     this.#end();
     this.deliver();
   }

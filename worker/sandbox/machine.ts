@@ -1,18 +1,19 @@
 // Drives one instance of the core as a guest, in the calling thread.
 
 import { type HostImports, instantiateCore } from "../core/instance.ts";
+import { BothyError } from "../errors.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { type Touched, toChanges } from "./changes.ts";
 import { type Guest, type GuestExports, KINDS, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
 import { RunningJob, TRANSFER_BYTES } from "./job.ts";
+import { limitsFrom } from "./limits.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import { Pacer } from "./pacer.ts";
-import type { Command, Job, Limits, Machine, SandboxOptions } from "./port.ts";
+import type { Command, Job, Machine, SandboxOptions } from "./port.ts";
 import { enableTranslation, installModule } from "./translations.ts";
 import { TreeServer } from "./tree-server.ts";
 
-export const DEFAULT_LIMITS: Limits = { memoryBytes: 1 << 30, processes: 512 };
 const PAGE_BYTES = 4096;
 /** How long the guest runs before messages, timers and input get their turn. */
 const TURN_MS = 8;
@@ -54,7 +55,7 @@ class LocalMachine implements Machine {
   }
 
   async boot(core: WebAssembly.Module, { jit = true, limits }: MachineOptions = {}): Promise<void> {
-    const { memoryBytes = DEFAULT_LIMITS.memoryBytes, processes = DEFAULT_LIMITS.processes } = limits ?? {};
+    const { memoryBytes, processes } = limitsFrom(limits);
     this.#guest = await instantiateCore<GuestExports>(core, this.#imports());
     this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes);
     if (jit) enableTranslation(this.#guest, jit === "eager");
@@ -112,9 +113,15 @@ class LocalMachine implements Machine {
   }
 
   #serve(tree: Tree): TreeServer {
-    return new TreeServer(tree, () => {
-      this.#guest.exports.guestAnswered();
-      this.#pacer.soon();
+    return new TreeServer(tree, {
+      onAnswer: () => {
+        this.#guest.exports.guestAnswered();
+        this.#pacer.soon();
+      },
+      // The guest gets only an error number, or SIGBUS. The cause may be a secret file, or a device that is offline.
+      onFailure: (error) => {
+        if (error instanceof BothyError) for (const job of this.#jobs.values()) job.note(error.message);
+      },
     });
   }
 

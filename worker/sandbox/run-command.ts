@@ -57,6 +57,9 @@ export function runCommand(
     const job = machine.start(command);
     options.onStart?.(job);
     const exit = await job.finished;
-    return { ...exit, ...(await landChanges(machine, commandView, options, exit.interrupted)) };
+    const landed = await landChanges(machine, commandView, options, exit.interrupted);
+    // Background processes must now find files where they have landed, and the bytes that landed can be freed.
+    if (landed.changes.length > 0) await machine.mount(await view.startCommand());
+    return { ...exit, ...landed };
   });
 }

@@ -10,17 +10,23 @@ const STAT_FIELDS = 4;
 
 type Answer<T> = { readonly value: T } | typeof PENDING | typeof FAILED;
 
+interface Listener {
+  /** A promised answer has come. */
+  onAnswer(): void;
+  onFailure(error: unknown): void;
+}
+
 const encoder = new TextEncoder();
 
 export class TreeServer {
   /** Promised answers by question, each kept until the guest has asked again. */
   readonly #answers = new Map<string, Answer<unknown>>();
   readonly #tree: Tree;
-  readonly #onAnswer: () => void;
+  readonly #listener: Listener;
 
-  constructor(tree: Tree, onAnswer: () => void) {
+  constructor(tree: Tree, listener: Listener) {
     this.#tree = tree;
-    this.#onAnswer = onAnswer;
+    this.#listener = listener;
   }
 
   /** Writes mode, size, time and the length of a link's target as doubles, then that target. Returns the kind. */
@@ -66,16 +72,21 @@ export class TreeServer {
       if (!(value instanceof Promise)) return { value };
       const settle = (answer: Answer<T>): void => {
         this.#answers.set(question, answer);
-        this.#onAnswer();
+        this.#listener.onAnswer();
       };
       this.#answers.set(question, PENDING);
       value.then(
         (promised) => settle({ value: promised }),
-        () => settle(FAILED),
+        (error) => settle(this.#failed(error)),
       );
       return PENDING;
-    } catch {
-      return FAILED;
+    } catch (error) {
+      return this.#failed(error);
     }
+  }
+
+  #failed(error: unknown): typeof FAILED {
+    this.#listener.onFailure(error);
+    return FAILED;
   }
 }

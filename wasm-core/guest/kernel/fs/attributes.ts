@@ -1,6 +1,6 @@
 // Reads and sets what describes a file: its status, mode, owner, times and size.
 
-import { PAGE_BITS, PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
+import { PAGE_BYTES } from "../../memory/frames";
 import { Errno } from "../abi/errno";
 import { Access, AT_FDCWD, At, FileType, Mode, NAME_MAX, STATX_BYTES, Stat, Statfs, Statx } from "../abi/files";
 import { MICROSECOND, SECOND, TIME_VALUE_BYTES, TimeValue } from "../abi/time";
@@ -57,7 +57,7 @@ function statOf(inode: Inode): Stat | null {
   status.specialDevice = inode.device();
   status.size = inode.size();
   status.blockSize = PAGE_BYTES;
-  status.blocks = inode.type === FileType.LINK ? 0 : ((status.size + PAGE_MASK) >> PAGE_BITS) * (PAGE_BYTES / 512);
+  status.blocks = inode.pageCount() * (PAGE_BYTES / 512);
   status.accessSeconds = secondsOf(inode.accessTime);
   status.accessNanoseconds = fractionOf(inode.accessTime);
   status.modifySeconds = secondsOf(inode.modifyTime);
@@ -212,9 +212,8 @@ export function fallocate(fd: i32, mode: i32, offset: i64, length: i64): i64 {
   if (!(file.inode instanceof Regular)) return file.inode.type === FileType.FIFO ? Errno.SPIPE : Errno.NODEV;
   if (mode !== 0) return Errno.OPNOTSUPP;
   if (offset + length < 0) return Errno.FBIG;
-  const missingBytes = offset + length - file.inode.size();
-  if (missingBytes > freeFilePages() * PAGE_BYTES) return Errno.NOSPC;
-  return missingBytes > 0 ? (file.inode as Regular).truncate(offset + length) : 0;
+  if (offset + length - file.inode.size() > freeFilePages() * PAGE_BYTES) return Errno.NOSPC;
+  return (file.inode as Regular).allocate(offset, offset + length);
 }
 
 /** Files live in memory until their command's changes land, so there is nothing to flush or to read ahead. */

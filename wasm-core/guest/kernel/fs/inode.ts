@@ -1,5 +1,6 @@
 // What every file, folder, link and device has, whatever names lead to it.
 
+import { PAGE_BITS, PAGE_MASK } from "../../memory/frames";
 import { Errno } from "../abi/errno";
 import { Access, FileType, Mode, Watch } from "../abi/files";
 import { Call, refuse } from "../call";
@@ -58,6 +59,16 @@ export class Inode {
 
   size(): i64 {
     return 0;
+  }
+
+  /** The pages that it takes up. */
+  pageCount(): i64 {
+    return this.type === FileType.LINK ? 0 : (this.size() + PAGE_MASK) >> PAGE_BITS;
+  }
+
+  /** The first offset from there on that is in a hole, or in data; else the size. */
+  findExtent(from: i64, wantsHole: bool): i64 {
+    return wantsHole ? this.size() : from;
   }
 
   linkCount(): i32 {

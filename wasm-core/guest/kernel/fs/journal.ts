@@ -15,6 +15,8 @@ import { Regular } from "./regular";
 const journals: Map<string, Kind>[] = [new Map<string, Kind>(), new Map<string, Kind>()];
 /** The workspace's entries as last reported, which stay the guest's own until the next mount. */
 let reported: Entry[] = [];
+/** Where files whose bytes are still in the tree were reported to be. */
+const reportedPaths = new Map<Regular, string>();
 
 function isJournalled(entry: Entry): bool {
   return entry.folder.zone !== Zone.SCRATCH && !entry.folder.isKept;
@@ -88,7 +90,12 @@ export function takeChanges(top: Folder): void {
   for (let i = 0; i < paths.length; i++) {
     const entry = knownEntry(top, paths[i]);
     report(paths[i], journal.get(paths[i]), entry ? entry.inode : null);
-    if (entry) entries.push(entry);
+    if (!entry) continue;
+    entries.push(entry);
+    const inode = entry.inode;
+    if (top.zone === Zone.WORKSPACE && inode && inode.kind === Kind.FILE && (inode as Regular).origin.length > 0) {
+      reportedPaths.set(inode as Regular, paths[i]);
+    }
   }
   journal.clear();
   for (let i = 0; i < entries.length; i++) {
@@ -122,6 +129,13 @@ export function keep(workspace: Folder, path: string): void {
 /** From now on the host's new tree speaks for all that was reported and not touched again. */
 export function remountWorkspace(): void {
   const generation = generationOf(Zone.WORKSPACE);
+  // The bytes went with the landing, even if the guest has moved or removed the file since.
+  const moved = reportedPaths.keys();
+  for (let i = 0; i < moved.length; i++) {
+    const isKept = moved[i].entries.length > 0 && moved[i].entries[0].folder.isKept;
+    if (!isKept && moved[i].origin.length > 0) moved[i].landedAt(reportedPaths.get(moved[i]));
+  }
+  reportedPaths.clear();
   for (let i = 0; i < reported.length; i++) {
     const entry = reported[i];
     const inode = entry.inode;

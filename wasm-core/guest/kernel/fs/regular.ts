@@ -22,6 +22,8 @@ import { announce } from "./inotify";
 /** A change set holds a file's bytes in one array, holes and all. */
 const MAX_WORKSPACE_FILE_BYTES: i64 = i32.MAX_VALUE;
 const MAX_FILE_BYTES: i64 = i64(1) << 44;
+/** Holes are found by looking at every page, so a larger file is said to have none. */
+const MAX_SCANNED_BYTES: i64 = i64(1) << 36;
 /** Hosts round the times that they store. */
 const TIME_TOLERANCE: i64 = 2 * MILLISECOND;
 
@@ -38,6 +40,8 @@ export class Regular extends Inode {
   lastPath: string = "/";
   private loaded: FilePages | null = null;
   private unloadedBytes: i64 = 0;
+  /** It was extended without being written, so some pages may be absent. */
+  private mayHaveHoles: bool = false;
 
   constructor(permissions: i32) {
     super(FileType.REGULAR | permissions);
@@ -68,6 +72,26 @@ export class Regular extends Inode {
   size(): i64 {
     const pages = this.loaded;
     return pages ? i64(pages.sizeBytes) : this.unloadedBytes;
+  }
+
+  pageCount(): i64 {
+    if (!this.showsHoles) return super.pageCount();
+    let count: i64 = 0;
+    for (let page = super.pageCount() - 1; page >= 0; page--) if (this.pages.frames.get(page)) count++;
+    return count;
+  }
+
+  findExtent(from: i64, wantsHole: bool): i64 {
+    if (!this.showsHoles) return super.findExtent(from, wantsHole);
+    let offset = from;
+    while (offset < this.size() && (this.pages.frames.get(offset >> PAGE_BITS) === 0) !== wantsHole) {
+      offset = (offset | PAGE_MASK) + 1;
+    }
+    return min(offset, this.size());
+  }
+
+  private get showsHoles(): bool {
+    return this.mayHaveHoles && this.origin.length === 0 && this.size() <= MAX_SCANNED_BYTES;
   }
 
   open(flags: i32): File | null {
@@ -134,9 +158,19 @@ export class Regular extends Inode {
     if (sizeBytes > this.size() && sizeBytes > this.sizeLimit()) return refuseGrowth(sizeBytes);
     const error = this.adopt(sizeBytes);
     if (error) return error;
+    this.mayHaveHoles = sizeBytes > 0 && (this.mayHaveHoles || sizeBytes > this.size());
     this.pages.truncate(sizeBytes);
     this.contentChanged();
     return Errno.NONE;
+  }
+
+  /** Gives memory to every page of a range, and extends the file to its end. */
+  allocate(start: i64, end: i64): Errno {
+    const error = end > this.size() ? this.truncate(end) : this.adopt();
+    for (let page = start >> PAGE_BITS; !error && page << PAGE_BITS < end; page++) {
+      if (!this.pages.frames.get(page) && (freeFilePages() === 0 || !this.pages.frameToRead(page))) return Errno.NOSPC;
+    }
+    return error;
   }
 
   read(into: Transfer, start: i64): Errno {
@@ -160,6 +194,7 @@ export class Regular extends Inode {
     const pages = this.pages;
     const limit = this.sizeLimit();
     if (start >= limit) return from.done > 0 ? Errno.NONE : refuseGrowth(start + 1);
+    if (start > this.size()) this.mayHaveHoles = true;
     let position = start;
     while (from.remaining > 0 && position < limit && !from.error) {
       const page = u64(position) >> PAGE_BITS;

@@ -101,8 +101,9 @@ export class SeekableFile extends File {
     if (u32(whence) > u32(Seek.HOLE)) return Errno.INVAL;
     if (whence >= Seek.DATA && u64(offset) >= u64(sizeBytes)) return Errno.NXIO;
     const base = whence === Seek.CURRENT ? this.offset : whence === Seek.END ? sizeBytes : 0;
-    const target = whence === Seek.HOLE ? sizeBytes : base + offset;
+    const target = whence >= Seek.DATA ? this.inode.findExtent(offset, whence === Seek.HOLE) : base + offset;
     if (target < 0) return Errno.INVAL;
+    if (whence === Seek.DATA && target === sizeBytes) return Errno.NXIO;
     this.offset = target;
     return target;
   }

@@ -85,6 +85,7 @@ export function setsockopt(fd: i32, level: i32, name: u32, address: u64, sizeByt
   if (!copyIn(SCRATCH, address, min(sizeBytes, option === Option.LINGER ? 8 : 4))) return Call.fault;
   // Linux doubles a buffer's size, for its own records.
   socket.options.set(option, load<i64>(SCRATCH) * (option === Option.SNDBUF || option === Option.RCVBUF ? 2 : 1));
+  if (option === Option.RCVBUF) socket.limitBuffer(stored(socket, option));
   return 0;
 }
 

@@ -23,6 +23,7 @@ export const enum SocketType {
 }
 
 export const BUFFER_BYTES = 1 << 18;
+const MIN_BUFFER_BYTES = 1 << 14;
 const MAX_UDP_BYTES = 65507;
 const MAX_MESSAGES = 1024;
 
@@ -105,6 +106,11 @@ export class Socket extends File {
     this.remote = other.local;
     this.peerProcessId = other.processId;
     this.peerCredentials = other.credentials;
+  }
+
+  /** A datagram must fit whole, so only a stream's buffer can be made smaller. */
+  limitBuffer(sizeBytes: i64): void {
+    if (this.isStream) this.bytes.capacity = i32(max<i64>(MIN_BUFFER_BYTES, min<i64>(BUFFER_BYTES, sizeBytes)));
   }
 
   takeError(): i32 {
@@ -245,7 +251,7 @@ export class Socket extends File {
     if (this.messages.length > 0) events |= Poll.READABLE;
     if (this.hasEndOfInput) events |= Poll.READABLE | Poll.RDHUP;
     if ((this.hasEndOfInput && this.hasEndOfOutput) || (this.needsConnection && !this.remote)) events |= Poll.HUP;
-    if (!peer || peer.room >= BUFFER_BYTES / 4 || (peer.messages.length === 0 && peer.room > 0))
+    if (!peer || peer.room >= peer.bytes.capacity / 4 || (peer.messages.length === 0 && peer.room > 0))
       events |= Poll.WRITABLE;
     else peer.holdBack(this);
     return events;

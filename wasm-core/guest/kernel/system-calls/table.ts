@@ -98,7 +98,7 @@ function registerFiles(): void {
   full(280, "utimensat", (a, b, c, d) => attributes.utimensat(i32(a), b, c, i32(d)));
   full(76, "truncate", (a, b) => attributes.truncate(at(a), b));
   full(77, "ftruncate", (a, b) => attributes.ftruncate(i32(a), b));
-  partial(285, "fallocate", "It only extends a file.", (a, b, c, d) => attributes.fallocate(i32(a), i32(b), c, d));
+  partial(285, "fallocate", "No flags.", (a, b, c, d) => attributes.fallocate(i32(a), i32(b), c, d));
   partial(74, "fsync", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.INVAL));
   partial(75, "fdatasync", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.INVAL));
   partial(162, "sync", IN_MEMORY, () => 0);
@@ -170,7 +170,7 @@ function registerDescriptors(): void {
   partial(328, "pwritev2", "No flags.", (a, b, c, d, _, f) =>
     u32(f) ? Errno.OPNOTSUPP : write(i32(a), guestVectors(b, c), d),
   );
-  partial(8, "lseek", "SEEK_HOLE finds only the end.", (a, b, c) => lseek(i32(a), b, i32(c)));
+  partial(8, "lseek", "A file has holes only until it lands.", (a, b, c) => lseek(i32(a), b, i32(c)));
   full(40, "sendfile", (a, b, c, d) => sendfile(i32(a), i32(b), c, d));
   partial(275, "splice", "The source is a file or a pipe.", (a, b, c, d, e, f) =>
     splice(i32(a), b, i32(c), d, e, i32(f)),
