@@ -41,9 +41,9 @@ ${listed(full)}
 
 ## Partial
 
-| Calls | What differs from Linux |
-|---|---|
-${notes.map((note) => `| ${listed(partial.filter((row) => row.note === note))} | ${note} |`).join("\n")}
+Each with what differs from Linux:
+
+${notes.map((note) => `- ${listed(partial.filter((row) => row.note === note))}: ${note}`).join("\n")}
 
 ## Missing
 
