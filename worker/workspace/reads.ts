@@ -1,5 +1,6 @@
 // What one view has read, which is what its writes are based on.
 
+import type { BlobName } from "../ledger/blobs.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
 import type { Row } from "../ports/store.ts";
@@ -96,7 +97,13 @@ export class Reads {
       const hasRoom = needsState || this.#keptBytes + probe.sizeBytes <= MAX_KEPT_BYTES;
       const seen: Seen = { asOf, probe, state: probe.state };
       if (probe.state || probe.sizeBytes > MAX_KEPT_FILE_BYTES || !hasRoom) {
-        return andThen(this.#note(path, seen, needsState), () => files.read(path, offsetBytes, lengthBytes));
+        // Stored content is read by its digest, so it is the very version that was noted.
+        const stored = probe.state as BlobName | undefined;
+        return andThen(this.#note(path, seen, needsState), () =>
+          stored
+            ? this.#engine.blobs.read(stored, offsetBytes, lengthBytes)
+            : files.read(path, offsetBytes, lengthBytes),
+        );
       }
       return andThen(files.read(path, 0, probe.sizeBytes + 1), (bytes) => {
         if (bytes.length > probe.sizeBytes) return this.#readGrowing(files, path, seen, offsetBytes, lengthBytes);
