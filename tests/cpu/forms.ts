@@ -25,6 +25,8 @@ export interface Form {
   readonly undefinedFlags?: number;
   /** The lane size of float results. Which NaN they hold is not compared, as Wasm leaves that open. */
   readonly floatLanes?: 4 | 8;
+  /** SSE's exception flags are compared too. */
+  readonly raises?: boolean;
   /** For the x87: the bits of its status word that the instruction defines. */
   readonly x87Status?: number;
   /** The result is only promised to be near the true one. */

@@ -6,8 +6,9 @@ import type { FormTrial } from "./trials.ts";
 const { CF, PF, ZF, SF, DF, OF } = FLAG;
 const FLAGS_OF_CONDITIONS = [OF, CF, ZF, CF | ZF, SF, PF, SF | OF, ZF | SF | OF];
 const ID_FLAG = 1 << 21;
-/** SSE's exception flags are not kept. */
 const MXCSR_CONTROL = 0xffc0;
+/** Invalid, zero-divide and overflow: the ones that the sandbox records, for arithmetic and conversions. */
+const MXCSR_EXCEPTIONS = 0x0d;
 /** Both makers promise their reciprocal estimates to 1.5 parts in 4096. */
 const ESTIMATE_TOLERANCE = 1.5 * 2 ** -12;
 /** And x87 transcendentals to 1.5 units in the last place, in any rounding mode. */
@@ -23,7 +24,10 @@ export function definedPart(record: Buffer, { form, operands }: FormTrial) {
   });
   state.writeUInt16LE(state.readUInt16LE(AT.x87Status) & (form.x87Status ?? 0xffff), AT.x87Status);
   state.fill(0, AT.x87Valid + 1, AT.mxcsr);
-  state.writeBigUInt64LE(BigInt(state.readUInt32LE(AT.mxcsr) & MXCSR_CONTROL), AT.mxcsr);
+  state.writeBigUInt64LE(
+    BigInt(state.readUInt32LE(AT.mxcsr) & (MXCSR_CONTROL | (form.raises ? MXCSR_EXCEPTIONS : 0))),
+    AT.mxcsr,
+  );
   const top = (record.readUInt16LE(AT.x87Status) >> 11) & 7;
   for (let index = 0; index < 8; index++) {
     const isEmpty = !((state.readUInt8(AT.x87Valid) >> ((top + index) & 7)) & 1);

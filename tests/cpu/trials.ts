@@ -98,8 +98,8 @@ function placesOf(form: Form) {
 export function trialsOf(form: Form, seed: number): FormTrial[] {
   const random = seeded(seed);
   const shapes = (form.sizes ?? [4]).flatMap((size) => placesOf(form).map((inMemory) => ({ size, inMemory })));
-  // The x87 has few forms and many special cases.
-  const count = form.x87Status ? STARTS * 8 : STARTS;
+  // Floats have few forms and many special cases.
+  const count = form.x87Status || form.raises ? STARTS * 8 : STARTS;
   return shapes.flatMap(({ size, inMemory }) =>
     Array.from({ length: shapes.length > 4 ? 1 : ENCODINGS }, () => {
       const { code, operands, point } = encode(random, form, size, inMemory);

@@ -44,6 +44,8 @@ const anyRounding: Details = {
   prepare: (state, random) => state.writeUInt32LE(0x1f80 | (random.below(4) << 13), AT.mxcsr),
 };
 
+const exact: Details = { ...anyRounding, raises: true };
+
 const text: Details = {
   values: "text",
   prepare: (state, random) => {
@@ -85,15 +87,16 @@ export const VECTOR_FORMS: Form[] = [
   ...under(["", "66"], "movlp 12, movlp 13, movhp 16, movhp 17", { only: "memory" }),
   ...under([""], "movhlps 12, movlhps 16", { only: "register" }),
 
-  ...under(["", "f3"], FLOATS, singles),
-  ...under(["66", "f2"], FLOATS, doubles),
+  ...under(["", "f3"], FLOATS, { ...singles, ...exact }),
+  ...under(["66", "f2"], FLOATS, { ...doubles, ...exact }),
   ...under(["", "f3"], `${EXACT_FLOATS}, cmp c2 ib`, { ...aligned, ...predicate, values: "singles" }),
   ...under(["66", "f2"], `${EXACT_FLOATS}, cmp c2 ib`, { ...aligned, ...predicate, values: "doubles" }),
   ...under([""], "ucomiss 2e, comiss 2f", { values: "singles", chains: true }),
   ...under(["66"], "ucomisd 2e, comisd 2f", { values: "doubles", chains: true }),
   ...under(["", "f3"], "rsqrt 52, rcp 53", { ...singles, approximate: true }),
-  ...under(["f2"], "haddps 7c, hsubps 7d, addsubps d0", singles),
-  ...under(["66"], "haddpd 7c, hsubpd 7d, addsubpd d0, dppd 3a 41 ib", doubles),
+  ...under(["f2"], "haddps 7c, hsubps 7d, addsubps d0", { ...singles, ...exact }),
+  ...under(["66"], "haddpd 7c, hsubpd 7d, addsubpd d0", { ...doubles, ...exact }),
+  ...under(["66"], "dppd 3a 41 ib", doubles),
   ...under(["66"], "dpps 3a 40 ib", singles),
   ...under(["66"], "roundps 3a 08 ib, roundss 3a 0a ib", {
     ...singles,
@@ -106,18 +109,18 @@ export const VECTOR_FORMS: Form[] = [
     immediate: (random) => random.below(16),
   }),
 
-  ...under(["", "f3"], "cvts2d 5a", { ...singles, floatLanes: 8 }),
-  ...under(["66", "f2"], "cvtd2s 5a", { ...doubles, floatLanes: 4 }),
-  ...under(["", "66"], "cvtpi2p 2a"),
-  ...under(["f3", "f2"], "cvtsi2s 2a", { sizes: [4, 8] }),
-  ...under([""], "cvtdq2ps 5b", aligned),
+  ...under(["", "f3"], "cvts2d 5a", { ...singles, floatLanes: 8, ...exact }),
+  ...under(["66", "f2"], "cvtd2s 5a", { ...doubles, floatLanes: 4, ...exact }),
+  ...under(["", "66"], "cvtpi2p 2a", exact),
+  ...under(["f3", "f2"], "cvtsi2s 2a", { sizes: [4, 8], ...exact }),
+  ...under([""], "cvtdq2ps 5b", { ...aligned, ...exact }),
   ...under(["f3"], "cvtdq2pd e6"),
-  ...under([""], "cvttps2pi 2c, cvtps2pi 2d", { values: "singles", ...anyRounding }),
-  ...under(["66"], "cvttpd2pi 2c, cvtpd2pi 2d", { values: "doubles", ...aligned, ...anyRounding }),
-  ...under(["f3"], "cvttss2si 2c, cvtss2si 2d", { values: "singles", sizes: [4, 8], ...anyRounding }),
-  ...under(["f2"], "cvttsd2si 2c, cvtsd2si 2d", { values: "doubles", sizes: [4, 8], ...anyRounding }),
-  ...under(["66", "f3"], "cvtps2dq 5b", { values: "singles", ...aligned, ...anyRounding }),
-  ...under(["66", "f2"], "cvtpd2dq e6", { values: "doubles", ...aligned, ...anyRounding }),
+  ...under([""], "cvttps2pi 2c, cvtps2pi 2d", { values: "singles", ...exact }),
+  ...under(["66"], "cvttpd2pi 2c, cvtpd2pi 2d", { values: "doubles", ...aligned, ...exact }),
+  ...under(["f3"], "cvttss2si 2c, cvtss2si 2d", { values: "singles", sizes: [4, 8], ...exact }),
+  ...under(["f2"], "cvttsd2si 2c, cvtsd2si 2d", { values: "doubles", sizes: [4, 8], ...exact }),
+  ...under(["66", "f3"], "cvtps2dq 5b", { values: "singles", ...aligned, ...exact }),
+  ...under(["66", "f2"], "cvtpd2dq e6", { values: "doubles", ...aligned, ...exact }),
 
   ...Array.from({ length: 6 }, () =>
     under(["66"], "pcmpestrm 3a 60 ib, pcmpestri 3a 61 ib, pcmpistrm 3a 62 ib, pcmpistri 3a 63 ib", {

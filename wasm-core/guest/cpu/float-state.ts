@@ -1,12 +1,14 @@
 // The x87 and SSE registers in the layout of `fxsave`, which signal frames use too.
 
-import { state, VECTORS, X87_REGISTER_BYTES, X87_REGISTERS } from "./state";
+import { setVector, state, VECTORS, Vector, X87_REGISTER_BYTES, X87_REGISTERS } from "./state";
+import { Rounding } from "./x87/status";
 
 export const FXSAVE_BYTES: u32 = 512;
 /** The part of that area which the CPU writes; the rest belongs to software. */
 export const FXSAVE_USED_BYTES: u32 = 416;
-export const MXCSR_MASK: u32 = 0xffff;
 
+const MXCSR_MASK: u32 = 0xffff;
+const MXCSR_ROUNDING_SHIFT: u32 = 13;
 const DEFAULT_MXCSR: u32 = 0x1f80;
 const DEFAULT_X87_CONTROL: u16 = 0x037f;
 const TOP_SHIFT: u16 = 11;
@@ -39,6 +41,18 @@ export function setX87StatusWord(word: u16): void {
   state().x87Status = word & ~(7 << TOP_SHIFT);
 }
 
+export function sseRounding(): Rounding {
+  return (state().mxcsr >> MXCSR_ROUNDING_SHIFT) & 3;
+}
+
+/** Changes nothing and returns false if reserved bits are set. */
+export function setMxcsr(value: u32): bool {
+  if (value & ~MXCSR_MASK) return false;
+  state().mxcsr = value;
+  setVector(Vector.Directed, i32x4.splat(sseRounding() === Rounding.Nearest ? 0 : -1));
+  return true;
+}
+
 export function resetX87(): void {
   state().x87Control = DEFAULT_X87_CONTROL;
   state().x87Valid = 0;
@@ -48,7 +62,7 @@ export function resetX87(): void {
 /** The control state that a new program or a signal handler starts with. */
 export function resetFloatingPoint(): void {
   resetX87();
-  state().mxcsr = DEFAULT_MXCSR;
+  setMxcsr(DEFAULT_MXCSR);
 }
 
 /** Writes `FXSAVE_USED_BYTES` at a host address. */
@@ -69,8 +83,7 @@ export function saveFloatingPoint(area: usize): void {
 /** Reads that layout from a host address. Changes nothing and returns false if MXCSR has reserved bits set. */
 export function restoreFloatingPoint(area: usize): bool {
   const header = changetype<FxsaveHeader>(area);
-  if (header.mxcsr & ~MXCSR_MASK) return false;
-  state().mxcsr = header.mxcsr;
+  if (!setMxcsr(header.mxcsr)) return false;
   state().x87Control = header.control;
   state().x87Valid = <u8>header.valid;
   setX87StatusWord(header.status);

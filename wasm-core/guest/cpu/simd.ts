@@ -37,6 +37,8 @@ export const enum Simd {
   I64Equal = 0xd6,
   F32Equal = 0x41,
   F64Equal = 0x47,
+  F32NotEqual = 0x42,
+  F64NotEqual = 0x48,
   I8Greater = 0x27,
   I16Greater = 0x31,
   I32Greater = 0x3b,

@@ -35,10 +35,13 @@ export const enum Slot {
 /** XMM0 to XMM15 are vector slots 0 to 15. */
 export const enum Vector {
   Xmm0,
-  T0 = 16,
+  /** Zero while SSE rounds to nearest, as Wasm does, and NaNs otherwise. */
+  Directed = 16,
+  T0,
   T1,
   T2,
   T3,
+  T4,
   Count,
 }
 

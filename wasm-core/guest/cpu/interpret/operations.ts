@@ -206,6 +206,9 @@ export function runOperations(first: Op): Op {
       case Does.VectorInsert:
         if (!runVectorOp(op)) return op;
         continue;
+      case Does.RoutineIf:
+        if (getSlot(op.d)) call_indirect<bool>(op.routineIndex, op);
+        continue;
       case Does.Routine:
         if (!call_indirect<bool>(op.routineIndex, op)) return op;
         continue;

@@ -81,6 +81,10 @@ export function applyBinary(opcode: Simd, a: v128, b: v128): v128 {
       return f32x4.eq(a, b);
     case Simd.F64Equal:
       return f64x2.eq(a, b);
+    case Simd.F32NotEqual:
+      return f32x4.ne(a, b);
+    case Simd.F64NotEqual:
+      return f64x2.ne(a, b);
     case Simd.I8Greater:
       return i8x16.gt_s(a, b);
     case Simd.I16Greater:

@@ -86,6 +86,11 @@ export function callRoutine(
   emit(Does.Routine, size, 0, a, b, ((<i64>effects) << 48) | ((<i64>parameter) << 32) | routine.index, detail);
 }
 
+/** For a routine that mends temporaries, before the instruction has had any effect. */
+export function callRoutineIf(condition: Slot, routine: Routine, size: u32, a: u32, b: u32, detail: u32 = 0): void {
+  emit(Does.RoutineIf, size, condition, a, b, routine.index, detail);
+}
+
 /** Ends the block by going to the address in a slot plus a constant. */
 export function leaveTo(does: Does, slot: Slot, constant: i64 = 0, detail: u32 = 0): void {
   emit(does, 8, Slot.Zero, Slot.Zero, slot, constant, detail);

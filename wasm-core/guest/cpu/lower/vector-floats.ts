@@ -4,15 +4,24 @@ import { define, definePrefixed, Has } from "../decode/forms";
 import { Instruction, MEMORY, Prefix } from "../decode/instruction";
 import { FlagsKind } from "../flags";
 import { Does, Effect } from "../ir";
-import { dotProduct, reciprocal, roundByMode, roundingOpcode, truncateLanes } from "../routines/floats";
+import { Exactly, redoFromInteger, redoLanes } from "../routines/exact-floats";
+import {
+  checkTruncation,
+  dotProduct,
+  reciprocal,
+  roundByMode,
+  roundingOpcode,
+  truncateLanes,
+} from "../routines/floats";
 import { Simd } from "../simd";
 import { Slot, Vector } from "../state";
-import { callRoutine, emit, extend, setFlags } from "./builder";
+import { callRoutine, callRoutineIf, emit, emitWith, extend, move, setFlags } from "./builder";
 import { read } from "./operands";
 import {
   alternate,
   binary,
   blend,
+  copy,
   defineBoth,
   defineSse,
   extractLane,
@@ -22,6 +31,8 @@ import {
   toMmx,
   unary,
 } from "./vector-operands";
+
+const ALL_LANES: u32 = 0b1111;
 
 function isScalar(i: Instruction): bool {
   return i.prefix >= Prefix.PF3;
@@ -53,19 +64,45 @@ function keep(i: Instruction, size: u32): void {
   if (isScalar(i)) blend(size, i.reg, i.reg, Vector.T1, 1);
 }
 
+/** Sets T4 to the bits, among `lanes`, of the lanes where a vector differs from `Vector.Directed`. */
+function findUnusual(size: u32, vector: Vector, lanes: u32): Slot {
+  binary(size === 4 ? Simd.F32NotEqual : Simd.F64NotEqual, Vector.T4, vector, Vector.Directed);
+  emit(Does.VectorSigns, 8, Slot.T4, Vector.T4, 0, 0, size === 4 ? Simd.I32Signs : Simd.I64Signs);
+  emitWith(Does.And, 4, Slot.T4, Slot.T4, lanes);
+  return Slot.T4;
+}
+
+/** Follows Wasm's result in T1 with the exact one, in those lanes where they may differ or an exception is due. */
+function makeExact(operation: Exactly, size: u32, a: Vector, b: Vector, lanes: u32): void {
+  // A finite number less itself is zero.
+  binary(size === 4 ? Simd.F32Sub : Simd.F64Sub, Vector.T4, Vector.T1, Vector.T1);
+  callRoutineIf(findUnusual(size, Vector.T4, lanes), redoLanes, size, a, b, operation);
+}
+
+/** T1 = a op b. */
+function calculate(operation: Exactly, size: u32, a: Vector, b: Vector, lanes: u32): void {
+  if (operation === Exactly.Sqrt) unary(size === 4 ? Simd.F32Sqrt : Simd.F64Sqrt, Vector.T1, b);
+  else binary((size === 4 ? Simd.F32Add : Simd.F64Add) + operation, Vector.T1, a, b);
+  makeExact(operation, size, a, b, lanes);
+}
+
+function lanesOf(i: Instruction): u32 {
+  return isScalar(i) ? 1 : ALL_LANES;
+}
+
+function keepExact(i: Instruction, size: u32): void {
+  if (isScalar(i)) keep(i, size);
+  else copy(i.reg, Vector.T1);
+}
+
 function arithmetic(i: Instruction): void {
-  binary(choose(i.parameter, laneSize(i)), result(i), i.reg, operand(i));
-  keep(i, laneSize(i));
+  calculate(i.parameter, laneSize(i), i.reg, operand(i), lanesOf(i));
+  keepExact(i, laneSize(i));
 }
 
 /** With its operands swapped, Wasm's pseudo-minimum gives the source on a tie or a NaN, as x86 does. */
 function extreme(i: Instruction): void {
   binary(choose(i.parameter, laneSize(i)), result(i), operand(i), i.reg);
-  keep(i, laneSize(i));
-}
-
-function squareRoot(i: Instruction): void {
-  unary(laneSize(i) === 4 ? Simd.F32Sqrt : Simd.F64Sqrt, result(i), operand(i));
   keep(i, laneSize(i));
 }
 
@@ -114,15 +151,17 @@ function horizontal(i: Instruction): void {
   const b = readXmm(i, 16);
   alternate(size, Vector.T2, i.reg, b, 0);
   alternate(size, Vector.T3, i.reg, b, 1);
-  binary(choose(i.parameter, size), i.reg, Vector.T2, Vector.T3);
+  calculate(i.parameter, size, Vector.T2, Vector.T3, ALL_LANES);
+  copy(i.reg, Vector.T1);
 }
 
 function addAndSubtract(i: Instruction): void {
   const size = sse3LaneSize(i);
   const b = readXmm(i, 16);
-  binary(size === 4 ? Simd.F32Sub : Simd.F64Sub, Vector.T2, i.reg, b);
-  binary(size === 4 ? Simd.F32Add : Simd.F64Add, Vector.T3, i.reg, b);
-  blend(size, i.reg, Vector.T2, Vector.T3, 0b1010);
+  calculate(Exactly.Sub, size, i.reg, b, 0b0101);
+  copy(Vector.T2, Vector.T1);
+  calculate(Exactly.Add, size, i.reg, b, 0b1010);
+  blend(size, i.reg, Vector.T2, Vector.T1, 0b1010);
 }
 
 function dot(i: Instruction): void {
@@ -140,22 +179,30 @@ function round(i: Instruction): void {
 }
 
 function changePrecision(i: Instruction): void {
-  const widening = laneSize(i) === 4;
-  unary(widening ? Simd.F64FromF32 : Simd.F32FromF64, result(i), i.prefix === Prefix.None ? readXmm(i, 8) : operand(i));
-  keep(i, widening ? 8 : 4);
+  const size = 12 - laneSize(i);
+  const from = i.prefix === Prefix.None ? readXmm(i, 8) : operand(i);
+  unary(size === 8 ? Simd.F64FromF32 : Simd.F32FromF64, Vector.T1, from);
+  makeExact(Exactly.Convert, size, from, from, lanesOf(i) & 0b11);
+  keepExact(i, size);
+}
+
+function singlesFromIntegers(from: Vector, lanes: u32): void {
+  unary(Simd.F32FromI32, Vector.T1, from);
+  makeExact(Exactly.FromInteger, 4, from, from, lanes);
 }
 
 function fromInteger(i: Instruction): void {
   const size = laneSize(i);
   if (isScalar(i)) {
     extend(8, Slot.T0, read(i, i.rm, i.wideSize, Slot.T0), i.wideSize);
-    emit(Does.IntegerToFloat, size, Slot.T0, Slot.T0, Slot.Zero);
-    insertLane(size, i.reg, i.reg, 0, Slot.T0);
+    emit(Does.IntegerToFloat, size, Slot.T1, Slot.T0, Slot.Zero);
+    callRoutineIf(extractLane(4, Slot.T4, Vector.Directed, 0), redoFromInteger, size, Slot.T0, 0);
+    insertLane(size, i.reg, i.reg, 0, Slot.T1);
   } else if (size === 8) {
     unary(Simd.F64FromI32, i.reg, fromMmx(i, i.rm, Vector.T0));
   } else {
-    unary(Simd.F32FromI32, Vector.T0, fromMmx(i, i.rm, Vector.T0));
-    blend(8, i.reg, i.reg, Vector.T0, 1);
+    singlesFromIntegers(fromMmx(i, i.rm, Vector.T0), 0b11);
+    blend(8, i.reg, i.reg, Vector.T1, 1);
   }
 }
 
@@ -170,9 +217,15 @@ function toInteger(i: Instruction): void {
   const size = laneSize(i);
   const from = rounded(readXmm(i, isScalar(i) ? size : size * 2), size, i.opcode === 0x2c);
   if (isScalar(i)) {
-    emit(Does.FloatToInteger, i.wideSize, i.reg, extractLane(size, Slot.T0, from, 0), Slot.Zero, 0, size);
+    emit(Does.FloatToInteger, i.wideSize, Slot.T0, extractLane(size, Slot.T0, from, 0), Slot.Zero, 0, size);
+    // Only the lowest integer is still negative when negated.
+    emit(Does.Sub, i.wideSize, Slot.T4, Slot.Zero, Slot.T0);
+    emit(Does.And, i.wideSize, Slot.T4, Slot.T4, Slot.T0);
+    emitWith(Does.ShiftRight, i.wideSize, Slot.T4, Slot.T4, i.wideSize * 8 - 1);
+    callRoutineIf(Slot.T4, checkTruncation, size, 0, from, i.wideSize);
+    move(8, i.reg, Slot.T0);
   } else {
-    callRoutine(truncateLanes, Effect.None, size, Vector.T0, from);
+    callRoutine(truncateLanes, Effect.None, size, Vector.T0, from, 2);
     toMmx(i.reg, Vector.T0);
   }
 }
@@ -180,22 +233,26 @@ function toInteger(i: Instruction): void {
 /** The parameter is set for the forms that truncate. */
 function toIntegerLanes(i: Instruction): void {
   const size: u32 = i.opcode === 0x5b ? 4 : 8;
-  callRoutine(truncateLanes, Effect.None, size, i.reg, rounded(readXmm(i, 16), size, i.parameter !== 0));
+  callRoutine(truncateLanes, Effect.None, size, i.reg, rounded(readXmm(i, 16), size, i.parameter !== 0), 16 / size);
 }
 
 function fromIntegerLanes(i: Instruction): void {
-  const singles = i.opcode === 0x5b;
-  unary(singles ? Simd.F32FromI32 : Simd.F64FromI32, i.reg, readXmm(i, singles ? 16 : 8));
+  if (i.opcode === 0x5b) {
+    singlesFromIntegers(readXmm(i, 16), ALL_LANES);
+    copy(i.reg, Vector.T1);
+  } else {
+    unary(Simd.F64FromI32, i.reg, readXmm(i, 8));
+  }
 }
 
 export function defineVectorFloats(): void {
-  define(0x0f58, Has.ModRm, arithmetic, either(Simd.F32Add, Simd.F64Add));
-  define(0x0f59, Has.ModRm, arithmetic, either(Simd.F32Mul, Simd.F64Mul));
-  define(0x0f5c, Has.ModRm, arithmetic, either(Simd.F32Sub, Simd.F64Sub));
-  define(0x0f5e, Has.ModRm, arithmetic, either(Simd.F32Div, Simd.F64Div));
+  define(0x0f58, Has.ModRm, arithmetic, Exactly.Add);
+  define(0x0f59, Has.ModRm, arithmetic, Exactly.Mul);
+  define(0x0f5c, Has.ModRm, arithmetic, Exactly.Sub);
+  define(0x0f5e, Has.ModRm, arithmetic, Exactly.Div);
   define(0x0f5d, Has.ModRm, extreme, either(Simd.F32Min, Simd.F64Min));
   define(0x0f5f, Has.ModRm, extreme, either(Simd.F32Max, Simd.F64Max));
-  define(0x0f51, Has.ModRm, squareRoot);
+  define(0x0f51, Has.ModRm, arithmetic, Exactly.Sqrt);
   define(0x0fc2, Has.ModRm | Has.Imm8, compare);
   defineBoth(0x0f2e, compareToFlags);
   defineBoth(0x0f2f, compareToFlags);
@@ -204,8 +261,8 @@ export function defineVectorFloats(): void {
     definePrefixed(Prefix.PF3, opcode, Has.ModRm, estimate);
   }
   for (let prefix = Prefix.P66; prefix <= Prefix.PF2; prefix += Prefix.PF2 - Prefix.P66) {
-    definePrefixed(prefix, 0x0f7c, Has.ModRm, horizontal, either(Simd.F32Add, Simd.F64Add));
-    definePrefixed(prefix, 0x0f7d, Has.ModRm, horizontal, either(Simd.F32Sub, Simd.F64Sub));
+    definePrefixed(prefix, 0x0f7c, Has.ModRm, horizontal, Exactly.Add);
+    definePrefixed(prefix, 0x0f7d, Has.ModRm, horizontal, Exactly.Sub);
     definePrefixed(prefix, 0x0fd0, Has.ModRm, addAndSubtract);
   }
   defineSse(0x0f3a40, dot, 4, Has.Imm8);

@@ -1,11 +1,12 @@
 // Float vector instructions that Wasm has no near match for. Each sets vector a from vector b, in lanes of `size`.
 
+import { sseRounding } from "../float-state";
 import { applyUnary } from "../interpret/vectors";
 import { Op } from "../ir";
 import { Simd } from "../simd";
 import { getVector, setVector, state, vectorAddress } from "../state";
+import { INVALID } from "../x87/status";
 
-const ROUNDING_SHIFT: u32 = 13;
 const LANES: usize = memory.data(16, 16);
 
 /** A float's whole part as an integer of `sizeBytes`; x86 gives the lowest integer for one that does not fit. */
@@ -23,15 +24,31 @@ export function roundingOpcode(size: u32, mode: u32): Simd {
 }
 
 export function roundByMode(op: Op): bool {
-  setVector(op.a, applyUnary(roundingOpcode(op.size, (state().mxcsr >> ROUNDING_SHIFT) & 3), getVector(op.b)));
+  setVector(op.a, applyUnary(roundingOpcode(op.size, sseRounding()), getVector(op.b)));
   return true;
 }
 
+function noteIfUnfit(value: f64, sizeBytes: u32): void {
+  const limit: f64 = sizeBytes === 4 ? 2147483648.0 : 9223372036854775808.0;
+  if (!(value < limit && trunc(value) >= -limit)) state().mxcsr |= INVALID;
+}
+
+/** The lowest lane of vector b has become the lowest integer of `detail` bytes, which it may really be. */
+export function checkTruncation(op: Op): bool {
+  noteIfUnfit(laneValue(op, 0), op.detail);
+  return true;
+}
+
+function laneValue(op: Op, lane: u32): f64 {
+  return op.size === 4 ? <f64>load<f32>(vectorAddress(op.b) + lane * 4) : load<f64>(vectorAddress(op.b) + lane * 8);
+}
+
+/** The lowest `detail` lanes. */
 export function truncateLanes(op: Op): bool {
-  const from = vectorAddress(op.b);
   v128.store(LANES, i64x2.splat(0));
-  for (let lane: u32 = 0; lane * op.size < 16; lane++) {
-    const value = op.size === 4 ? <f64>load<f32>(from + lane * 4) : load<f64>(from + lane * 8);
+  for (let lane: u32 = 0; lane < op.detail; lane++) {
+    const value = laneValue(op, lane);
+    noteIfUnfit(value, 4);
     store<u32>(LANES + lane * 4, <u32>truncateFloat(value, 4));
   }
   setVector(op.a, v128.load(LANES));

@@ -1,7 +1,7 @@
 // Routines that move the flags, the clock and the floating-point state in and out of the CPU.
 
 import { DF, OF, readFlags, STATUS_FLAGS, setStatusFlags, statusFlags, writeFlags } from "../flags";
-import { FXSAVE_BYTES, FXSAVE_USED_BYTES, MXCSR_MASK, restoreFloatingPoint, saveFloatingPoint } from "../float-state";
+import { FXSAVE_BYTES, FXSAVE_USED_BYTES, restoreFloatingPoint, saveFloatingPoint, setMxcsr } from "../float-state";
 import { readGuest, writeGuest } from "../guest-access";
 import { Op, sizeMask } from "../ir";
 import { Run } from "../run-state";
@@ -55,7 +55,5 @@ export function transferMxcsr(op: Op): bool {
   store<u32>(AREA, state().mxcsr);
   if (op.detail) return writeGuest(getSlot(op.a), AREA, 4);
   if (!readGuest(getSlot(op.a), AREA, 4)) return false;
-  if (load<u32>(AREA) & ~MXCSR_MASK) return Run.fail(Stop.GeneralProtection);
-  state().mxcsr = load<u32>(AREA);
-  return true;
+  return setMxcsr(load<u32>(AREA)) || Run.fail(Stop.GeneralProtection);
 }

@@ -31,7 +31,7 @@ import {
 import { enterSidePath, forgetAll, forgetGroups, known, leaveSidePath } from "./knowledge";
 import { Signature } from "./module";
 import { entryOf, expectedTarget, Member, memberOf, prefersTaken } from "./region";
-import { cacheRegisters, lastingRegisters, storeRegisters } from "./registers";
+import { cacheRegisters, lastingRegisters, pushSlot, storeRegisters } from "./registers";
 import { isAccess, noteOn, survey } from "./survey";
 import { pushSum, translateValue } from "./values";
 import { Type, Wasm } from "./wasm";
@@ -71,6 +71,19 @@ function translateRoutine(op: Op, liveFlags: u32): void {
   if (op.effects & Effect.Anything) forgetGroups();
 }
 
+function translateRareCase(op: Op, liveFlags: u32): void {
+  storeRegisters();
+  pushSlot(op.d);
+  with64(Wasm.I64Ne, 0);
+  open(Wasm.If, Likely.No);
+  enterSidePath();
+  storeFlags(liveFlags);
+  setSite(changetype<usize>(op));
+  branch(exitTo(Exit.Miss));
+  leaveSidePath();
+  close();
+}
+
 /** Returns the operation that ends the block. */
 function translateOperations(block: Block): Op {
   survey(block);
@@ -90,6 +103,7 @@ function translateOperations(block: Block): Op {
     if (isAccess(op)) translateAccess(op, liveAtStart);
     else if (op.does === <u8>Does.Flags || op.does === <u8>Does.FlagsIfCounted) translateFlags(op, liveAfter);
     else if (op.does === <u8>Does.Routine) translateRoutine(op, live);
+    else if (op.does === <u8>Does.RoutineIf) translateRareCase(op, liveAtStart);
     else translateValue(op);
   }
   storeRegisters();

@@ -8,7 +8,7 @@ import { PAGE_BITS, PAGE_BYTES } from "../../memory/frames";
 import { READ_TLB, Tlb, WRITE_TLB } from "../../memory/tlb";
 import { blockOfOp, Link } from "../code/block";
 import { enterAddress, interpretFrom, stopAt, stopAtOp } from "../interpret/interpreter";
-import { Op } from "../ir";
+import { Does, Op } from "../ir";
 import { Run } from "../run-state";
 import { state } from "../state";
 
@@ -54,11 +54,11 @@ function refill(address: u64, writing: bool): void {
   }
 }
 
-/** The check of a range that starts at `address` has failed, so the interpreter takes over at that instruction. */
+/** The interpreter takes over at an instruction: a rare case, or one whose check from `address` on has failed. */
 export function missed(site: usize, address: u64, depth: i32): u64 {
   let op = changetype<Op>(site & ~MISSED_WRITING);
+  if (op.does !== <u8>Does.RoutineIf) refill(address, (site & MISSED_WRITING) !== 0);
   const block = blockOfOp(op);
   while (op !== block.ops && op.preceding.offsetBytes === op.offsetBytes) op = op.preceding;
-  refill(address, (site & MISSED_WRITING) !== 0);
   return interpretFrom(block, op, depth);
 }

@@ -29,12 +29,14 @@ import { Wasm } from "./wasm";
 /** The registers that an operation reads, of those that are worth keeping in locals around a loop. */
 function readBy(op: Op): u64 {
   const does: Does = op.does;
+  if (does === Does.RoutineIf) return 0;
   if (does === Does.VectorBinary || does === Does.VectorShuffle) return vectorBit(op.a) | vectorBit(op.b);
   if (does >= Does.VectorMove) return does === Does.VectorConstant ? 0 : vectorBit(op.a);
   return slotBit(op.a) | slotBit(op.b) | (does === Does.Store ? slotBit(op.d) : 0);
 }
 
 function writtenBy(op: Op): u64 {
+  if (op.does === <u8>Does.RoutineIf) return 0;
   if (setsSlot(op)) return slotBit(op.d);
   return op.does === <u8>Does.VectorLoad || op.does >= <u8>Does.VectorMove ? vectorBit(op.d) : 0;
 }

@@ -15,6 +15,10 @@ export const C2: u16 = 0x400;
 export const C3: u16 = 0x4000;
 export const CONDITION_BITS: u16 = C0 | C1 | C2 | C3;
 
+/** In the control word. */
+export const FULL_PRECISION: u16 = 0x300;
+export const ROUNDING_SHIFT: u16 = 10;
+
 export const enum Rounding {
   Nearest,
   Down,
@@ -31,7 +35,7 @@ export function setStatus(mask: u16, bits: u16): void {
 }
 
 export function rounding(): Rounding {
-  return (state().x87Control >> 10) & 3;
+  return (state().x87Control >> ROUNDING_SHIFT) & 3;
 }
 
 /** How many bits sums, products, quotients and roots keep. */
