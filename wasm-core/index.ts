@@ -5,6 +5,7 @@ export { diffTexts } from "./diff/edits";
 export { mergeTexts } from "./diff/merge";
 export { enableTranslator } from "./guest/cpu/translate/queue";
 export * from "./guest/kernel/exports";
+export { reportProfile, startProfile } from "./guest/profile/report";
 export { sha256Begin, sha256Finish, sha256State, sha256Update } from "./hash/sha256";
 export { jsonCanonical, jsonDigest } from "./json/canonical";
 export { jsonFaultOffset, jsonScan } from "./json/scanner";

@@ -20,6 +20,7 @@ export interface GuestFlags {
   readonly memory?: string;
   readonly jit?: boolean;
   readonly eagerJit?: boolean;
+  readonly profile?: boolean;
 }
 
 export function variablesOf({ env = [] }: GuestFlags): Record<string, string> {
@@ -52,7 +53,8 @@ export function withGuest<T>(
   const options = sandboxOptionsOf(folder, flags);
   return withWorkspace(folder, async (workspace) => {
     const system = await withProgress((onProgress) => openSystemTree({ ...options, onProgress }));
-    const machine = await startMachine(await compileCore(), system, options);
+    const onProfile = flags.profile ? (await import("./profile.ts")).printProfile : undefined;
+    const machine = await startMachine(await compileCore(), system, { ...options, onProfile });
     try {
       return await work(machine, workspace);
     } finally {

@@ -50,6 +50,7 @@ sandboxCommand("exec")
   .argument("<command...>")
   .option("--dry-run", "show the changes, and land none")
   .option("--timeout <seconds>", "stop the program after this long")
+  .option("--profile", "report where the sandbox's time went")
   .option("--json", "print the output, the status and the changes as JSON")
   .passThroughOptions()
   .action(lazily(async () => (await import("./commands/exec.ts")).exec, EXIT.execFailed));

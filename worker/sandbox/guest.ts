@@ -16,6 +16,9 @@ export const SIGTERM = 15;
 export interface GuestExports extends CoreExports {
   readonly table: WebAssembly.Table;
   guestBoot(memoryPages: number, processLimit: number): void;
+  startProfile(): void;
+  /** Reports through the `profileRow` import. */
+  reportProfile(): void;
   enableTranslator(tableLength: number, hasTailCalls: boolean, eager: boolean): void;
   /** The workspace tree was replaced: what the guest knows of it must be asked again. */
   guestMount(): void;

@@ -11,6 +11,7 @@ import { limitsFrom } from "./limits.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import { Pacer } from "./pacer.ts";
 import type { Command, Job, Machine, SandboxOptions } from "./port.ts";
+import { addToProfile, emptyProfile, type Profile } from "./profile.ts";
 import { enableTranslation, installModule } from "./translations.ts";
 import { TreeServer } from "./tree-server.ts";
 
@@ -24,7 +25,10 @@ const MIN_COLLECTION_GAP_MS = 100;
 const CLOCK_STEP_MS = 50;
 const CLOSED = "The sandbox was closed.";
 
-type MachineOptions = Pick<SandboxOptions, "jit" | "limits">;
+type MachineOptions = Pick<SandboxOptions, "jit" | "limits"> & {
+  /** Turns profiling on, and gets the result when the machine closes. */
+  readonly onProfile?: (profile: Profile) => void;
+};
 
 /** `system` is everything outside /workspace, /tmp, /dev, /proc and /sys. Commands run as root. */
 export async function startMachine(core: WebAssembly.Module, system: Tree, options?: MachineOptions): Promise<Machine> {
@@ -38,6 +42,8 @@ class LocalMachine implements Machine {
   readonly #jobs = new Map<number, RunningJob>();
   readonly #trees: [system: Tree, workspace: Tree];
   readonly #servers: [system: TreeServer, workspace: TreeServer];
+  readonly #profile = emptyProfile();
+  #onProfile: MachineOptions["onProfile"];
   #guest!: Guest;
   #transfer = 0;
   #lastJob = 0;
@@ -54,10 +60,12 @@ class LocalMachine implements Machine {
     this.#servers = [this.#serve(system), this.#serve(workspace)];
   }
 
-  async boot(core: WebAssembly.Module, { jit = true, limits }: MachineOptions = {}): Promise<void> {
+  async boot(core: WebAssembly.Module, { jit = true, limits, onProfile }: MachineOptions = {}): Promise<void> {
     const { memoryBytes, processes } = limitsFrom(limits);
     this.#guest = await instantiateCore<GuestExports>(core, this.#imports());
     this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes);
+    this.#onProfile = onProfile;
+    if (onProfile) this.#guest.exports.startProfile();
     if (jit) enableTranslation(this.#guest, jit === "eager");
     this.#transfer = this.#guest.exports.allocate(TRANSFER_BYTES);
   }
@@ -97,6 +105,9 @@ class LocalMachine implements Machine {
 
   async close(): Promise<void> {
     this.#stop("cancel", CLOSED);
+    if (!this.#onProfile) return;
+    this.#guest.exports.reportProfile();
+    this.#onProfile(this.#profile);
   }
 
   #stop(why: "cancel" | "fault", sentence: string): void {
@@ -176,6 +187,8 @@ class LocalMachine implements Machine {
         this.#servers[tree].read(this.#guest, path, pathBytes, offset, length, out),
       installModule: (pointer: number, sizeBytes: number, tableLength: number) =>
         installModule(this.#guest, pointer, sizeBytes, tableLength),
+      profileRow: (table: number, name: number, nameBytes: number, count: number, timeMs: number) =>
+        addToProfile(this.#profile, table, text(name, nameBytes), count, timeMs),
       monotonicMs: () => performance.now(),
       wallOffsetMs: () => {
         const offsetMs = Date.now() - performance.now();

@@ -1,6 +1,7 @@
 // Tries a thread's system call once, and turns what its handler returned into registers or a wait.
 
 import { getSlot, Slot, setSlot } from "../cpu/machine";
+import { Profile, Table } from "../profile/profile";
 import { Errno } from "./abi/errno";
 import { Call } from "./call";
 import { NEVER } from "./clock";
@@ -26,7 +27,8 @@ function invoke(thread: Thread): i64 {
     return Errno.NOSYS;
   }
   const handler = call.handler;
-  return handler(
+  const startMs = Profile.nowMs();
+  const result = handler(
     getSlot(Slot.Rdi),
     getSlot(Slot.Rsi),
     getSlot(Slot.Rdx),
@@ -34,6 +36,8 @@ function invoke(thread: Thread): i64 {
     getSlot(Slot.R8),
     getSlot(Slot.R9),
   );
+  Profile.time(Table.SystemCalls, number, startMs);
+  return result;
 }
 
 export function attemptCall(thread: Thread): void {

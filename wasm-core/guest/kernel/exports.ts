@@ -1,6 +1,7 @@
 // What the host calls to drive a guest. Each is described in worker/sandbox/guest.ts.
 
 import { PAGE_BYTES, setMemoryLimit } from "../memory/frames";
+import { Activity, Profile } from "../profile/profile";
 import { Signal } from "./abi/signals";
 import { stringOf } from "./bytes";
 import { fromHostTime, nextDeadline, toHostTime, wallClock } from "./clock";
@@ -52,7 +53,10 @@ export function guestStart(job: i32, launch: usize, launchBytes: i32, columns: i
 }
 
 export function guestRun(deadlineMs: f64): bool {
-  return runThreads(fromHostTime(deadlineMs));
+  Profile.enter(Activity.Kernel);
+  const isBusy = runThreads(fromHostTime(deadlineMs));
+  Profile.enter(Activity.Host);
+  return isBusy;
 }
 
 export function guestNextTimerMs(): f64 {

@@ -4,6 +4,7 @@
 // state is in memory, so giving up the nesting is always safe: a return that finds no caller waiting for its address
 // passes it up to `run`, which carries on from there.
 
+import { Activity, Event, Profile, Table } from "../../profile/profile";
 import { Block, blockOfEntry, blockOfOp, Heat } from "../code/block";
 import { JumpCache } from "../code/jump-cache";
 import { findBlock } from "../code/unit";
@@ -28,6 +29,7 @@ export function stopAt(address: u64): u64 {
 
 /** A `Runner` that only gives the kernel its turn. */
 export function pause(entry: usize, _depth: i32): u64 {
+  Profile.count(Table.Events, Event.Pause);
   Run.stop = Stop.Budget;
   return stopAt(blockOfEntry(entry).address);
 }
@@ -40,6 +42,7 @@ export function stopAtOp(op: Op): u64 {
 function blockAt(address: u64): Block | null {
   let block = JumpCache.find(address);
   if (block) return block;
+  Profile.count(Table.Events, Event.JumpCacheMiss);
   block = findBlock(address);
   if (block) JumpCache.add(block);
   return block;
@@ -54,9 +57,17 @@ function computedTarget(from: Block, address: u64): Block | null {
   return target;
 }
 
+/** Runs a block, and what follows it, in a nested call. */
+function enter(block: Block, depth: i32): u64 {
+  const caller = Profile.enter(block.heat === <u8>Heat.Translated ? Activity.Translated : Activity.Interpreting);
+  const address = call_indirect<u64>(block.runner, block.entry, depth - 1);
+  Profile.enter(caller);
+  return address;
+}
+
 export function enterAddress(address: u64, depth: i32): u64 {
   const block = blockAt(address);
-  return block ? call_indirect<u64>(block.runner, block.entry, depth - 1) : stopAt(address);
+  return block ? enter(block, depth) : stopAt(address);
 }
 
 /** The `Runner` of every block that is not translated. */
@@ -70,6 +81,14 @@ export function interpreterIndex(): u32 {
 
 /** Starts at the block, or at `resume` within it. */
 export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 {
+  const caller = Profile.enter(Activity.Interpreting);
+  if (caller === Activity.Translated && !resume) Profile.count(Table.Events, Event.Untranslated);
+  const address = runBlocks(first, resume, depth);
+  Profile.enter(caller);
+  return address;
+}
+
+function runBlocks(first: Block, resume: Op | null, depth: i32): u64 {
   let block = first;
   let op = resume;
   while (true) {
@@ -78,7 +97,7 @@ export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 
       if ((Run.budget | depth) < 0) return pause(block.entry, depth);
       if (!block.ops && !lowerBlock(block)) return stopAt(block.address);
       if (block.heat !== <u8>Heat.Translated && ++block.runs >= block.hotAt) noteHot(block);
-      if (block.heat === <u8>Heat.Translated) return call_indirect<u64>(block.runner, block.entry, depth - 1);
+      if (block.heat === <u8>Heat.Translated) return enter(block, depth);
       op = changetype<Op>(block.ops);
     }
     const end = runOperations(changetype<Op>(op));
@@ -98,7 +117,7 @@ export function interpretFrom(first: Block, resume: Op | null, depth: i32): u64 
         const callee = end.does === <u8>Does.Call ? block.taken : computedTarget(block, address);
         if (!callee) return stopAt(address);
         callee.isCallee = true;
-        const back = call_indirect<u64>(callee.runner, callee.entry, depth - 1);
+        const back = enter(callee, depth);
         if (back !== changetype<Block>(next).address) return back;
         break;
       }

@@ -2,6 +2,7 @@
 
 import { Access } from "../../memory/fault";
 import { READ_TLB, Tlb, WRITE_TLB } from "../../memory/tlb";
+import { Profile, Table } from "../../profile/profile";
 import { conditionHolds, FlagsKind, multiplyHighSigned, multiplyHighUnsigned, packKind, recordFlags } from "../flags";
 import { readGuest, writeGuest } from "../guest-access";
 import { Does, Op, signExtend, sizeMask } from "../ir";
@@ -123,6 +124,11 @@ function runVectorOp(op: Op): bool {
   return true;
 }
 
+export function runRoutine(op: Op): bool {
+  Profile.count(Table.Routines, op.routineIndex);
+  return call_indirect<bool>(op.routineIndex, op);
+}
+
 /** Returns the operation that ends the block, or else the one that failed. */
 export function runOperations(first: Op): Op {
   let op = first.preceding;
@@ -210,7 +216,7 @@ export function runOperations(first: Op): Op {
         if (getSlot(op.d)) call_indirect<bool>(op.routineIndex, op);
         continue;
       case Does.Routine:
-        if (!call_indirect<bool>(op.routineIndex, op)) return op;
+        if (!runRoutine(op)) return op;
         continue;
       default:
         if (op.endsBlock) return op;

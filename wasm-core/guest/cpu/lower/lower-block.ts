@@ -3,6 +3,7 @@
 import { Access } from "../../memory/fault";
 import { PAGE_BITS, PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
 import { Tlb } from "../../memory/tlb";
+import { Activity, Profile } from "../../profile/profile";
 import { Block } from "../code/block";
 import { flagsRead, flagsWritten, isDeadFlags, liveBefore } from "../code/flag-liveness";
 import { Unit, unitOf } from "../code/unit";
@@ -109,7 +110,14 @@ function keepDraft(block: Block, unit: Unit): void {
 
 /** Lowers a block of a unit that `AddressSpace.active` has mapped. False, with the stop recorded, if it cannot be read. */
 export function lowerBlock(block: Block): bool {
+  const caller = Profile.enter(Activity.Decoding);
   if (!tableFilled) fillTable();
+  const lowered = lowerInstructions(block);
+  Profile.enter(caller);
+  return lowered;
+}
+
+function lowerInstructions(block: Block): bool {
   const unit = unitOf(block);
   Draft.count = Draft.offsetBytes = 0;
   fetchedFrame = 0;

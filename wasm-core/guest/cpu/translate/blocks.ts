@@ -1,8 +1,10 @@
 // Translates a block's operations, and the jump, call or return that ends it.
 
+import { Profile } from "../../profile/profile";
 import { Block } from "../code/block";
 import { isDeadFlags, liveBefore, liveInto } from "../code/flag-liveness";
 import { STATUS_FLAGS } from "../flags";
+import { runRoutine } from "../interpret/operations";
 import { Does, Effect, Op } from "../ir";
 import { BUDGET } from "../run-state";
 import { translateAccess } from "./accesses";
@@ -62,7 +64,7 @@ function translateRoutine(op: Op, liveFlags: u32): void {
   storeRegisters(u64.MAX_VALUE);
   storeFlags(liveFlags);
   const32(<u32>changetype<usize>(op));
-  callCore(Signature.Routine, op.routineIndex);
+  callCore(Signature.Routine, Profile.isOn ? runRoutine.index : op.routineIndex);
   put(Wasm.I32Eqz);
   setSite(changetype<usize>(op));
   branchIf(exitTo(Exit.Failed), Likely.No);

@@ -6,6 +6,7 @@ import { Code } from "../../memory/code";
 import { Access } from "../../memory/fault";
 import { PAGE_BITS, PAGE_BYTES } from "../../memory/frames";
 import { READ_TLB, Tlb, WRITE_TLB } from "../../memory/tlb";
+import { Event, Profile, Table } from "../../profile/profile";
 import { blockOfOp, Link } from "../code/block";
 import { enterAddress, interpretFrom, stopAt, stopAtOp } from "../interpret/interpreter";
 import { Does, Op } from "../ir";
@@ -46,6 +47,7 @@ function refill(address: u64, writing: bool): void {
   const space = AddressSpace.active!;
   const table = writing ? WRITE_TLB : READ_TLB;
   const wasPresent = Tlb.lookUp(table, address, 1) !== 0;
+  Profile.count(Table.Events, wasPresent ? Event.FramesApart : Event.TlbMiss);
   const epoch = Code.epoch;
   space.resolveAfresh(address, writing ? Access.Write : Access.Read);
   if (Code.epoch !== epoch) Run.budget = -1;
@@ -57,7 +59,8 @@ function refill(address: u64, writing: bool): void {
 /** The interpreter takes over at an instruction: a rare case, or one whose check from `address` on has failed. */
 export function missed(site: usize, address: u64, depth: i32): u64 {
   let op = changetype<Op>(site & ~MISSED_WRITING);
-  if (op.does !== <u8>Does.RoutineIf) refill(address, (site & MISSED_WRITING) !== 0);
+  if (op.does === <u8>Does.RoutineIf) Profile.count(Table.Events, Event.RareCase);
+  else refill(address, (site & MISSED_WRITING) !== 0);
   const block = blockOfOp(op);
   while (op !== block.ops && op.preceding.offsetBytes === op.offsetBytes) op = op.preceding;
   return interpretFrom(block, op, depth);

@@ -1,5 +1,6 @@
 // Decides when code is hot enough to translate, and when enough is waiting to be worth a module.
 
+import { Activity, Event, Profile, Table } from "../../profile/profile";
 import { Block, Heat } from "../code/block";
 import { liveOutOf } from "../code/flag-liveness";
 import { JumpCache } from "../code/jump-cache";
@@ -75,6 +76,7 @@ function plan(root: Block): void {
   }
   plannedEnds.push(planned.length);
   regionCount++;
+  Profile.count(Table.Events, Event.Region);
 }
 
 function planQueued(onlyCallees: bool): void {
@@ -98,6 +100,8 @@ function translateQueued(): void {
     translateRegion(batch);
   }
   const module = batch.encode();
+  Profile.enter(Activity.Compiling);
+  Profile.count(Table.Events, Event.Module);
   installModule(module.start, module.length, firstIndex + regionCount);
   moduleCount++;
 }
@@ -117,5 +121,8 @@ export function noteHot(block: Block): void {
   }
   // Starting a module takes longer as the table grows.
   const cost = RUNS_PER_MODULE + regionCount + RUNS_PER_BLOCK * queued.length;
-  if (isEager || ++waitedRuns > cost || queued.length >= QUEUE_LIMIT) translateQueued();
+  if (!isEager && ++waitedRuns <= cost && queued.length < QUEUE_LIMIT) return;
+  const caller = Profile.enter(Activity.Translating);
+  translateQueued();
+  Profile.enter(caller);
 }
