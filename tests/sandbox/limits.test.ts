@@ -51,6 +51,10 @@ describe.skipIf(lacksLinux())("a machine outlives", () => {
     expect(landing?.outcome).toBe("committed");
   });
 
+  test("changes that no host could hold", async () => {
+    await expect(run("truncate -s 2000M a b c")).rejects.toMatchObject({ code: "too-large" });
+  });
+
   test("reading a file larger than its memory", async () => {
     const { view } = await workspaceOf({ big: new Uint8Array(100 << 20) });
     expect((await runScript(machine(), view, "cat big | wc -c")).stdout).toBe(`${100 << 20}\n`);

@@ -105,6 +105,26 @@ describe.skipIf(lacksLinux())("a live machine", () => {
 });
 
 describe.skipIf(lacksLinux())("a machine in the calling thread", () => {
+  test("keeps a command's files for review after a fault of its own, and runs the next", async () => {
+    const root = new RootTree("/");
+    const overruns: Tree = {
+      stat: (path) => root.stat(path),
+      list: (path) => root.list(path),
+      read: (path, offset, length) =>
+        path === "usr/bin/tac" ? new Uint8Array(length + 1) : root.read(path, offset, length),
+    };
+    const machine = await startMachine(await compileCore(), overruns);
+    const { view } = await workspaceOf();
+    const faulted = await runScript(machine, view, "echo half > a; sleep 60 & cat /usr/bin/tac");
+    expect(faulted).toMatchObject({
+      exitCode: 125,
+      interrupted: "fault",
+      landing: { outcome: "proposed", paths: ["a"] },
+    });
+    expect((await runScript(machine, view, "ls")).stdout).toBe("docs\nlist.txt\n");
+    await machine.close();
+  });
+
   test("runs from a tree whose every answer is late, and reports what it wrote there", async () => {
     const root = new RootTree("/");
     const late: Tree = {

@@ -4,8 +4,9 @@ import { type HostImports, instantiateCore } from "../core/instance.ts";
 import { BothyError } from "../errors.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
-import { type Touched, toChanges } from "./changes.ts";
-import { type Guest, type GuestExports, KINDS, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
+import { ChangeReport, type TouchedFields } from "./change-report.ts";
+import { toChanges } from "./changes.ts";
+import { type Guest, type GuestExports, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
 import { RunningJob, TRANSFER_BYTES } from "./job.ts";
 import { limitsFrom } from "./limits.ts";
 import { MemoryTree } from "./memory-tree.ts";
@@ -47,7 +48,7 @@ class LocalMachine implements Machine {
   #guest!: Guest;
   #transfer = 0;
   #lastJob = 0;
-  #touched: Touched[] = [];
+  #report = new ChangeReport();
   #msUntilCollection = MIN_COLLECTION_GAP_MS;
   #wallOffsetMs = performance.timeOrigin;
   #hasJustFaulted = false;
@@ -116,11 +117,11 @@ class LocalMachine implements Machine {
     for (const job of this.#jobs.values()) job.abandon(why, sentence);
   }
 
-  #take(tree: TreeId): Promise<FileChange[]> {
+  async #take(tree: TreeId): Promise<FileChange[]> {
     this.#guest.exports.guestTakeChanges(tree);
-    const touched = this.#touched;
-    this.#touched = [];
-    return toChanges(touched, this.#trees[tree]);
+    const report = this.#report;
+    this.#report = new ChangeReport();
+    return toChanges(report.whole(), this.#trees[tree]);
   }
 
   #serve(tree: Tree): TreeServer {
@@ -202,35 +203,9 @@ class LocalMachine implements Machine {
         this.#jobs.get(job)?.note(text(sentence, sizeBytes)),
       checkpoint: (job: number, said: number, sizeBytes: number) =>
         void this.#jobs.get(job)?.checkpoint(text(said, sizeBytes)),
-      touched: (...[path, pathBytes, before, now, ...rest]: TouchedArguments) => {
-        const [mode, mtimeMs, sizeBytes, hasNewAttributes, origin, originBytes] = rest;
-        this.#touched.push({
-          path: text(path, pathBytes),
-          before: KINDS[before],
-          now: KINDS[now],
-          mode,
-          mtimeMs,
-          sizeBytes,
-          hasNewAttributes: hasNewAttributes !== 0,
-          origin: originBytes > 0 ? text(origin, originBytes) : undefined,
-          content: new Uint8Array(originBytes > 0 ? 0 : sizeBytes),
-        });
-      },
+      touched: (...fields: TouchedFields) => this.#report.addPath(this.#guest, ...fields),
       content: (offset: number, pointer: number, sizeBytes: number) =>
-        this.#touched.at(-1)?.content.set(this.#guest.view(pointer, sizeBytes), offset),
+        this.#report.addContent(offset, this.#guest.view(pointer, sizeBytes)),
     };
   }
 }
-
-type TouchedArguments = [
-  path: number,
-  pathBytes: number,
-  before: number,
-  now: number,
-  mode: number,
-  mtimeMs: number,
-  sizeBytes: number,
-  hasNewAttributes: number,
-  origin: number,
-  originBytes: number,
-];

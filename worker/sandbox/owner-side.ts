@@ -6,7 +6,7 @@ import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import type { Command, Exit, Job, Machine, SandboxOptions } from "./port.ts";
-import type { Owner, WorkerSide } from "./worker-side.ts";
+import type { Owner, Refusal, WorkerSide } from "./worker-side.ts";
 
 /** A worker that has called `serveMachine`, or soon will. */
 export interface SandboxWorker {
@@ -34,6 +34,11 @@ export async function connectMachine(
     await machine.close();
     throw error;
   }
+}
+
+function unlessRefused(answer: Refusal | FileChange[] = []): FileChange[] {
+  if ("code" in answer) throw new BothyError(answer.code, answer.message);
+  return answer;
 }
 
 class RemoteMachine implements Machine {
@@ -66,8 +71,7 @@ class RemoteMachine implements Machine {
       },
       input: async (job) => (await this.#streams.get(job)?.input?.next())?.value,
     };
-    const refusal = await this.#call(() => this.#remote.open(core, options, proxy(owner)));
-    if (refusal) throw new BothyError(refusal.code, refusal.message);
+    unlessRefused(await this.#call(() => this.#remote.open(core, options, proxy(owner))));
   }
 
   mount(workspace: Tree): Promise<void> {
@@ -98,11 +102,11 @@ class RemoteMachine implements Machine {
   }
 
   takeChanges(): Promise<FileChange[]> {
-    return this.#call(() => this.#remote.takeChanges());
+    return this.#call<Refusal | FileChange[]>(() => this.#remote.takeChanges()).then(unlessRefused);
   }
 
   takeSystemChanges(): Promise<FileChange[]> {
-    return this.#call(() => this.#remote.takeSystemChanges());
+    return this.#call<Refusal | FileChange[]>(() => this.#remote.takeSystemChanges()).then(unlessRefused);
   }
 
   keep(folders: readonly string[]): Promise<void> {

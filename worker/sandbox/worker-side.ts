@@ -28,6 +28,15 @@ export type PlainCommand = Omit<Command, "stdin" | "signal" | "onStdout" | "onSt
 export type Refusal = { readonly code: ErrorCode; readonly message: string };
 export type OpenSystem = (options: SandboxOptions) => Promise<Tree> | Tree;
 
+async function orRefusal<T>(work: () => Promise<T>): Promise<Refusal | T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof BothyError) return { code: error.code, message: error.message };
+    throw error;
+  }
+}
+
 function handedOver(changes: FileChange[]): FileChange[] {
   const contents = changes.flatMap((change) => (change.op === "write" ? [change.content.buffer] : []));
   return transfer(changes, [...new Set(contents)] as ArrayBuffer[]);
@@ -43,16 +52,13 @@ export class WorkerSide {
     this.#openSystem = openSystem;
   }
 
-  async open(core: WebAssembly.Module, options: PlainOptions, owner: Owner): Promise<Refusal | undefined> {
+  open(core: WebAssembly.Module, options: PlainOptions, owner: Owner): Promise<Refusal | undefined> {
     this.#owner = owner as Promised<Owner>;
-    try {
+    return orRefusal(async () => {
       const system = await this.#openSystem({ ...options, onProgress: (progress) => void owner.progress(progress) });
       this.#machine = await startMachine(core, system, options);
       return undefined;
-    } catch (error) {
-      if (error instanceof BothyError) return { code: error.code, message: error.message };
-      throw error;
-    }
+    });
   }
 
   mount(): Promise<void> {
@@ -91,12 +97,12 @@ export class WorkerSide {
     this.#jobs.get(id)?.job.resize(size);
   }
 
-  async takeChanges(): Promise<FileChange[]> {
-    return handedOver(await this.#machine.takeChanges());
+  takeChanges(): Promise<Refusal | FileChange[]> {
+    return orRefusal(async () => handedOver(await this.#machine.takeChanges()));
   }
 
-  takeSystemChanges(): Promise<FileChange[]> {
-    return this.#machine.takeSystemChanges();
+  takeSystemChanges(): Promise<Refusal | FileChange[]> {
+    return orRefusal(() => this.#machine.takeSystemChanges());
   }
 
   keep(folders: readonly string[]): Promise<void> {

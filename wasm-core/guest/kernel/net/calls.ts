@@ -10,7 +10,7 @@ import { readI32 } from "../user-memory";
 import { Address, Family, readAddress } from "./address";
 import { RouteSocket } from "./interfaces";
 import { bindForSending, bindTo, findSocket } from "./names";
-import { protocolOf } from "./options";
+import { inheritOptions, protocolOf } from "./options";
 import { Socket, SocketType } from "./socket";
 
 const CREATION_FLAGS = Open.NONBLOCK | Open.CLOEXEC;
@@ -141,6 +141,7 @@ export function connect(fd: i32, address: u64, sizeBytes: u32): i64 {
   served.local = isUnix ? listener.local : to.isAny ? to.loopback(to.port) : to;
   served.processId = listener.processId;
   served.credentials = listener.credentials;
+  inheritOptions(served, listener);
   served.join(socket);
   served.retain();
   listener.backlog!.push(served);

@@ -56,6 +56,12 @@ export function sharesAddress(socket: Socket, other: Socket): bool {
   return stored(socket, Option.REUSEADDR) !== 0 && stored(other, Option.REUSEADDR) !== 0 && !other.backlog;
 }
 
+export function inheritOptions(connection: Socket, listener: Socket): void {
+  const options = listener.options.keys();
+  for (let i = 0; i < options.length; i++) connection.options.set(options[i], stored(listener, options[i]));
+  if (listener.options.has(Option.RCVBUF)) connection.limitBuffer(stored(listener, Option.RCVBUF));
+}
+
 export function protocolOf(family: i32, isStream: bool): i32 {
   return family === Family.UNIX ? 0 : isStream ? Level.TCP : Level.UDP;
 }
