@@ -19,9 +19,12 @@ import { TreeServer } from "./tree-server.ts";
 const PAGE_BYTES = 4096;
 /** How long the guest runs before messages, timers and input get their turn. */
 const TURN_MS = 8;
-/** The guest runs this many times as long as the last garbage collection took, before the next. */
-const COLLECTION_RATIO = 50;
-const MIN_COLLECTION_GAP_MS = 100;
+/**
+ * The guest runs this many times as long as the last garbage collection took, before the next. Freeing takes longer
+ * the more there is to free, so with a much higher ratio each gap would be longer than the last.
+ */
+const COLLECTION_RATIO = 15;
+const MIN_COLLECTION_GAP_MS = 150;
 /** A larger step of the wall clock means that it was set, or that the device slept. */
 const CLOCK_STEP_MS = 50;
 const CLOSED = "The sandbox was closed.";
