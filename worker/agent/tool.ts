@@ -41,12 +41,14 @@ export const defineTool = <Schema extends z.ZodType>(tool: Tool<Schema>): Tool =
 /** Tells the model what became of its changes. `done` is what to say when they simply went through. */
 export function landed(landing: Landing, done: string): ToolOutcome {
   const lines = [done];
-  if (landing.outcome === "refused") lines[0] = `Nothing was changed. ${landing.message}`;
-  if (landing.outcome === "proposed" && landing.why !== "review") {
+  // The losing side of a conflict is kept as a proposal, but it is for the model to try again.
+  const isError = landing.outcome === "refused" || (landing.outcome === "proposed" && landing.why === "conflict");
+  if (isError) lines[0] = `Refused: ${landing.message}`;
+  else if (landing.outcome === "proposed" && landing.why !== "review") {
     lines[0] = `The change has not been applied: it waits for the person. ${landing.message}`;
   }
   if (landing.outcome === "committed" && landing.merged.length > 0) {
     lines.push(`Merged with someone else's edits, so read again before rewriting: ${landing.merged.join(", ")}.`);
   }
-  return { text: lines.filter(Boolean).join("\n"), isError: landing.outcome === "refused", landing };
+  return { text: lines.filter(Boolean).join("\n"), isError, landing };
 }

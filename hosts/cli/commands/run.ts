@@ -85,7 +85,10 @@ async function conclude(workspace: Workspace, run: string, end: End, json: boole
   const commits = await workspace.receipts(run);
   const diff = commits.length > 0 ? await workspace.diff(run) : { files: [], groups: [] };
   const proposals = (await workspace.review.list()).filter((proposal) => proposal.run === run);
-  let isWaiting = json && proposals.length > 0;
+  // The model was told of each conflict and went on, so the text that lost is kept but holds nothing up.
+  const lost = proposals.filter(({ why }) => why === "conflict");
+  const waiting = proposals.filter(({ why }) => why !== "conflict");
+  let isWaiting = json && waiting.length > 0;
   if (json) {
     const replies = (await workspace.logs.read<Entry>(journalOf(run))).filter((entry) => entry.type === "reply");
     const usage = {
@@ -100,7 +103,8 @@ async function conclude(workspace: Workspace, run: string, end: End, json: boole
       printDiff(diff);
     }
     const mayAsk = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY && end.outcome === "done";
-    for (const { id } of proposals) {
+    for (const { id } of lost) notice(`A write lost to someone else's edit. \`bothy review show ${id}\` has it.`);
+    for (const { id } of waiting) {
       if (await offer(workspace, await workspace.review.show(id), mayAsk)) isWaiting = true;
     }
   }

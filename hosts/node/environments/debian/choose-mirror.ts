@@ -30,7 +30,7 @@ function oneLineSources(text: string): AptSource[] {
 }
 
 function paragraphSources(text: string): AptSource[] {
-  return paragraphs(text.replace(/^#.*\n?/gm, ""))
+  return paragraphs(text.replace(/^#[^\n]*\n?/gm, ""))
     .map(parseFields)
     .filter((fields) => fields.get("enabled") !== "no" && words(fields.get("types")).includes("deb"))
     .flatMap((fields) =>

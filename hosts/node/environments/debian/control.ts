@@ -4,7 +4,7 @@
 export type Fields = ReadonlyMap<string, string>;
 
 export function paragraphs(text: string): string[] {
-  return text.split(/\n(?:[ \t]*\n)+/).filter((paragraph) => paragraph.trim() !== "");
+  return text.split(/\n(?:[ \t\r]*\n)+/).filter((paragraph) => paragraph.trim() !== "");
 }
 
 export function parseFields(paragraph: string): Fields {

@@ -1,0 +1,132 @@
+import { existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { LLMock } from "@copilotkit/aimock";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { defineTool } from "../../worker/agent/tool.ts";
+import { agentIn, call, edit } from "./agent.ts";
+
+const WRITE = call("write_file", { path: "f", content: "x" });
+
+test("a reply that was cut runs nothing, says why, and is asked for only three times", async () => {
+  const agent = await agentIn();
+  const cut = { calls: [...WRITE.calls, ...call("write_file", '{"path":"g","content":"ha').calls], finish: "length" };
+  const { end, requests, results } = await agent.run([cut, cut, cut, cut]);
+  expect(results).toEqual(Array(4).fill(expect.stringContaining("cut off by the length limit")));
+  expect([end.outcome, requests.length, existsSync(join(agent.folder, "f"))]).toEqual(["failed", 3, false]);
+});
+
+test("a whole call runs though the finish reason is stop, and prose that looks like one does not", async () => {
+  const agent = await agentIn();
+  const prose = '{"name":"write_file","arguments":{"path":"g","content":"x"}}';
+  await agent.run([{ ...WRITE, finish: "stop" }, { text: prose }]);
+  expect([agent.read("f"), existsSync(join(agent.folder, "g"))]).toEqual(["x", false]);
+});
+
+test("a wrong call is explained to the model, and the run goes on", async () => {
+  const agent = await agentIn();
+  const { end, results } = await agent.run([
+    call("fly", {}),
+    call("read_file", "{oops"),
+    call("read_file", { path: 5 }),
+  ]);
+  expect(results).toEqual([/no tool named fly/, /not a JSON object/, /expected string/].map((pattern) => expect.stringMatching(pattern)));
+  expect(end.outcome).toBe("done");
+});
+
+test.each(["I should write.\n", ""])("reasoning %j goes back unchanged after a resume", async (reasoning) => {
+  const agent = await agentIn();
+  expect((await agent.run([{ ...WRITE, reasoning }], { maxSteps: 1 })).end.outcome).toBe("limit");
+  const { requests } = await agent.run([], { task: undefined });
+  expect(requests[0]?.messages.find(({ role }) => role === "assistant")?.reasoning_content).toBe(reasoning);
+});
+
+test("stopping in the first of two calls leaves exactly one result for each", async () => {
+  const agent = await agentIn();
+  const canceller = new AbortController();
+  const execute = async () => {
+    canceller.abort();
+    return { text: "Half done." };
+  };
+  const tools = [defineTool({ name: "slow", description: "Is stopped.", schema: z.object({}), execute })];
+  const first = await agent.run([{ calls: [["slow", {}], ...WRITE.calls] }], { tools, signal: canceller.signal });
+  const second = await agent.run([], { task: "Never mind" });
+  expect([first.end.outcome, second.end.outcome]).toEqual(["stopped", "done"]);
+  expect(second.results).toEqual(["Half done.", expect.stringContaining("stopped the run")]);
+  expect(existsSync(join(agent.folder, "f"))).toBe(false);
+});
+
+test("stopping does not wait for the model, and ignores its late reply", async () => {
+  const agent = await agentIn();
+  const canceller = new AbortController();
+  const late = () => {
+    canceller.abort();
+    return WRITE;
+  };
+  const { end } = await agent.run([late], { signal: canceller.signal });
+  expect([end.outcome, existsSync(join(agent.folder, "f"))]).toEqual(["stopped", false]);
+});
+
+test.each([0, 1])("an emoji on the limit of a result, at parity %i, leaves the request well formed", async (shift) => {
+  const agent = await agentIn({ f: "x".repeat(shift) + "😀".repeat(30_000) });
+  const { end, results } = await agent.run([call("read_file", { path: "f" }), call("search", { pattern: "😀" })]);
+  expect([end.outcome, results[0]]).toEqual(["done", expect.stringContaining("was cut")]);
+});
+
+test.each(["reply", "result"])("a crash before the first %s is journalled repeats no write", async (lost) => {
+  const agent = await agentIn({ f: "a" });
+  const { logs } = agent.workspace;
+  const append = logs.append.bind(logs);
+  let isDead = false;
+  const crash = vi.spyOn(logs, "append").mockImplementation(async (name, entry) => {
+    isDead ||= (entry as { type?: string }).type === lost;
+    return isDead ? Promise.reject(new Error("Killed")) : append(name, entry);
+  });
+  await expect(agent.run([edit("f", "a", "aa")])).rejects.toThrow("Killed");
+  crash.mockRestore();
+  const { results } = await agent.run(lost === "reply" ? [edit("f", "a", "aa")] : [], { task: undefined });
+  expect(results).toEqual([expect.stringMatching(lost === "reply" ? /^Edited f/ : /ran before/)]);
+  expect(agent.read("f")).toBe("aa");
+});
+
+test("a busy service is asked again, and a stream that broke off runs nothing", async () => {
+  const agent = await agentIn();
+  const delays: number[] = [];
+  const { end } = await agent.run(
+    [
+      { status: 429, headers: { "retry-after": "0.05" } },
+      { ...WRITE, finish: null },
+    ],
+    {
+      onEvent: (event) => event.type === "retry" && delays.push(event.delayMs),
+    },
+  );
+  expect([end.outcome, delays, existsSync(join(agent.folder, "f"))]).toEqual(["done", [50, 2000], false]);
+});
+
+test("in review mode only the run sees its changes, also when it is given another task", async () => {
+  const agent = await agentIn({ f: "a" });
+  await agent.run([edit("f", "a", "b")], { mode: "review" });
+  const { results } = await agent.run([edit("f", "b", "c"), call("read_file", { path: "f" })]);
+  expect([results.at(-1), agent.read("f")]).toEqual(["c", "a"]);
+  expect(await agent.workspace.review.list()).toMatchObject([{ run: "r1", changes: [{ path: "f" }] }]);
+});
+
+test("the model is told what AGENTS.md says, unless that is a link to a secret", async () => {
+  const guided = await agentIn({ "AGENTS.md": "Use tabs." });
+  expect((await guided.run([])).requests[0]?.messages[0]?.content).toContain("Use tabs.");
+  const tricked = await agentIn({ ".env": "marker" });
+  symlinkSync(".env", join(tricked.folder, "AGENTS.md"));
+  expect((await tricked.run([])).requests[0]?.messages[0]?.content).not.toContain("marker");
+});
+
+test("it understands a stream that someone else's mock wrote", async () => {
+  const mock = new LLMock({ port: 0, host: "127.0.0.1", chunkSize: 7 });
+  mock.addFixture({ match: { hasToolResult: true }, response: { content: "Written." } });
+  mock.onMessage("A task", { toolCalls: [{ name: "write_file", arguments: '{"path":"f","content":"x"}' }] });
+  const baseUrl = `${await mock.start()}/v1/chat/completions`;
+  onTestFinished(() => mock.stop());
+  const agent = await agentIn();
+  const { end } = await agent.run([], { model: { model: "any", baseUrl } });
+  expect([end.outcome, agent.read("f")]).toEqual(["done", "x"]);
+});

@@ -1,0 +1,133 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fc from "fast-check";
+import { createCleartextMessage, generateKey, sign } from "openpgp";
+import { describe, expect, test } from "vitest";
+import { mirrorOfApt } from "../../hosts/node/environments/debian/choose-mirror.ts";
+import { Mirror } from "../../hosts/node/environments/debian/mirror.ts";
+import { PackageIndex } from "../../hosts/node/environments/debian/package-index.ts";
+import { readRelease } from "../../hosts/node/environments/debian/release.ts";
+import { resolvePackages } from "../../hosts/node/environments/debian/resolve.ts";
+import { compareVersions } from "../../hosts/node/environments/debian/version.ts";
+import { folderShelf } from "../../hosts/node/environments/folder-shelf.ts";
+import { bothyIn } from "../support/bothy.ts";
+import { deadAddress, serveFolder } from "../support/listen.ts";
+import { findProgram, lacks } from "../support/programs.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+test.skipIf(lacks(findProgram("dpkg"), "dpkg"))("versions are ordered as dpkg orders them", () => {
+  const version = fc.stringMatching(/^([01]:)?[01][01a.+~]{0,3}(-[01a.~]{1,2})?$/);
+  const agrees = (left: string, right: string) => {
+    const relation = ["lt", "eq", "gt"][Math.sign(compareVersions(left, right)) + 1] ?? "";
+    return spawnSync("dpkg", ["--compare-versions", left, relation, right]).status === 0;
+  };
+  fc.assert(fc.property(version, version, agrees), { seed: 1, numRuns: 200 });
+});
+
+describe("resolving", () => {
+  const indexOf = (...packages: string[]) =>
+    new PackageIndex(packages.map((fields) => `Package: ${fields.replaceAll("; ", "\n")}\n`).join("\n"));
+  const index = indexOf(
+    "app; Version: 1; Pre-Depends: libc:any (>= 2); Depends: gawk | awk, tool; Recommends: extra",
+    "tool; Version: 1; Depends: mawk, app",
+    "libc; Version: 2",
+    "gawk; Version: 1; Provides: awk; Priority: optional",
+    "mawk; Version: 1; Provides: awk; Priority: required",
+    "extra; Version: 1; Depends: libc (>> 2)",
+  );
+  const resolve = (name: string, ...installed: string[]) =>
+    resolvePackages([name], index, indexOf(...installed)).map((chosen) => chosen.name);
+
+  test("follows dependencies through cycles, and takes no alternative that is already met", () => {
+    expect(resolve("app")).toEqual(["app", "libc", "tool", "mawk"]);
+    expect(resolve("awk")).toEqual(["mawk"]);
+  });
+
+  test("takes an installed package again only when it is too old", () => {
+    expect(resolve("app", "libc; Version: 2")).not.toContain("libc");
+    expect(resolve("app", "libc; Version: 2~rc1")).toContain("libc");
+  });
+
+  test("names what cannot be had", () => {
+    expect(() => resolve("pyhton")).toThrow("no environment named pyhton");
+    expect(() => resolve("extra")).toThrow("extra needs libc");
+  });
+});
+
+test.each([
+  [
+    "one line",
+    { "sources.list": "# deb http://off.test/d sid main\ndeb [arch=amd64] http://a.test/d bookworm main\n" },
+  ],
+  [
+    "paragraphs with CRLF, after a disabled one and the security archive",
+    {
+      "sources.list.d/debian.sources": [
+        "Types: deb\nURIs: http://off.test/d\nSuites: trixie\nComponents: main\nEnabled: no\n",
+        "Types: deb\nURIs: http://security.test/d\nSuites: trixie-security\nComponents: main\n",
+        "Types: deb-src deb\n# A comment\nURIs: http://a.test/d\nSuites: trixie trixie-updates\nComponents: main\n",
+      ]
+        .join("\n")
+        .replaceAll("\n", "\r\n"),
+    },
+  ],
+  [
+    "a file after a maker's own",
+    {
+      "sources.list.d/browser.list": "deb http://maker.test/d stable main\n",
+      "sources.list.d/debian.list": "deb http://a.test/d stable main\n",
+    },
+  ],
+])("the host's mirror is found in %s", (_, files) => {
+  expect(mirrorOfApt(scratchFolder(files))).toBe("http://a.test/d");
+});
+
+test("Ubuntu's sources name no Debian mirror", () => {
+  expect(mirrorOfApt(scratchFolder({ "sources.list": "deb http://u.test/ubuntu noble main\n" }))).toBeUndefined();
+});
+
+describe("a mirror", async () => {
+  const { privateKey, publicKey } = await generateKey({ userIDs: [{ name: "Not Debian" }], format: "object" });
+  const sha256 = createHash("sha256").update("index").digest("hex");
+  const RELEASE = `Codename: trixie\nVersion: 13.1\nSHA256:\n ${sha256} 5 main/binary-amd64/Packages.xz`;
+  const signed = async (text: string) =>
+    sign({ message: await createCleartextMessage({ text }), signingKeys: privateKey });
+  const serve = async (release: string, index = "index") => {
+    const files = { "dists/trixie/InRelease": release, "dists/trixie/main/binary-amd64/Packages.xz": index };
+    const server = await serveFolder(scratchFolder(files));
+    const mirror = new Mirror(new URL(server.url), folderShelf(scratchFolder()));
+    return { ...server, mirror, release: () => readRelease(mirror, publicKey.armor()) };
+  };
+
+  test("is asked only once for a file that matches its signed digest", async () => {
+    const { mirror, release, asked } = await serve(await signed(RELEASE));
+    const { indexFile } = await release();
+    await mirror.download(indexFile);
+    expect([String(await mirror.download(indexFile)), asked.length]).toEqual(["index", 2]);
+  });
+
+  test("is refused a file that does not", async () => {
+    const { mirror, release } = await serve(await signed(RELEASE), "other");
+    await expect(mirror.download((await release()).indexFile)).rejects.toThrow("does not match");
+  });
+
+  test.each([
+    ["altered", async () => (await signed(RELEASE)).replace("13.1", "13.2"), "not signed"],
+    ["unsigned", async () => RELEASE, "not signed"],
+    ["another release's", () => signed(RELEASE.replace("trixie", "buster")), "describes buster"],
+    ["expired", () => signed(`Valid-Until: Sat, 01 Jan 2022 00:00:00 UTC\n${RELEASE}`), "has expired"],
+  ])("is refused an index that is %s", async (_, text, why) => {
+    await expect((await serve(await text())).release()).rejects.toThrow(why);
+  });
+
+  test.each([
+    ["that someone else signed", async () => (await serve(await signed(RELEASE))).url, /not signed by Debian/],
+    ["that is down", async () => (await deadAddress()).replace("//", "//me:hidden@"), /at http:..127.*not be reached/],
+  ])("%s ends `env add` in one sentence", async (_, address, sentence) => {
+    const { status, stderr } = await bothyIn().run(["env", "add", "base"], { env: { BOTHY_MIRROR: await address() } });
+    expect([status, ...stderr.trimEnd().split("\n")]).toEqual([
+      1,
+      ...[sentence, /BOTHY_MIRROR/].map((pattern) => expect.stringMatching(pattern)),
+    ]);
+  });
+});
