@@ -36,6 +36,7 @@ const NEXT_STEPS = {
   "model-refused": "Check the model's name, the address and the account.",
   "model-failed": "Resume the run in a while, or choose another model.",
   "port-taken": "Choose another with --port, or 0 for any that is free.",
+  "run-taken-over": "Follow it there.",
   "no-run": "Start one with `bothy run TASK`.",
   "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",
   "no-network": "Add what the guest needs as an environment or as files.",

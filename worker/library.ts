@@ -1,5 +1,6 @@
 // The part of the library that is the same on every host: the core, the ledger and the workspace.
 
+export type { Budget } from "./agent/budget.ts";
 export { type End, type Entry, listRuns, type Mode, newRunId, type RunSummary } from "./agent/journal.ts";
 export type { Model, ModelRequest } from "./agent/model.ts";
 export { connectModel } from "./agent/models/connect.ts";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { type Entry, journalOf } from "../../worker/agent/journal.ts";
 import { defineTool } from "../../worker/agent/tool.ts";
 import { agentIn, call, edit } from "./agent.ts";
 
@@ -30,13 +31,15 @@ test("a wrong call is explained to the model, and the run goes on", async () => 
     call("read_file", "{oops"),
     call("read_file", { path: 5 }),
   ]);
-  expect(results).toEqual([/no tool named fly/, /not a JSON object/, /expected string/].map((pattern) => expect.stringMatching(pattern)));
+  expect(results).toEqual(
+    [/no tool named fly/, /not a JSON object/, /expected string/].map((pattern) => expect.stringMatching(pattern)),
+  );
   expect(end.outcome).toBe("done");
 });
 
 test.each(["I should write.\n", ""])("reasoning %j goes back unchanged after a resume", async (reasoning) => {
   const agent = await agentIn();
-  expect((await agent.run([{ ...WRITE, reasoning }], { maxSteps: 1 })).end.outcome).toBe("limit");
+  expect((await agent.run([{ ...WRITE, reasoning }], { budget: { steps: 1 } })).end.outcome).toBe("limit");
   const { requests } = await agent.run([], { task: undefined });
   expect(requests[0]?.messages.find(({ role }) => role === "assistant")?.reasoning_content).toBe(reasoning);
 });
@@ -73,20 +76,78 @@ test.each([0, 1])("an emoji on the limit of a result, at parity %i, leaves the r
   expect([end.outcome, results[0]]).toEqual(["done", expect.stringContaining("was cut")]);
 });
 
-test.each(["reply", "result"])("a crash before the first %s is journalled repeats no write", async (lost) => {
-  const agent = await agentIn({ f: "a" });
-  const { logs } = agent.workspace;
-  const append = logs.append.bind(logs);
-  let isDead = false;
-  const crash = vi.spyOn(logs, "append").mockImplementation(async (name, entry) => {
-    isDead ||= (entry as { type?: string }).type === lost;
-    return isDead ? Promise.reject(new Error("Killed")) : append(name, entry);
+// The journal is: task, reply, two results, reply, result, reply, end.
+test.each([1, 2, 3, 4, 5, 6, 7])(
+  "a crash before entry %i of the journal repeats no write and no reply",
+  async (lost) => {
+    const agent = await agentIn({ f: "a", g: "b" });
+    const script = [{ calls: [...edit("f", "a", "aa").calls, ...edit("g", "b", "bb").calls] }, edit("f", "aa", "aaa")];
+    const { logs } = agent.workspace;
+    const append = logs.append.bind(logs);
+    const journal = () => logs.read<Entry>(journalOf("r1"));
+    const crash = vi.spyOn(logs, "append").mockImplementation(async (name, entry) => {
+      return (await journal()).length === lost ? Promise.reject(new Error("Killed")) : append(name, entry);
+    });
+    await expect(agent.run(script)).rejects.toThrow("Killed");
+    crash.mockRestore();
+    const replies = (await journal()).filter(({ type }) => type === "reply").length;
+    const { end, requests } = await agent.run(script.slice(replies), { task: undefined });
+    expect([end.outcome, requests.length, agent.read("f"), agent.read("g")]).toEqual([
+      "done",
+      3 - replies,
+      "aaa",
+      "bb",
+    ]);
+    expect((await journal()).filter((entry) => entry.type === "result" && !entry.isError)).toHaveLength(3);
+  },
+);
+
+test("a run that was resumed elsewhere stops here, and acts on no further reply", async () => {
+  const agent = await agentIn();
+  const overtaken = async () => {
+    await agent.run([], { task: undefined });
+    return WRITE;
+  };
+  await expect(agent.run([overtaken])).rejects.toThrow("resumed somewhere else");
+  expect(existsSync(join(agent.folder, "f"))).toBe(false);
+});
+
+test.each([
+  ["tokens", { tokens: 20 }, 2],
+  ["seconds", { seconds: 0.5 }, 1],
+])("a limit on %s stops the run between rounds", async (unit, budget, rounds) => {
+  const agent = await agentIn();
+  const slowly = () => new Promise<typeof WRITE>((resolve) => setTimeout(resolve, 500, WRITE));
+  const { end, requests } = await agent.run([slowly, WRITE, WRITE], { budget });
+  expect([end.message, requests.length, agent.read("f")]).toEqual([expect.stringContaining(unit), rounds, "x"]);
+});
+
+test("in read-only mode a write is refused", async () => {
+  const agent = await agentIn();
+  const { results } = await agent.run([WRITE], { mode: "read-only" });
+  expect([results[0], existsSync(join(agent.folder, "f"))]).toEqual([expect.stringContaining("Refused"), false]);
+  expect(await agent.workspace.review.list()).toEqual([]);
+});
+
+test("copies of secrets are hidden from the model, and the mark for them cannot be written back", async () => {
+  const token = `ghp_${"a1".repeat(18)}`;
+  const source = `password = "tr0ub4dor-3"\nurl = "c0rrect-horse"\nmode = "production"\ntoken = "${token}"\n`;
+  const agent = await agentIn({
+    "api/.env": "export DB_PASSWORD='tr0ub4dor-3'\r\nURL=postgres://me:c0rrect-horse@db/x\nAUTH_MODE=production\n",
+    ".env.example": 'API_KEY=production"\n',
+    "AGENTS.md": "Log in with tr0ub4dor-3.",
+    "settings.py": source,
   });
-  await expect(agent.run([edit("f", "a", "aa")])).rejects.toThrow("Killed");
-  crash.mockRestore();
-  const { results } = await agent.run(lost === "reply" ? [edit("f", "a", "aa")] : [], { task: undefined });
-  expect(results).toEqual([expect.stringMatching(lost === "reply" ? /^Edited f/ : /ran before/)]);
-  expect(agent.read("f")).toBe("aa");
+  const { requests, results } = await agent.run(
+    [
+      call("read_file", { path: "settings.py" }),
+      ({ result }) => call("write_file", { path: "settings.py", content: result }),
+    ],
+    { task: `Is ${token} still used?` },
+  );
+  expect(JSON.stringify(requests)).not.toMatch(/tr0ub4dor|c0rrect|ghp_/);
+  expect(results).toEqual([expect.stringContaining('mode = "production"'), expect.stringContaining("Nothing ran")]);
+  expect(agent.read("settings.py")).toBe(source);
 });
 
 test("a busy service is asked again, and a stream that broke off runs nothing", async () => {

@@ -67,6 +67,11 @@ describe.skipIf(environments.isLacking)("an agent with a sandbox", { timeout: 24
     expect((await bothy.run(["verify"])).status).toBe(0);
   });
 
+  test("with no model, the built-in assistant really runs the tests", async () => {
+    const { stdout } = await bothyIn(PROJECT).run(["run", "Run the tests"], { env: environments.variables });
+    expect(stdout).toMatch(/^The command failed[\s\S]*assert -1 == 5/);
+  });
+
   test("cannot put an old copy over a person's edit with cat", async () => {
     const agent = await agentIn({ f: "old\n" });
     const stale = () => {
@@ -87,7 +92,9 @@ describe.skipIf(environments.isLacking)("an agent with a sandbox", { timeout: 24
       ],
       { sandbox },
     );
-    expect(results).toEqual([/is secret/, /^plain:1/, /^TOKEN=none\n.*Permission denied/].map((pattern) => expect.stringMatching(pattern)));
+    expect(results).toEqual(
+      [/is secret/, /^plain:1/, /^TOKEN=none\n.*Permission denied/].map((pattern) => expect.stringMatching(pattern)),
+    );
     expect(JSON.stringify(requests)).not.toContain("marker");
   });
 

@@ -50,7 +50,7 @@ test.each([
   ["a missing key", async () => ["--model", "openai/m"], /OPENAI_API_KEY is not set/],
   ["a refused key", async () => (await mockModel([{ status: 401, text: "sk-1 is wrong" }])).flags, /valid key \(401\)/],
   ["an unknown model", async () => (await mockModel([{ status: 404, text: "No such model" }])).flags, /No such model/],
-  ["no model", async () => [], /No model was named/],
+  ["no model", async () => [], /not a language model/],
 ])("%s ends in one sentence and what to do next", async (_, flags, sentence) => {
   const { status, stdout, stderr } = await bothyIn().run(["run", "Hello", ...(await flags())]);
   expect([status, stdout]).toEqual([1, ""]);

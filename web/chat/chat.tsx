@@ -15,29 +15,43 @@ import { Messages } from "./messages.tsx";
 import { ModelDialog } from "./model-dialog.tsx";
 import { Proposal } from "./proposal.tsx";
 
-const SUGGESTION = "Run the tests, and mend what fails";
+const WELCOME = {
+  model: {
+    about: "It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.",
+    suggestions: ["Run the tests, and mend what fails"],
+  },
+  assistant: {
+    about:
+      "Until you choose a model, a built-in assistant answers. It is not a language model: it runs commands, finds and replaces.",
+    suggestions: ["Run the tests", 'Replace "Ben" with "Benedict"'],
+  },
+};
 
 interface ThreadProps {
   readonly run: string;
   readonly isRunning: boolean;
+  readonly hasModel: boolean;
   readonly proposals: readonly ShownProposal[];
   readonly onSend: (task?: string) => void;
 }
 
-function Thread({ run, isRunning, proposals, onSend }: ThreadProps): ReactNode {
+function Thread({ run, isRunning, hasModel, proposals, onSend }: ThreadProps): ReactNode {
   const conversation = useConversation(run);
   if (!conversation) return <div className="scroll" />;
   const last = conversation.journal.at(-1);
   // A run's own proposal grows while it works, so it is offered once the run has ended.
   const waiting = proposals.filter((proposal) => !isRunning || proposal.run !== run);
   if (!last && waiting.length === 0 && !isRunning) {
+    const { about, suggestions } = WELCOME[hasModel ? "model" : "assistant"];
     return (
       <div className="scroll empty">
         <h2>What should the agent do?</h2>
-        <p>It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.</p>
-        <button type="button" className="button" onClick={() => onSend(SUGGESTION)}>
-          {SUGGESTION}
-        </button>
+        <p>{about}</p>
+        {suggestions.map((task) => (
+          <button key={task} type="button" className="button" onClick={() => onSend(task)}>
+            {task}
+          </button>
+        ))}
       </div>
     );
   }
@@ -86,8 +100,7 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
     setSettings(next);
   };
   const send = async (task?: string): Promise<void> => {
-    if (task !== undefined) setDraft(settings.model ? "" : task);
-    if (!settings.model) return setIsChoosing(true);
+    setDraft((typed) => (typed.trim() === task ? "" : typed));
     setIsRunning(true);
     await engine.runs.send(run, task).catch((error: unknown) => {
       report(error);
@@ -123,7 +136,14 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
           />
         </header>
       )}
-      <Thread key={run} run={run} isRunning={isRunning} proposals={proposals} onSend={send} />
+      <Thread
+        key={run}
+        run={run}
+        isRunning={isRunning}
+        hasModel={settings.model !== undefined}
+        proposals={proposals}
+        onSend={send}
+      />
       <Composer
         draft={draft}
         settings={settings}

@@ -46,6 +46,7 @@ export function Composer({ draft, settings, isRunning, ...on }: Props): ReactNod
         >
           <option value="review">Review changes</option>
           <option value="automatic">Apply at once</option>
+          <option value="read-only">Read only</option>
         </select>
         <span className="grow" />
         {isRunning ? (

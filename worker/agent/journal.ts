@@ -6,7 +6,7 @@ import type { Landing } from "../workspace/view.ts";
 import type { ModelChoice } from "./models/providers.ts";
 
 /** In review mode a run's changes gather in one proposal. In automatic mode each step lands at once. */
-export type Mode = "review" | "automatic";
+export type Mode = "review" | "automatic" | "read-only";
 
 export interface ToolCall {
   readonly id: string;

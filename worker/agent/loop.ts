@@ -2,8 +2,10 @@
 
 import { z } from "zod";
 import { BothyError } from "../errors.ts";
+import { type Budget, exhausted } from "./budget.ts";
 import { argumentsOf, type End, type Entry, type Reply, type ToolCall } from "./journal.ts";
 import type { Model, ModelEvent } from "./model.ts";
+import type { Redactor } from "./secrets.ts";
 import { landed, type Tool, type ToolContext, type ToolOutcome } from "./tool.ts";
 
 const MAX_CUT_REPLIES = 3;
@@ -19,7 +21,8 @@ export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | 
   readonly model: Model;
   readonly tools: readonly Tool[];
   readonly instructions: string;
-  readonly maxSteps: number;
+  readonly budget: Budget;
+  readonly redactor: Redactor;
   /** The reason on each receipt. */
   readonly reason: string;
   readonly journal: readonly Entry[];
@@ -36,6 +39,9 @@ async function execute(loop: Loop, call: ToolCall, id: string): Promise<ToolOutc
   if (!tool) throw new Error(`There is no tool named ${call.name}. Use ${tools.map(({ name }) => name).join(", ")}.`);
   const input = argumentsOf(call);
   if (!input) throw new Error("The arguments are not a JSON object, so nothing ran. Make the call again.");
+  if (call.arguments.includes(loop.redactor.mark)) {
+    throw new Error("Nothing ran: that mark stands for a secret, and is not in the file. Edit the text around it.");
+  }
   const parsed = tool.schema.safeParse(input);
   if (!parsed.success) throw new Error(`Nothing ran, as the arguments are wrong:\n${z.prettifyError(parsed.error)}`);
   const onOutput = (text: string): void => onEvent({ type: "output", text });
@@ -67,7 +73,7 @@ export async function answerCalls(loop: Loop): Promise<void> {
     await loop.record({
       type: "result",
       call: { id: call.id, name: call.name },
-      text: text.toWellFormed(),
+      text: loop.redactor.redact(text).toWellFormed(),
       isError,
       landing,
     });
@@ -75,13 +81,15 @@ export async function answerCalls(loop: Loop): Promise<void> {
 }
 
 export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
-  const { model, instructions, journal, signal, onEvent, maxSteps } = loop;
+  const { model, instructions, journal, signal, onEvent, budget } = loop;
   const tools = loop.tools.map(({ name, description, schema }) => {
     const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
     return { name, description, parameters };
   });
   let cutReplies = 0;
-  for (let step = 0; ; step++) {
+  let tokens = 0;
+  const startMs = Date.now();
+  for (let steps = 0; ; steps++) {
     await answerCalls(loop);
     const last = journal.findLast(({ type }) => type !== "end");
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
@@ -89,12 +97,14 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (cutReplies === MAX_CUT_REPLIES) {
       throw new BothyError("model-failed", `The model's reply hit its length limit ${cutReplies} times in a row.`);
     }
-    if (step === maxSteps) return { outcome: "limit", message: `The run has used its ${maxSteps} steps.` };
+    const message = exhausted(budget, { steps, tokens, seconds: (Date.now() - startMs) / 1000 });
+    if (message) return { outcome: "limit", message };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
     const reply = await model.reply({ instructions, journal, tools, signal, onEvent });
     signal.throwIfAborted();
     cutReplies = reply.isCut ? cutReplies + 1 : 0;
+    tokens += reply.usage.inputTokens + reply.usage.outputTokens;
     await loop.record(reply);
   }
 }

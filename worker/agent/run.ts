@@ -4,14 +4,16 @@ import { layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
 import type { Machine, Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Budget } from "./budget.ts";
 import { type End, type Entry, journalOf, type Mode, RUNS_LOG, type Task } from "./journal.ts";
 import type { Loop, RunEvent } from "./loop.ts";
 import type { Model } from "./model.ts";
-import type { ModelChoice } from "./models/providers.ts";
+import { assistant } from "./models/assistant.ts";
+import { ASSISTANT, isAssistant, type ModelChoice } from "./models/providers.ts";
 import { detectEnvironments, instructionsFor } from "./project.ts";
+import { redactorFor } from "./secrets.ts";
 import type { Tool } from "./tool.ts";
 
-const DEFAULT_MAX_STEPS = 200;
 const MAX_REASON_CHARACTERS = 500;
 
 export type AgentEvent = RunEvent | ({ readonly type: "progress" } & Progress);
@@ -25,6 +27,7 @@ export interface AgentOptions {
   readonly run: string;
   /** May be left out when continuing. */
   readonly task?: string;
+  /** By default, the built-in assistant. */
   readonly model?: ModelChoice;
   /** By default, review. */
   readonly mode?: Mode;
@@ -34,8 +37,8 @@ export interface AgentOptions {
   readonly variables?: Readonly<Record<string, string>>;
   /** Offered besides the built-in tools. */
   readonly tools?: readonly Tool[];
-  /** How many replies the model may give before the run stops, ready to be continued. */
-  readonly maxSteps?: number;
+  /** Past it the run stops, ready to be continued. */
+  readonly budget?: Budget;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: AgentEvent) => void;
 }
@@ -44,11 +47,11 @@ async function settingsOf(options: AgentOptions, former: Task | undefined): Prom
   const { workspace, run, task, sandbox } = options;
   if (task === undefined && !former) throw new BothyError("no-run", `There is no run ${run} here.`);
   if (task?.trim() === "") throw new BothyError("usage", "The task is empty.");
-  const model = options.model ?? former?.model ?? { model: "" };
+  const model = options.model ?? former?.model ?? ASSISTANT;
   // Only in review mode does a run see the changes of its own that still wait.
   const isWaiting =
     former?.mode === "review" && (await workspace.review.list()).some((proposal) => proposal.run === run);
-  const mode = isWaiting ? "review" : (options.mode ?? former?.mode ?? "review");
+  const mode = isWaiting && options.mode !== "read-only" ? "review" : (options.mode ?? former?.mode ?? "review");
   const detected = await detectEnvironments((await workspace.view()).peek);
   const [, ...environments] = layersFor([...(former?.environments ?? []), ...(sandbox?.with ?? []), ...detected]);
   return { type: "task", text: task?.toWellFormed() ?? former?.text ?? "", model, mode, environments };
@@ -59,16 +62,17 @@ function failure(error: unknown): Omit<End, "type"> {
   return { outcome: "failed", message, hint: error instanceof BothyError ? error.hint : undefined };
 }
 
-/** Rejects only when the run could not begin. However it ends after that, it can be continued. */
+/** Rejects only when the run could not begin or be journalled. However it ends after that, it can be continued. */
 export async function runAgent(options: AgentOptions): Promise<End> {
   const { workspace, sandboxes, run, sandbox, variables, onEvent = (): void => {} } = options;
   // These bring Zod with them, which a program that runs no agent should not wait for.
   const [{ answerCalls, goRound }, { TOOLS }] = await Promise.all([import("./loop.ts"), import("./tools/index.ts")]);
-  const { signal = new AbortController().signal, maxSteps = DEFAULT_MAX_STEPS } = options;
+  const { signal = new AbortController().signal, budget = {} } = options;
   const journal = await workspace.logs.read<Entry>(journalOf(run));
   const tasks = journal.filter((entry) => entry.type === "task");
-  const task = await settingsOf(options, tasks.at(-1));
-  const model = await options.connect(task.model);
+  const redactor = await redactorFor((await workspace.view()).peek, run);
+  const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, tasks.at(-1));
+  const model = isAssistant(task.model) ? assistant : await options.connect(task.model);
   const brief = (text: string): string => text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
   const reason = brief(task.text);
   const view = await workspace.view({
@@ -87,17 +91,22 @@ export async function runAgent(options: AgentOptions): Promise<End> {
     return untilAborted(starting, signal);
   };
   const record = async (entry: Entry): Promise<void> => {
+    // Whoever resumed the run last has it. Two writers would give one call two results.
+    if ((await workspace.logs.read(journalOf(run), journal.length)).length > 0) {
+      throw new BothyError("run-taken-over", `Run ${run} has been resumed somewhere else.`);
+    }
     await workspace.logs.append(journalOf(run), entry);
     journal.push(entry);
     onEvent({ type: "entry", entry });
   };
-  const instructions = await instructionsFor(view, task);
+  const instructions = redactor.redact(await instructionsFor(view, task));
   const tools = [...TOOLS, ...(options.tools ?? [])];
   const loop: Loop = {
     model,
     tools,
     instructions,
-    maxSteps,
+    budget,
+    redactor,
     reason,
     journal,
     view,

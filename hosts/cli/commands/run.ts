@@ -1,7 +1,8 @@
 // `bothy run`: gives an agent a task, shows its work as it happens, and ends with the diff.
 
 import { createInterface } from "node:readline/promises";
-import { type End, type Entry, journalOf, listRuns, newRunId } from "../../../worker/agent/journal.ts";
+import type { Budget } from "../../../worker/agent/budget.ts";
+import { type End, type Entry, journalOf, listRuns, type Mode, newRunId } from "../../../worker/agent/journal.ts";
 import type { ModelChoice } from "../../../worker/agent/models/providers.ts";
 import { runAgent } from "../../../worker/agent/run.ts";
 import { BothyError } from "../../../worker/errors.ts";
@@ -21,18 +22,30 @@ const EXIT_GRACE_MS = 500;
 interface Flags extends GuestFlags, Partial<ModelChoice> {
   readonly yes?: boolean;
   readonly resume?: boolean;
+  readonly readOnly?: boolean;
   readonly maxSteps?: string;
+  readonly maxTokens?: string;
+  readonly maxSeconds?: string;
 }
 
 /** A resumed run keeps its own model unless a flag names another. */
-function choiceOf({ model, baseUrl, api, resume }: Flags): ModelChoice | undefined {
-  if (resume && !model && !baseUrl) return undefined;
-  return { model: model ?? process.env.BOTHY_MODEL ?? "", baseUrl, api };
+function choiceOf({ model: flag, baseUrl, api, resume }: Flags): ModelChoice | undefined {
+  const model = flag ?? (resume ? undefined : process.env.BOTHY_MODEL || undefined);
+  return model === undefined && baseUrl === undefined ? undefined : { model: model ?? "", baseUrl, api };
 }
 
-function maxStepsOf({ maxSteps }: Flags): number | undefined {
-  if (maxSteps === undefined || /^[1-9]\d*$/.test(maxSteps)) return maxSteps ? Number(maxSteps) : undefined;
-  throw new BothyError("usage", `--max-steps takes a whole number, not ${maxSteps}.`);
+function modeOf({ yes, readOnly }: Flags): Mode | undefined {
+  if (yes && readOnly) throw new BothyError("usage", "--yes and --read-only cannot be combined.");
+  if (readOnly) return "read-only";
+  return yes ? "automatic" : undefined;
+}
+
+function budgetOf({ maxSteps, maxTokens, maxSeconds }: Flags): Budget {
+  const count = (unit: string, typed?: string): number | undefined => {
+    if (typed === undefined || /^[1-9]\d*$/.test(typed)) return typed ? Number(typed) : undefined;
+    throw new BothyError("usage", `--max-${unit} takes a whole number above 0, not ${typed}.`);
+  };
+  return { steps: count("steps", maxSteps), tokens: count("tokens", maxTokens), seconds: count("seconds", maxSeconds) };
 }
 
 async function whichRun(workspace: Workspace, words: readonly string[], { resume }: Flags): Promise<[string, string?]> {
@@ -126,10 +139,10 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       run: id,
       task,
       model: choiceOf(options),
-      mode: options.yes ? "automatic" : undefined,
+      mode: modeOf(options),
       sandbox: sandboxOptionsOf(folder, options),
       variables: variablesOf(options),
-      maxSteps: maxStepsOf(options),
+      budget: budgetOf(options),
       signal: canceller.signal,
       onEvent: runDisplay(options.json ? process.stderr : process.stdout),
     }).finally(() => process.off("SIGINT", cancel).off("SIGTERM", cancel));

@@ -25,6 +25,10 @@ export interface ModelChoice {
   readonly api?: string;
 }
 
+export const ASSISTANT: ModelChoice = { model: "assistant" };
+
+export const isAssistant = ({ model, baseUrl }: ModelChoice): boolean => model === ASSISTANT.model && !baseUrl;
+
 export interface Endpoint {
   readonly modelId: string;
   readonly baseUrl: string;

@@ -94,8 +94,9 @@ export const search = defineTool({
   schema: z.object({
     pattern: z.string().min(1).describe("A JavaScript regular expression. Start it with (?i) to ignore case"),
     ...scope,
+    files_only: z.boolean().nullish().describe("Give only the path of each file that matches"),
   }),
-  execute: async ({ pattern, path: typed, glob }, context) => {
+  execute: async ({ pattern, path: typed, glob, files_only }, context) => {
     const expression = compile(pattern);
     const { view } = context;
     const matches: string[] = [];
@@ -114,9 +115,11 @@ export const search = defineTool({
       if (text === "" || !expression.test(text)) continue;
       for (const [index, line] of text.split(/\r?\n/).entries()) {
         const at = line.search(expression);
-        if (at >= 0 && matches.push(`${path}:${index + 1}:${around(line, at)}`) === MAX_MATCHES) {
+        if (at < 0) continue;
+        if (matches.push(files_only ? path : `${path}:${index + 1}:${around(line, at)}`) === MAX_MATCHES) {
           return { text: `${matches.join("\n")}\n[Only the first ${MAX_MATCHES} matches. Narrow the search.]` };
         }
+        if (files_only) break;
       }
     }
     const remark = unread.length > 0 ? `\n[Secret, unreadable or too large: ${unread.slice(0, 10).join(", ")}.]` : "";

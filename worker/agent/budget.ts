@@ -1,0 +1,18 @@
+// How much one turn of a run may use. It is checked between rounds, where a run can stop and later go on.
+
+export interface Budget {
+  /** Replies of the model. By default, 200. */
+  readonly steps?: number;
+  /** Sent and received together, as the service counts them. */
+  readonly tokens?: number;
+  readonly seconds?: number;
+}
+
+const DEFAULT_STEPS = 200;
+
+/** A sentence that names the limit which has been reached, if any. */
+export function exhausted(budget: Budget, used: Required<Budget>): string | undefined {
+  const limits = { ...budget, steps: budget.steps ?? DEFAULT_STEPS };
+  const unit = (["steps", "tokens", "seconds"] as const).find((name) => used[name] >= (limits[name] ?? Infinity));
+  return unit && `The run has reached its limit on ${unit} (${limits[unit]}).`;
+}
