@@ -95,10 +95,11 @@ function translateOperations(block: Block): Op {
   for (; !op.endsBlock; op = op.following) {
     const liveAfter = noteOn(op).liveAfter;
     const live = liveBefore(op, liveAfter);
-    if (!live) known.hasFlags = false;
     if (instruction !== <i32>op.offsetBytes) {
       instruction = op.offsetBytes;
       liveAtStart = live;
+      // Not within an instruction: after a miss, as in `sete (%rax)`, it starts again and reads its flags again.
+      if (!live) known.hasFlags = false;
       known.unstored &= lastingRegisters();
     }
     if (isDeadFlags(op, liveAfter)) continue;
