@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { RootTree } from "../../hosts/node/root-tree.ts";
 import { bothyIn } from "../support/bothy.ts";
@@ -8,13 +9,13 @@ import { scratchFolder } from "../support/scratch.ts";
 import { lacksLinux } from "./linux.ts";
 
 const EXEC = ["exec", "--root", "/"];
-const script = (text: string, ...flags: string[]) => [...EXEC, ...flags, "--", "sh", "-c", text];
+const script = (source: string, ...flags: string[]) => [...EXEC, ...flags, "--", "sh", "-c", source];
 
 describe.skipIf(lacksLinux())("bothy exec", () => {
   test("passes streams and the status through, and lands one commit that undo reverses", async () => {
     const { run, folder } = bothyIn({ a: "1\n", b: "2\n" });
-    const text = "tr a-z A-Z; echo e >&2; sed -i s/1/one/ a; rm b; touch c; exit 9";
-    expect(await run(script(text), { stdin: "in" })).toEqual({ stdout: "IN", stderr: "e\n", status: 9 });
+    const source = "tr a-z A-Z; echo e >&2; sed -i s/1/one/ a; rm b; touch c; exit 9";
+    expect(await run(script(source), { stdin: "in" })).toEqual({ stdout: "IN", stderr: "e\n", status: 9 });
     const [commit] = JSON.parse((await run(["log", "--json"])).stdout);
     expect(commit).toMatchObject({
       author: { kind: "person" },
@@ -66,7 +67,18 @@ describe.skipIf(lacksLinux())("bothy exec", () => {
     expect(JSON.parse((await run(["review", "list", "--json"])).stdout)).toMatchObject([{ changes: [{ path: "a" }] }]);
   });
 
-  test("does the same after Ctrl-C", async () => {
+  test("ends with 125, and overwrites nothing, when a person edited the file meanwhile", async () => {
+    const { start, folder } = bothyIn({ a: "old\n" });
+    const child = start(script("cat a; read -r line; echo command > a"));
+    await once(child.stdout, "data");
+    writeFileSync(join(folder, "a"), "person\n");
+    child.stdin.end("go\n");
+    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+    expect([status, readFileSync(join(folder, "a"), "utf8")]).toEqual([125, "person\n"]);
+    expect(stderr).toContain("bothy review show");
+  });
+
+  test("leaves the changes for review after Ctrl-C", async () => {
     const { start, run } = bothyIn();
     const child = start(script("echo half | tee a; sleep 60"));
     await once(child.stdout, "data");

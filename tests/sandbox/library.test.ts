@@ -65,6 +65,29 @@ describe.skipIf(lacksLinux())("Sandbox", () => {
     expect((await sleeper.wait()).exitCode).toBe(143);
   });
 
+  test("gives a command a terminal, with its size and its keys", async () => {
+    const sandbox = await create();
+    let screen = "";
+    const onStdout = (text: string) => {
+      screen += text;
+    };
+    const shell = sandbox.spawn(["bash", "--norc"], { terminal: { columns: 80, rows: 24 }, onStdout });
+    const type = async (keys: string, expected: string) => {
+      screen = "";
+      shell.write(keys);
+      await vi.waitFor(() => expect(screen).toContain(expected), { timeout: 20_000 });
+    };
+    await type("stty size\r", "24 80");
+    shell.resize({ columns: 100, rows: 30 });
+    await type("sh -c 'stty size; exec tr a-z A-Z'\r", "30 100");
+    await type("\x1a", "Stopped");
+    await type("fg\r", "exec tr");
+    await type("again\r", "AGAIN");
+    await type("\x03", "^C");
+    shell.write("exit\r");
+    expect((await shell.wait()).exitCode).toBe(130);
+  });
+
   test("forks into a sandbox with files of its own", async () => {
     const sandbox = await create({ files: { a: "1" } });
     const fork = await sandbox.fork();

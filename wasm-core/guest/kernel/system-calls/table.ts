@@ -412,7 +412,7 @@ function registerMissing(): void {
   missing(303, "name_to_handle_at open_by_handle_at clock_adjtime");
   missing(308, "setns");
   missing(310, "process_vm_readv process_vm_writev kcmp finit_module sched_setattr sched_getattr");
-  missing(317, "seccomp");
+  missing(317, "seccomp", FALLS_BACK);
   missing(320, "kexec_file_load bpf");
   missing(323, "userfaultfd");
   missing(324, "membarrier", FALLS_BACK);

@@ -1,0 +1,74 @@
+import { cpSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, createServer, preview } from "vite";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { bothyIn } from "../support/bothy.ts";
+import { lacksChromium, launchChromium } from "../support/chromium.ts";
+import { preparedEnvironments } from "../support/environments.ts";
+
+const environments = await preparedEnvironments("python");
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const MAIN = `
+import { Sandbox } from "bothy";
+
+async function main() {
+  const files = { "a.py": "open('b', 'w').write('made'); print(6 * 7)" };
+  const sandbox = await Sandbox.create({ with: ["python"], files, environments: "environments" });
+  const { stdout, stderr, notices, changes } = await sandbox.exec("python3 a.py | cat");
+  const { timedOut } = await sandbox.exec("while :; do :; done", { timeoutMs: 200 });
+  const made = (await sandbox.exec("cat b")).stdout;
+  await sandbox.close();
+  return JSON.stringify({ stdout, stderr, notices, changed: changes.map(({ path }) => path), timedOut, made });
+}
+main().catch(String).then((text) => { document.body.innerHTML = "<output></output>"; document.body.firstChild.append(text); });
+`;
+
+async function newProject() {
+  const { folder, run } = bothyIn({ "index.html": '<script type="module" src="/main.js"></script>', "main.js": MAIN });
+  const installed = join(folder, "node_modules/bothy");
+  for (const part of ["package.json", "dist/core.wasm", "dist/browser"]) {
+    cpSync(join(ROOT, part), join(installed, part), { recursive: true });
+  }
+  symlinkSync(join(ROOT, "node_modules"), join(installed, "node_modules"));
+  const exported = await run(["env", "export", "public/environments", "python"], { env: environments.variables });
+  expect(exported.status).toBe(0);
+  return { root: folder, configFile: false as const, logLevel: "error" as const };
+}
+
+async function shownAt(address = "") {
+  const browser = await launchChromium();
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(address);
+  return page.locator("output").textContent({ timeout: 50_000 });
+}
+
+const EXPECTED = JSON.stringify({
+  stdout: "42\n",
+  stderr: "",
+  notices: [],
+  changed: ["b"],
+  timedOut: true,
+  made: "made",
+});
+const LOOPBACK = { host: "127.0.0.1", port: 0 };
+
+describe.skipIf(lacksChromium() || environments.isLacking)(
+  "Sandbox runs Python from a Vite project with no settings",
+  () => {
+    test("once built", async () => {
+      const project = await newProject();
+      await build(project);
+      const server = await preview({ ...project, preview: LOOPBACK });
+      onTestFinished(() => server.close());
+      expect(await shownAt(server.resolvedUrls?.local[0])).toBe(EXPECTED);
+    });
+
+    test("in development", async () => {
+      const server = await (await createServer({ ...(await newProject()), server: LOOPBACK })).listen();
+      onTestFinished(() => server.close());
+      expect(await shownAt(server.resolvedUrls?.local[0])).toBe(EXPECTED);
+    });
+  },
+);
