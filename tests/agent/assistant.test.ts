@@ -34,6 +34,7 @@ test("it changes nothing when it could not change everything", async () => {
 test("it finds text, or says that there is none", async () => {
   expect((await ask('find "b c"', { f: "a\nb c\n" })).answer).toContain("f:2:b c");
   expect((await ask("find d", { f: "a\n" })).answer).toBe("No matches.");
+  expect((await ask("find d", { f: "d\0" })).answer).toMatch(/not text or too large: f\./);
 });
 
 test("it fails at anything else, and says what it is", async () => {

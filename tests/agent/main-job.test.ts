@@ -72,6 +72,16 @@ describe.skipIf(environments.isLacking)("an agent with a sandbox", { timeout: 24
     expect(stdout).toMatch(/^The command failed[\s\S]*assert -1 == 5/);
   });
 
+  test.each(["automatic", "review"] as const)(
+    "in %s mode never runs bytecode from before a quick edit",
+    async (mode) => {
+      const agent = await agentIn({ "m.py": "print(0)" });
+      const steps = [1, 2, 3, 4].flatMap((n) => [edit("m.py", `${n - 1}`, `${n}`), shell("python3 -S -c 'import m'")]);
+      const { results } = await agent.run(steps, { sandbox, mode });
+      expect(results.filter((_, index) => index % 2 === 1).map((text) => text[0])).toEqual(["1", "2", "3", "4"]);
+    },
+  );
+
   test("cannot put an old copy over a person's edit with cat", async () => {
     const agent = await agentIn({ f: "old\n" });
     const stale = () => {

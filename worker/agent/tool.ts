@@ -7,6 +7,7 @@ import type { WorkspaceView } from "../workspace/workspace-view.ts";
 
 /** The most that one result may put before the model. */
 export const MAX_RESULT_CHARACTERS = 40_000;
+const MAX_NAMED_PATHS = 20;
 
 export interface ToolContext {
   readonly view: WorkspaceView;
@@ -37,6 +38,11 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
 
 /** Only there to infer `execute`'s input from the schema. */
 export const defineTool = <Schema extends z.ZodType>(tool: Tool<Schema>): Tool => tool;
+
+export function named(paths: readonly string[]): string {
+  const more = paths.length - MAX_NAMED_PATHS;
+  return paths.slice(0, MAX_NAMED_PATHS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
 
 /** Tells the model what became of its changes. `done` is what to say when they simply went through. */
 export function landed(landing: Landing, done: string): ToolOutcome {

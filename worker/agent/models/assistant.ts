@@ -55,7 +55,7 @@ function* replace(old_text: string, new_text: string, glob?: string): Plan {
   if (found.isError || linesOf(found).length === 0) return found.text;
   if (remark?.startsWith("Only")) return "Too many files hold that text, so I changed none. Narrow it with: in GLOB";
   const results = yield linesOf(found).map((path) => ["edit_file", { path, old_text, new_text, replace_all: true }]);
-  return [...results.map(({ text }) => `- ${text}`), ...(remark ? [`- Not searched. ${remark}`] : [])].join("\n");
+  return [...results.map(({ text }) => `- ${text}`), ...(remark ? [`- ${remark}`] : [])].join("\n");
 }
 
 function planFor(request: string): Plan {

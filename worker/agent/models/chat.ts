@@ -77,10 +77,17 @@ async function ask(model: SdkModel, { instructions, journal, tools, signal, onEv
   }
 }
 
-export function chatModel({ baseUrl, modelId }: Endpoint, fetch: typeof globalThis.fetch): Model {
+export function chatModel({ baseUrl, modelId, provider }: Endpoint, fetch: typeof globalThis.fetch): Model {
   const { origin, pathname, searchParams } = new URL(baseUrl);
   const baseURL = origin + pathname;
   const queryParams = searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined;
-  const model = createOpenAICompatible({ name: "chat", baseURL, queryParams, fetch, includeUsage: true })(modelId);
+  const model = createOpenAICompatible({
+    name: "chat",
+    baseURL,
+    queryParams,
+    headers: provider?.headers,
+    fetch,
+    includeUsage: true,
+  })(modelId);
   return { reply: (request) => withRetries(baseURL, request, () => ask(model, request)) };
 }

@@ -8,10 +8,20 @@ export interface Provider {
   readonly baseUrl: string;
   /** The variable that usually holds its key. One that needs no key has none. */
   readonly keyVariable?: string;
+  readonly headers?: Readonly<Record<string, string>>;
 }
 
 export const PROVIDERS: ReadonlyMap<string, Provider> = new Map([
-  ["anthropic", { label: "Anthropic", baseUrl: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY" }],
+  [
+    "anthropic",
+    {
+      label: "Anthropic",
+      baseUrl: "https://api.anthropic.com/v1",
+      keyVariable: "ANTHROPIC_API_KEY",
+      // Without it, Anthropic refuses a request from a page.
+      headers: { "anthropic-dangerous-direct-browser-access": "true" },
+    },
+  ],
   ["openai", { label: "OpenAI", baseUrl: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY" }],
   ["deepseek", { label: "DeepSeek", baseUrl: "https://api.deepseek.com/v1", keyVariable: "DEEPSEEK_API_KEY" }],
   ["openrouter", { label: "OpenRouter", baseUrl: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY" }],

@@ -2,13 +2,12 @@
 
 import { z } from "zod";
 import { runCommand as runInSandbox } from "../../sandbox/run-command.ts";
-import { defineTool, landed, MAX_RESULT_CHARACTERS } from "../tool.ts";
+import { defineTool, landed, MAX_RESULT_CHARACTERS, named } from "../tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_TIMEOUT_SECONDS = 3600;
 /** Of each end of the output. The rest of a result's room is for what is said after it. */
 const KEPT_CHARACTERS = MAX_RESULT_CHARACTERS * 0.4;
-const MAX_NAMED_PATHS = 20;
 
 const IN_BACKGROUND = `log=$(mktemp /tmp/background-XXXX.log)
 setsid bash -c "$1" </dev/null >"$log" 2>&1 &
@@ -32,11 +31,6 @@ class Output {
     const gap = this.#omitted > 0 ? `\n[${this.#omitted} characters of output were cut here.]\n` : "";
     return (this.#head + gap + this.#tail).replace(/\n$/, "");
   }
-}
-
-function named(paths: readonly string[]): string {
-  const more = paths.length - MAX_NAMED_PATHS;
-  return paths.slice(0, MAX_NAMED_PATHS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 export const runCommand = defineTool({

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { toBytes, toText } from "../../core/bytes.ts";
 import type { Tree } from "../../ports/tree.ts";
+import type { FileChange } from "../../workspace/file-change.ts";
 import { cacheFolderOf } from "../../workspace/path-kinds.ts";
 import { isBinary } from "../../workspace/rebase.ts";
 import { defineTool, landed, MAX_RESULT_CHARACTERS } from "../tool.ts";
@@ -46,6 +47,16 @@ function excerpt(bytes: Uint8Array, offset: number, limit: number): { text: stri
   return { text: `${text}\n[Lines ${offset} to ${last} of ${lines.length}.${more}]`, isWhole: false };
 }
 
+/**
+ * Python trusts its bytecode while the source keeps its size and its time in whole seconds. An agent can change `-` to
+ * `+` and run the tests again within one second, so such a write is dated the next.
+ */
+async function writing(tree: Tree, path: string, content: Uint8Array): Promise<FileChange> {
+  const former = path.endsWith(".py") ? await tree.stat(path) : undefined;
+  const nextSecondMs = former?.sizeBytes === content.length ? (Math.floor(former.mtimeMs / 1000) + 1) * 1000 : 0;
+  return { op: "write", path, content, mtimeMs: nextSecondMs > Date.now() ? nextSecondMs : undefined };
+}
+
 export const readFile = defineTool({
   name: "read_file",
   description: `Read a text file, by default its first ${DEFAULT_LINES} lines.`,
@@ -76,7 +87,7 @@ export const writeFile = defineTool({
     if (content.includes("\ufffd") && !isUtf8(former)) {
       throw new Error(`${path} is not UTF-8, and this would lose the characters shown as \ufffd. Use edit_file.`);
     }
-    const change = { op: "write", path, content: toBytes(inStyleOf(toText(former), content)) } as const;
+    const change = await writing(view, path, toBytes(inStyleOf(toText(former), content)));
     return landed(await view.land([change], receipt), `${entry ? "Wrote" : "Created"} ${path}.`);
   },
 });
@@ -97,6 +108,6 @@ export const editFile = defineTool({
     const view = cacheFolderOf(path) ? runView : await runView.startCommand();
     const { content, count } = replaceText(await readText(view, path), old_text, new_text, replace_all ?? false);
     const done = count === 1 ? `Edited ${path}.` : `Edited ${path} in ${count} places.`;
-    return landed(await view.land([{ op: "write", path, content }], receipt), done);
+    return landed(await view.land([await writing(view, path, content)], receipt), done);
   },
 });

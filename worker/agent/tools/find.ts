@@ -8,12 +8,13 @@ import { IgnoredFiles } from "../../workspace/ignored.ts";
 import { cacheFolderOf } from "../../workspace/path-kinds.ts";
 import { joinPath, nameOf, relativeTo } from "../../workspace/paths.ts";
 import { isBinary } from "../../workspace/rebase.ts";
-import { defineTool, type ToolContext } from "../tool.ts";
+import { defineTool, named, type ToolContext } from "../tool.ts";
 import { MAX_FILE_BYTES } from "./files.ts";
 
 const MAX_LISTED = 500;
 const MAX_MATCHES = 200;
 const MAX_LINE_CHARACTERS = 240;
+const MAX_BUSY_MS = 100;
 
 const scope = {
   path: z.string().nullish().describe("A folder or file; by default the whole workspace"),
@@ -44,7 +45,13 @@ async function* walk(
   // Naming an ignored folder is asking to see inside it.
   const showsAll = await isPassedOver(root, true);
   const folders = [root];
+  let restedAtMs = Date.now();
   for (const folder of folders) {
+    // A folder on disk answers at once, so without a rest nothing could stop a long search.
+    if (Date.now() - restedAtMs > MAX_BUSY_MS) {
+      await new Promise((resolve) => setTimeout(resolve));
+      restedAtMs = Date.now();
+    }
     signal.throwIfAborted();
     for (const { name, kind } of (await view.list(folder)).toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = joinPath(folder, name);
@@ -111,7 +118,8 @@ export const search = defineTool({
         continue;
       }
       const text = isBinary(bytes) ? "" : toText(bytes).replace(/^\ufeff/, "");
-      if (bytes.length === MAX_FILE_BYTES && text !== "") unread.push(`the end of ${path}`);
+      if (text === "" && isBinary(bytes)) unread.push(path);
+      else if (bytes.length === MAX_FILE_BYTES) unread.push(`the end of ${path}`);
       if (text === "" || !expression.test(text)) continue;
       for (const [index, line] of text.split(/\r?\n/).entries()) {
         const at = line.search(expression);
@@ -122,7 +130,7 @@ export const search = defineTool({
         if (files_only) break;
       }
     }
-    const remark = unread.length > 0 ? `\n[Secret, unreadable or too large: ${unread.slice(0, 10).join(", ")}.]` : "";
+    const remark = unread.length > 0 ? `\n[Not searched, being secret, not text or too large: ${named(unread)}.]` : "";
     return { text: (matches.join("\n") || "No matches.") + remark };
   },
 });
