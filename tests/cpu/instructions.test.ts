@@ -15,7 +15,7 @@ import { GENERAL_FORMS } from "./general-forms.ts";
 import { STATE_BYTES } from "./machine-state.ts";
 import { definedPart, difference } from "./outcomes.ts";
 import { buildProgram } from "./program.ts";
-import { chainOf, type FormTrial, trialsOf } from "./trials.ts";
+import { chainOf, type FormTrial, restartsOf, trialsOf } from "./trials.ts";
 import { VECTOR_FORMS } from "./vector-forms.ts";
 import { X87_FORMS } from "./x87-forms.ts";
 
@@ -34,6 +34,7 @@ const SETS: Record<string, () => FormTrial[]> = {
   general: () => GENERAL_FORMS.flatMap((form, index) => trialsOf(form, SEED + index)),
   vector: () => VECTOR_FORMS.flatMap((form, index) => trialsOf(form, SEED + index)),
   x87: () => X87_FORMS.flatMap((form, index) => trialsOf(form, SEED + index)),
+  restarts: () => (chainable[1] ?? []).flatMap((form, index) => restartsOf(form, SEED + index)),
   chains: () => Array.from({ length: 400 }, (_, index) => chainOf(chainable[index % 2] ?? [], SEED + index)),
 };
 

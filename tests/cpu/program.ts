@@ -26,6 +26,16 @@ const store = (reg: number, address: number) => [reg < 8 ? 0x48 : 0x4c, 0x89, ..
 const set = (reg: number, value: number) => [0xb8 + reg, ...le(value, 4)];
 const sixteen = (each: (index: number) => number[]) => Array.from({ length: 16 }, (_, index) => each(index)).flat();
 const SYSCALL = [0x0f, 0x05];
+/** An `mprotect` that changes nothing, after which the next access must be checked afresh and so is restarted. */
+export const FORGET_PAGES = [
+  set(0, 10),
+  set(7, DATA),
+  set(6, DATA_BYTES),
+  set(2, 3),
+  SYSCALL,
+  [0x41],
+  set(3, 0),
+].flat();
 const copyRecord = [...set(1, STATE_BYTES), 0xf3, 0xa4];
 
 export function buildProgram(trials: readonly Trial[]) {

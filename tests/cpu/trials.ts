@@ -3,7 +3,7 @@
 import { type Random, seeded } from "../support/random.ts";
 import type { Form, Operands } from "./forms.ts";
 import { AT, FLAG, le, RSP, setRegister, WORK } from "./machine-state.ts";
-import { absolute, type Trial } from "./program.ts";
+import { absolute, FORGET_PAGES, type Trial } from "./program.ts";
 import { integer, startingState } from "./values.ts";
 
 export interface FormTrial extends Trial {
@@ -119,6 +119,29 @@ export function trialsOf(form: Form, seed: number): FormTrial[] {
   );
 }
 
+function chainStart(random: Random, turns: number) {
+  const state = startingState(random, "integers", AT.memory, false);
+  state.writeUInt32LE(turns, AT.turns);
+  setRegister(state, CHAIN_BASE, CHAIN_ORIGIN);
+  setRegister(state, CHAIN_INDEX, 2);
+  setRegister(state, RSP, integer(random));
+  return state;
+}
+
+/** The form's access misses the TLB, between a comparison whose flags it may need and one that replaces them. */
+export function restartsOf(form: Form, seed: number): FormTrial[] {
+  const random = seeded(seed);
+  const [before, after] = [
+    [0x4d, 0x39, 0xc8],
+    [0x4d, 0x39, 0xe2],
+  ];
+  return (placesOf(form).includes(true) ? (form.sizes ?? [4]) : []).map((size) => {
+    const { code, operands } = encode(random, form, size, true, true);
+    const starts = Array.from({ length: STARTS }, () => chainStart(random, 0));
+    return { form, operands, code: [...FORGET_PAGES, ...before, ...code, ...after], starts };
+  });
+}
+
 /** A loop over random instructions, some of them skipped by branches: what the translator optimises across. */
 export function chainOf(forms: readonly Form[], seed: number): FormTrial {
   const random = seeded(seed);
@@ -137,14 +160,7 @@ export function chainOf(forms: readonly Form[], seed: number): FormTrial {
     ? [0xff, ...absolute(1, WORK + AT.turns)]
     : [0x83, ...absolute(5, WORK + AT.turns), 1];
   const body = [...stretch(2), ...stretch(2), ...stretch(2), ...count];
-  const starts = [1, 2, 700, 700].map((turns) => {
-    const state = startingState(random, "integers", AT.memory, false);
-    state.writeUInt32LE(turns, AT.turns);
-    setRegister(state, CHAIN_BASE, CHAIN_ORIGIN);
-    setRegister(state, CHAIN_INDEX, 2);
-    setRegister(state, RSP, integer(random));
-    return state;
-  });
+  const starts = [1, 2, 700, 700].map((turns) => chainStart(random, turns));
   return {
     form: { name: "chain", encoding: "", undefinedFlags: FLAG.AF },
     operands: { sizeBytes: 8, reg: 0, rm: 0, operandAt: AT.memory },
