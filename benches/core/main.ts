@@ -14,7 +14,7 @@ import { openingFigures, storingFigure } from "./stored.ts";
 function printTable(host: string, figures: readonly Figure[]): void {
   console.log(`\n| ${host} | Bothy | Peer | Target | Met |\n|---|--:|--:|--:|---|`);
   for (const { work, ours, peer, target, isMet } of figures) {
-    console.log(`| ${work} | ${ours} | ${peer} | ${target} | ${isMet === undefined ? "?" : isMet ? "yes" : "no"} |`);
+    console.log(`| ${work} | ${ours} | ${peer} | ${target} | ${isMet ? "yes" : "no"} |`);
   }
 }
 

@@ -7,8 +7,7 @@ export interface Figure {
   readonly ours: string;
   readonly peer: string;
   readonly target: string;
-  /** Undefined when the peer is not installed. */
-  readonly isMet?: boolean;
+  readonly isMet: boolean;
 }
 
 export interface Contest {
@@ -17,8 +16,8 @@ export interface Contest {
   readonly amount: number;
   readonly unit: string;
   readonly ours: Work;
-  /** The fastest of those that are installed is the one to beat. */
-  readonly peers: Readonly<Record<string, Work | undefined>>;
+  /** The fastest is the one to beat. */
+  readonly peers: Readonly<Record<string, Work>>;
   readonly times: number;
 }
 
@@ -48,22 +47,18 @@ export function rounded(value: number): string {
 
 /** Each figure is the median of its rounds, after one that only warms up. */
 export async function contest({ work, amount, unit, ours, peers, times }: Contest): Promise<Figure> {
-  const entrants = Object.entries<Work | undefined>({ ours, ...peers }).flatMap(([name, run]) =>
-    run ? [{ name, run, rates: [] as number[] }] : [],
-  );
+  const entrants = Object.entries({ ours, ...peers }).map(([name, run]) => ({ name, run, rates: [] as number[] }));
   for (let round = 0; round <= ROUNDS; round++) {
     for (const { run, rates } of entrants) rates.push(amount * (await callsPerSecond(run)));
   }
-  const [own, ...others] = entrants.map(({ name, rates }) => ({ name, rate: median(rates.slice(1)) }));
-  const [best] = others.sort((a, b) => b.rate - a.rate);
-  const rate = own?.rate ?? 0;
+  const results = entrants.map(({ name, rates }) => ({ name, rate: median(rates.slice(1)) }));
+  const { rate } = results.shift() as (typeof results)[number];
+  const best = results.reduce((fastest, peer) => (peer.rate > fastest.rate ? peer : fastest));
   return {
     work,
     ours: `${rounded(rate)} ${unit}/s`,
-    peer: best
-      ? `${best.name} ${rounded(best.rate)} (${rounded(rate / best.rate)}x)`
-      : `install ${Object.keys(peers).join(" and ")}`,
+    peer: `${best.name} ${rounded(best.rate)} (${rounded(rate / best.rate)}x)`,
     target: `${times}x`,
-    isMet: best && rate >= times * best.rate,
+    isMet: rate >= times * best.rate,
   };
 }

@@ -1,5 +1,11 @@
 // The contests that run in Node and in a browser alike. Copying into Wasm and out again is always timed.
 
+import canonicalize from "canonicalize";
+import { diffLines } from "diff";
+import { createSHA256 } from "hash-wasm";
+import { LoroDoc } from "loro-crdt/base64";
+import { diff3Merge } from "node-diff3";
+import stringify from "safe-stable-stringify";
 import { toBytes, toText } from "../../worker/core/bytes.ts";
 import { Core } from "../../worker/core/core.ts";
 import { Gates } from "../../worker/core/gates.ts";
@@ -7,10 +13,7 @@ import { CELL_ELEMENTS, CELLS, cellEdits } from "./cells.ts";
 import { jsonInputs, textInputs } from "./inputs.ts";
 import { type Contest, contest, type Figure } from "./measure.ts";
 
-const missing = (): undefined => undefined;
-
 async function* ledgerContests(module: WebAssembly.Module): AsyncGenerator<Contest> {
-  const loro = await import("loro-crdt/base64").catch(missing);
   for (const amount of [1000, 1]) {
     const gates = await Gates.start(module);
     gates.learn(CELL_ELEMENTS.map((element) => [element, 0]));
@@ -20,39 +23,40 @@ async function* ledgerContests(module: WebAssembly.Module): AsyncGenerator<Conte
       if (gates.decide(next(amount), standing) !== "accepted") throw new Error("The benchmark's edit was refused.");
       return gates.commit(Date.now());
     };
-    const document = loro && new loro.LoroDoc();
-    const map = document?.getMap("sheet");
+    const document = new LoroDoc();
+    const map = document.getMap("sheet");
     let edit = 0;
     const theirs = (): void => {
-      for (let left = amount; left > 0; left--, edit++) map?.set(CELLS[edit % CELLS.length] as string, edit);
-      document?.commit();
+      for (let left = amount; left > 0; left--, edit++) map.set(CELLS[edit % CELLS.length] as string, edit);
+      document.commit();
     };
     const work = `Cell edits before I/O, ${amount} to a commit`;
-    yield { work, amount, unit: "edits", ours, peers: { "loro-crdt": loro && theirs }, times: amount > 1 ? 2 : 1 };
+    yield { work, amount, unit: "edits", ours, peers: { "loro-crdt": theirs }, times: amount > 1 ? 2 : 1 };
   }
 }
 
-async function* jsonContests(core: Core, hostSha256: (text: string) => unknown): AsyncGenerator<Contest> {
-  const writers = {
-    "safe-stable-stringify": (await import("safe-stable-stringify").catch(missing))?.default,
-    canonicalize: (await import("canonicalize").catch(missing))?.default,
-  };
+function* jsonContests(core: Core, hostSha256: (text: string) => unknown): Generator<Contest> {
   for (const [name, bytes] of Object.entries(jsonInputs())) {
     const sized = { amount: bytes.length / 1e6, unit: "MB", times: 3 };
     const parse = (): unknown => JSON.parse(toText(bytes));
     yield { ...sized, work: `Strict scan, ${name}`, ours: () => core.scanJson(bytes), peers: { "JSON.parse": parse } };
-    const peers = Object.entries(writers).map(([peer, write]) => [peer, write && (() => hostSha256(write(parse())))]);
+    const expected = toText(core.canonicalJson(bytes));
+    if (stringify(parse()) !== expected || canonicalize(parse()) !== expected) {
+      throw new Error("The peers' canonical form differs.");
+    }
     yield {
       ...sized,
       work: `Canonical digest, ${name}`,
       ours: () => core.digestJson("bench", bytes),
-      peers: Object.fromEntries(peers),
+      peers: {
+        "safe-stable-stringify": () => hostSha256(stringify(parse()) as string),
+        canonicalize: () => hostSha256(canonicalize(parse()) as string),
+      },
     };
   }
 }
 
-async function* diffContests(core: Core): AsyncGenerator<Contest> {
-  const [jsdiff, diff3] = [await import("diff").catch(missing), await import("node-diff3").catch(missing)];
+function* diffContests(core: Core): Generator<Contest> {
   for (const [lines, edits] of [
     [100, 3],
     [10_000, 100],
@@ -62,9 +66,8 @@ async function* diffContests(core: Core): AsyncGenerator<Contest> {
     if (!core.merge(base, ours, theirs).ok) throw new Error("The benchmark's texts do not merge.");
     const sized = { amount: base.length / 1e6, unit: "MB" };
     const name = `${lines} lines, ${edits} edits`;
-    const diff = jsdiff && (() => jsdiff.diffLines(texts.base, texts.ours));
-    const merge =
-      diff3 && (() => diff3.diff3Merge(texts.ours.split("\n"), texts.base.split("\n"), texts.theirs.split("\n")));
+    const diff = (): unknown => diffLines(texts.base, texts.ours);
+    const merge = (): unknown => diff3Merge(texts.ours, texts.base, texts.theirs, { stringSeparator: "\n" });
     yield { ...sized, work: `Line diff, ${name}`, ours: () => core.diffLines(base, ours), peers: { diff }, times: 5 };
     yield {
       ...sized,
@@ -77,10 +80,10 @@ async function* diffContests(core: Core): AsyncGenerator<Contest> {
 }
 
 async function* hashContests(core: Core): AsyncGenerator<Contest> {
-  const hasher = await (await import("hash-wasm").catch(missing))?.createSHA256();
+  const hasher = await createSHA256();
   for (const sizeBytes of [100, 4_000_000]) {
     const bytes = new Uint8Array(sizeBytes).map((_, index) => index);
-    const peers = { "hash-wasm": hasher && (() => hasher.init().update(bytes).digest()) };
+    const peers = { "hash-wasm": (): string => hasher.init().update(bytes).digest() };
     yield {
       work: `SHA-256, ${sizeBytes} bytes`,
       amount: sizeBytes / 1e6,
