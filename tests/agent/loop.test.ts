@@ -30,9 +30,12 @@ test("a wrong call is explained to the model, and the run goes on", async () => 
     call("fly", {}),
     call("read_file", "{oops"),
     call("read_file", { path: 5 }),
+    call("read_file", '{"path": "a", "p\\u0061th": "b"}'),
   ]);
   expect(results).toEqual(
-    [/no tool named fly/, /not a JSON object/, /expected string/].map((pattern) => expect.stringMatching(pattern)),
+    [/no tool named fly/, /not a JSON object/, /expected string/, /repeats a key at line 1, column 15/].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
   );
   expect(end.outcome).toBe("done");
 });

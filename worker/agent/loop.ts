@@ -1,6 +1,7 @@
 // The agent's loop: ask the model, write its reply down, carry out its calls, and go round again.
 
 import { z } from "zod";
+import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
 import { type Budget, exhausted } from "./budget.ts";
 import { argumentsOf, type End, type Entry, type Reply, type ToolCall } from "./journal.ts";
@@ -18,6 +19,7 @@ export type RunEvent =
   | { readonly type: "output"; readonly text: string };
 
 export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | "variables"> {
+  readonly core: Core;
   readonly model: Model;
   readonly tools: readonly Tool[];
   readonly instructions: string;
@@ -31,13 +33,25 @@ export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | 
   readonly onEvent: (event: RunEvent) => void;
 }
 
+/** A repeated key, say, could make what a person is shown differ from what runs. */
+function strictArguments(core: Core, call: ToolCall): Record<string, unknown> | undefined {
+  try {
+    if (call.arguments.trim()) core.scanJson(call.arguments);
+  } catch (error) {
+    throw new Error(
+      `The arguments are not a JSON object, so nothing ran. ${(error as Error).message} Make the call again.`,
+    );
+  }
+  return argumentsOf(call);
+}
+
 async function execute(loop: Loop, call: ToolCall, id: string): Promise<ToolOutcome> {
   const { view, signal, machine, variables, tools, reason, onEvent } = loop;
   const earlier = await view.recall(id);
   if (earlier) return landed(earlier, "This call ran before the run was interrupted. Its output was not kept.");
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) throw new Error(`There is no tool named ${call.name}. Use ${tools.map(({ name }) => name).join(", ")}.`);
-  const input = argumentsOf(call);
+  const input = strictArguments(loop.core, call);
   if (!input) throw new Error("The arguments are not a JSON object, so nothing ran. Make the call again.");
   if (call.arguments.includes(loop.redactor.mark)) {
     throw new Error("Nothing ran: that mark stands for a secret, and is not in the file. Edit the text around it.");

@@ -102,6 +102,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const instructions = redactor.redact(await instructionsFor(view, task));
   const tools = [...TOOLS, ...(options.tools ?? [])];
   const loop: Loop = {
+    core: workspace.core,
     model,
     tools,
     instructions,
