@@ -2,6 +2,7 @@
 // wasm-core/guest/kernel/exports.ts and host.ts.
 
 import type { CoreExports, CoreInstance } from "../core/instance.ts";
+import { nameFromBytes } from "../ports/names.ts";
 
 export const TREE = { system: 0, workspace: 1 } as const;
 export type TreeId = (typeof TREE)[keyof typeof TREE];
@@ -53,11 +54,10 @@ export interface GuestExports extends CoreExports {
 
 export type Guest = CoreInstance<GuestExports>;
 
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 
 export function readText(guest: Guest, pointer: number, sizeBytes: number): string {
-  return decoder.decode(guest.view(pointer, sizeBytes));
+  return nameFromBytes(guest.view(pointer, sizeBytes));
 }
 
 /** Lends the guest a copy of the text for the length of one call. */

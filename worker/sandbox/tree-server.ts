@@ -1,5 +1,6 @@
 // Answers the guest's questions about a tree: inside its call when the tree answers at once, else when it asks again.
 
+import { nameToBytes } from "../ports/names.ts";
 import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
 import { type Guest, KINDS, readText } from "./guest.ts";
 
@@ -15,8 +16,6 @@ interface Listener {
   onAnswer(): void;
   onFailure(error: unknown): void;
 }
-
-const encoder = new TextEncoder();
 
 export class TreeServer {
   /** Promised answers by question, each kept until the guest has asked again. */
@@ -37,8 +36,14 @@ export class TreeServer {
     const entry = answer.value;
     if (!entry) return 0;
     const target = guest.view(out + STAT_FIELDS * Float64Array.BYTES_PER_ELEMENT, MAX_TARGET_BYTES);
-    const { written } = encoder.encodeInto(entry.target ?? "", target);
-    new Float64Array(target.buffer, out >>> 0, STAT_FIELDS).set([entry.mode, entry.sizeBytes, entry.mtimeMs, written]);
+    const spelled = nameToBytes(entry.target ?? "").subarray(0, MAX_TARGET_BYTES);
+    target.set(spelled);
+    new Float64Array(target.buffer, out >>> 0, STAT_FIELDS).set([
+      entry.mode,
+      entry.sizeBytes,
+      entry.mtimeMs,
+      spelled.length,
+    ]);
     return KINDS.indexOf(entry.kind);
   }
 
@@ -47,7 +52,7 @@ export class TreeServer {
     const path = readText(guest, pathPointer, pathBytes);
     const answer = this.#ask<readonly ListedEntry[]>(`list ${path}`, () => this.#tree.list(path));
     if (typeof answer === "number") return answer;
-    const bytes = encoder.encode(answer.value.map(({ name, kind }) => `${KINDS.indexOf(kind)}${name}\0`).join(""));
+    const bytes = nameToBytes(answer.value.map(({ name, kind }) => `${KINDS.indexOf(kind)}${name}\0`).join(""));
     const pointer = guest.copyIn(bytes);
     new DataView(guest.exports.memory.buffer).setUint32(out >>> 0, pointer, true);
     return bytes.length;

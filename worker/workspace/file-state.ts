@@ -1,5 +1,6 @@
 // What the ledger keeps of a file, and how files and their parts are named as elements.
 
+import { nameToBytes } from "../ports/names.ts";
 import type { Entry } from "../ports/tree.ts";
 import { parentOf } from "./paths.ts";
 
@@ -35,7 +36,7 @@ export function folderState(mode = FOLDER_MODE): FileState {
 }
 
 export function linkState(target: string, mtimeMs: number): FileState {
-  return { kind: "link", mode: MODE_BITS, sizeBytes: new TextEncoder().encode(target).length, mtimeMs, target };
+  return { kind: "link", mode: MODE_BITS, sizeBytes: nameToBytes(target).length, mtimeMs, target };
 }
 
 export function sameContent(a: FileState | undefined, b: FileState | undefined): boolean {

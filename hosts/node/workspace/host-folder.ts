@@ -5,9 +5,11 @@ import { basename, dirname, join, sep } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
 import type { Chunks } from "../../../worker/ledger/blobs.ts";
 import type { Folder, FolderEntry, NewFile } from "../../../worker/ports/folder.ts";
+import { hasEscapes, nameFromBytes, nameToBytes } from "../../../worker/ports/names.ts";
 import type { Entry, ListedEntry } from "../../../worker/ports/tree.ts";
 import { isWithin, joinPath, leavesTree, nameOf, parentOf, relativeTo } from "../../../worker/workspace/paths.ts";
 import type { BorrowedGit } from "./borrowed-git.ts";
+import { entriesOf, lstatOf, onDisk, realPathOf, targetOf } from "./byte-names.ts";
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0, W_OK } = fs.constants;
 const MAX_NAME_BYTES = 255;
@@ -34,7 +36,7 @@ function unless<T>(codes: readonly string[], work: () => T): T | undefined {
 }
 
 /** Pipes, sockets and devices are no part of a workspace. */
-function kindOf(entry: fs.Stats | fs.Dirent): Entry["kind"] | undefined {
+function kindOf(entry: fs.Stats | fs.Dirent<string | Buffer>): Entry["kind"] | undefined {
   if (entry.isFile()) return "file";
   return entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : undefined;
 }
@@ -59,12 +61,11 @@ export class HostFolder implements Folder {
   stat(path: string): FolderEntry | undefined {
     return this.#attempt(path, () => {
       const place = this.#locate(path);
-      const stats =
-        place === undefined ? undefined : unless(NOT_THERE, () => fs.lstatSync(place, { throwIfNoEntry: false }));
+      const stats = place === undefined ? undefined : unless(NOT_THERE, () => lstatOf(place));
       const kind = stats && kindOf(stats);
       if (!place || !stats || !kind) return undefined;
       // A host that ignores case finds `.ENV` too, which would then be a second name for one file.
-      if (process.platform !== "linux" && kind !== "link" && fs.realpathSync.native(place) !== place) return undefined;
+      if (process.platform !== "linux" && kind !== "link" && realPathOf(place) !== place) return undefined;
       const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
       const entry = {
         kind,
@@ -74,7 +75,7 @@ export class HostFolder implements Folder {
         inode: stats.ino,
         changedMs: stats.ctimeMs,
       };
-      return kind === "link" ? { ...entry, target: fs.readlinkSync(place) } : entry;
+      return kind === "link" ? { ...entry, target: targetOf(place) } : entry;
     });
   }
 
@@ -92,9 +93,9 @@ export class HostFolder implements Folder {
         });
       }
       const hiddenName = dirname(hidden) === place ? basename(hidden) : undefined;
-      return (unless(NOT_THERE, () => fs.readdirSync(place, { withFileTypes: true })) ?? []).flatMap((entry) => {
-        const kind = git && path === scope && entry.name === ".git" ? "folder" : kindOf(entry);
-        return kind && entry.name !== hiddenName ? [{ name: entry.name, kind }] : [];
+      return (unless(NOT_THERE, () => entriesOf(place)) ?? []).flatMap(([name, entry]) => {
+        const kind = git && path === scope && name === ".git" ? "folder" : kindOf(entry);
+        return kind && name !== hiddenName ? [{ name, kind }] : [];
       });
     });
   }
@@ -120,7 +121,7 @@ export class HostFolder implements Folder {
       const [folder, name] = names[0] ? [this.#root, names[0]] : [dirname(this.#root), basename(this.#root)];
       const twin = swapCase(name);
       if (twin === name) return process.platform !== "linux";
-      const isFound = fs.lstatSync(join(folder, twin), { throwIfNoEntry: false }) !== undefined;
+      const isFound = lstatOf(join(folder, twin)) !== undefined;
       this.#foldsNames = isFound && !fs.readdirSync(folder).includes(twin);
     }
     return this.#foldsNames;
@@ -131,7 +132,7 @@ export class HostFolder implements Folder {
       throw new BothyError("bad-path", `${this.#shown(path)} ${why}.`);
     };
     const { git } = this.#options;
-    if (Buffer.byteLength(nameOf(path)) > MAX_NAME_BYTES) refuse("has too long a name");
+    if (nameToBytes(nameOf(path)).length > MAX_NAME_BYTES) refuse("has too long a name");
     if (
       git &&
       isWithin(this.#gitPath, path) &&
@@ -141,7 +142,7 @@ export class HostFolder implements Folder {
     }
     const place = this.#place(path) ?? refuse("is a name that cannot be used here");
     this.#attempt(path, () => {
-      const stats = parentOf(path) === folderAbove ? fs.lstatSync(place, { throwIfNoEntry: false }) : undefined;
+      const stats = parentOf(path) === folderAbove ? lstatOf(place) : undefined;
       if (stats && !kindOf(stats)) refuse("is a pipe, a socket or a device");
       fs.accessSync(this.#require(folderAbove), W_OK);
     });
@@ -155,9 +156,7 @@ export class HostFolder implements Folder {
         // Only root can give a file away, and only root's new files would otherwise lock their owner out.
         if (process.getuid?.() === 0) {
           const places = [this.#place(replaces) as string, dirname(this.#place(path) as string)];
-          const model = places
-            .map((place) => unless(NOT_THERE, () => fs.lstatSync(place, { throwIfNoEntry: false })))
-            .find(Boolean);
+          const model = places.map((place) => unless(NOT_THERE, () => lstatOf(place))).find(Boolean);
           if (model?.uid) unless(["EPERM", "EINVAL"], () => fs.fchownSync(file, model.uid, model.gid));
         }
         unless(NO_HARD_LINKS, () => fs.fchmodSync(file, mode));
@@ -174,7 +173,7 @@ export class HostFolder implements Folder {
   }
 
   createLink(path: string, target: string): boolean {
-    return this.#unlessTaken(path, (place) => fs.symlinkSync(target, place));
+    return this.#unlessTaken(path, (place) => fs.symlinkSync(onDisk(target), place));
   }
 
   /** Unlike a rename, a hard link fails when the name is taken. */
@@ -222,6 +221,8 @@ export class HostFolder implements Folder {
   #place(path: string): string | undefined {
     const { git, hidden } = this.#options;
     if (leavesTree(path) || (process.platform === "win32" && WINDOWS_REFUSES.test(path))) return undefined;
+    // Escapes that spell whole characters would be a second name for one file.
+    if (hasEscapes(path) && nameFromBytes(nameToBytes(path)) !== path) return undefined;
     const place =
       git && isWithin(this.#gitPath, path) ? git.locate(relativeTo(this.#gitPath, path)) : join(this.#root, path);
     return place === hidden || place?.startsWith(hidden + sep) ? undefined : place;
@@ -231,14 +232,14 @@ export class HostFolder implements Folder {
   #locate(path: string): string | undefined {
     const place = this.#place(path);
     const folder = place && dirname(place);
-    return folder && unless(NOT_THERE, () => fs.realpathSync.native(folder)) === folder ? place : undefined;
+    return folder && unless(NOT_THERE, () => realPathOf(folder)) === folder ? place : undefined;
   }
 
-  #require(path: string): string {
+  #require(path: string): fs.PathLike {
     const place = this.#locate(path);
     if (place === undefined)
       throw new BothyError("file-refused", `${this.#shown(path)} is not in a folder of the workspace.`);
-    return place;
+    return onDisk(place);
   }
 
   #withFile<T>(path: string, work: (file: number) => T): T {
@@ -252,7 +253,7 @@ export class HostFolder implements Folder {
     });
   }
 
-  #unlessTaken(path: string, create: (place: string) => void): boolean {
+  #unlessTaken(path: string, create: (place: fs.PathLike) => void): boolean {
     return this.#attempt(path, () => unless(["EEXIST"], () => create(this.#require(path)) ?? true) ?? false);
   }
 
