@@ -25,13 +25,15 @@ export type { ExecOptions, ExecResult, SandboxProcess } from "./sandbox/sandbox-
 export { type ShellOptions, startShell } from "./sandbox/shell.ts";
 export type { Role, WorkspaceOptions } from "./workspace/engine.ts";
 export type { FileChange } from "./workspace/file-change.ts";
+export type { FileState } from "./workspace/file-state.ts";
 export type { Format, Parts } from "./workspace/format.ts";
-export type { Diff, DiffHunk, DiffLine, FileDiff } from "./workspace/preview.ts";
+export type { LogOptions } from "./workspace/history.ts";
+export type { Diff, DiffHunk, DiffLimits, DiffLine, FileDiff } from "./workspace/preview.ts";
 export type { Change, Receipt } from "./workspace/receipts.ts";
 export type { Approval, ApproveOptions, ProposalSummary, ShownProposal } from "./workspace/review.ts";
 export type { ViewOptions } from "./workspace/session.ts";
 export type { Undone } from "./workspace/undo.ts";
-export type { Collected, Doomed, Exported, TrashEntry } from "./workspace/upkeep/upkeep.ts";
+export type { Collected, Doomed, Exported, Rewound, TrashEntry } from "./workspace/upkeep/upkeep.ts";
 export type { Verification } from "./workspace/verify.ts";
 export type { Landing, LandOptions, View } from "./workspace/view.ts";
 export { type LockOptions, Workspace } from "./workspace/workspace.ts";

@@ -104,7 +104,7 @@ program
   .action(lazily(async () => (await import("./commands/show.ts")).show));
 program
   .command("why")
-  .description("say who set a file or a cell, and why")
+  .description("say who set a file, a cell or what is in a folder, and why")
   .argument("<path>")
   .argument("[cell]")
   .option("--json", "print JSON")
@@ -129,8 +129,9 @@ program
   .action(lazily(async () => (await upkeep()).trash));
 program
   .command("restore")
-  .description("bring back a removed file or folder")
+  .description("bring back a removed file or folder, or with --at an earlier state of any")
   .argument("<path>")
+  .option("--at <commit>", "put it back as it was just after this commit; 0 is before the first")
   .option("--json", "print JSON")
   .action(lazily(async () => (await upkeep()).restore));
 program

@@ -3,6 +3,8 @@
 import { styleText } from "node:util";
 import { BothyError } from "../../worker/errors.ts";
 
+const MAX_LISTED = 20;
+
 export type Style = Parameters<typeof styleText>[0];
 
 /** Styles text only for a terminal that wants colour. */
@@ -40,6 +42,12 @@ export function printFailure(error: unknown): void {
 /** For a name, in which a line break could pass for another entry of a list. */
 export function oneLine(text: string): string {
   return printable(text).replaceAll("\n", "\\n");
+}
+
+/** The first few, and a count of the rest. */
+export function printPaths(paths: readonly string[]): void {
+  for (const path of paths.slice(0, MAX_LISTED)) print(`  ${oneLine(path)}`);
+  if (paths.length > MAX_LISTED) print(`  … and ${counted(paths.length - MAX_LISTED, "other")}`);
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
@@ -26,6 +26,16 @@ test("a tracked file that was removed outside is in the trash, and is restored",
   expect((await run(["gc", "--keep-days", ""])).status).toBe(2);
   expect((await run(["restore", "f"])).status).toBe(0);
   expect(readFileSync(join(folder, "f"), "utf8")).toBe("kept");
+});
+
+test("restore --at takes back an outside edit too, and undo returns it", async () => {
+  const { folder, run, json } = await withHistory({ f: "original", untouched: "u" }, { f: "1", g: "1" });
+  writeFileSync(join(folder, "f"), "mine");
+  const { commit } = await json("restore", ".", "--at", "0");
+  expect([readdirSync(folder), readFileSync(join(folder, "f"), "utf8")]).toEqual([["f", "untouched"], "original"]);
+  await run(["undo", commit]);
+  expect(readFileSync(join(folder, "f"), "utf8")).toBe("mine");
+  expect((await run(["restore", ".", "--at", "99"])).status).toBe(1);
 });
 
 test.each([["purge", "f"], ["forget"]])(

@@ -193,3 +193,16 @@ test("a folder that may not be written refuses a change whole, and an unreadable
     files: ["sealed", "sealed/new", "sealed/old"],
   });
 });
+
+test("a change that waited for a holder who died lands at the next opening", async () => {
+  const { folder, open } = folderWith();
+  let laterMs = 0;
+  const shifted = (host) => ({ ...host, clock: { nowMs: () => Date.now() + laterMs } });
+  const first = await open(folder, shifted);
+  await first.lock([{ path: "f" }]);
+  expect(await (await agentIn(first)).write("f", "waited")).toMatchObject({ why: "lock" });
+  await first.close();
+  laterMs = 61_000;
+  await open(folder, shifted);
+  expect(fs.readFileSync(join(folder, "f"), "utf8")).toBe("waited");
+});

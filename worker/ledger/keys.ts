@@ -33,6 +33,8 @@ export const KEY = {
   checked: "checked",
   /** The first commit whose old contents are still kept. */
   retainedFrom: "retained-from",
+  /** Set when the history came from an archive, and so lacks the contents that stay on their device. */
+  imported: "imported",
   commit: (number: number): string => PREFIX.commit + padded(number),
   /** The last slash is doubled, so that a folder's own entries share a prefix that nothing deeper has. */
   element: (name: string): string => {

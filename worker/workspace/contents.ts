@@ -9,10 +9,10 @@ import type { Entry } from "../ports/tree.ts";
 import type { Engine } from "./engine.ts";
 import { type FileState, folderState, linkState, MODE_BITS } from "./file-state.ts";
 import type { Probe } from "./files.ts";
-import { isSecret } from "./path-kinds.ts";
+import { gitFolderOf, isSecret } from "./path-kinds.ts";
 
 /** Marks the digest of a secret file. Its content never leaves the device. */
-export const SECRET_MARK = "secret-";
+const SECRET_MARK = "secret-";
 /** Past this, files are read from the folder a second time in place of being held. */
 const MAX_HELD_BYTES = 64 * 2 ** 20;
 /** From here up, the browser's own hashing repays its round trip. */
@@ -20,6 +20,11 @@ const BULK_BYTES = 64 * 1024;
 
 export function isSecretState(state: FileState | undefined): boolean {
   return state?.digest?.startsWith(SECRET_MARK) ?? false;
+}
+
+/** Git's own files do too: its objects may hold a secret file, and its config a token. */
+export function staysOnDevice(path: string, state: FileState): boolean {
+  return isSecretState(state) || gitFolderOf(path) !== undefined;
 }
 
 export class Contents {

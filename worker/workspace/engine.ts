@@ -1,6 +1,7 @@
 // The parts of an open workspace, for the modules that do its work.
 
 import { Core } from "../core/core.ts";
+import type { Standing } from "../core/gates.ts";
 import { Blobs } from "../ledger/blobs.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { Ledger } from "../ledger/ledger.ts";
@@ -9,6 +10,7 @@ import { Logs } from "../ledger/logs.ts";
 import { migrate } from "../ledger/migrate.ts";
 import { Records } from "../ledger/records.ts";
 import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
+import { Alarm } from "./alarm.ts";
 import { type Files, folderFiles, storedFiles } from "./files.ts";
 import type { Format } from "./format.ts";
 
@@ -29,6 +31,7 @@ export interface Engine {
   readonly records: Records;
   readonly ledger: Ledger;
   readonly locks: Locks;
+  readonly lockAlarm: Alarm;
   readonly blobs: Blobs;
   readonly logs: Logs;
   readonly files: Files;
@@ -52,6 +55,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     records,
     ledger: new Ledger(records, host.core, host.clock),
     locks: new Locks(records, host.clock),
+    lockAlarm: new Alarm(),
     blobs,
     logs: new Logs(records, host.lock),
     files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
@@ -64,6 +68,11 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
 export function mayWrite(engine: Engine, author: Author): boolean {
   const role = engine.roleOf(author);
   return role === "owner" || role === "editor";
+}
+
+/** For an author who acts with nobody's approval. */
+export function standingOf(engine: Engine, author: Author): Standing {
+  return { mayWrite: mayWrite(engine, author), unattended: author.kind === "agent" };
 }
 
 export function announce(engine: Engine, notice: ChangeNotice): void {

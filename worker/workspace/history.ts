@@ -8,7 +8,7 @@ import type { Engine } from "./engine.ts";
 import { type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
 import { looksLike, unlessRefused } from "./files.ts";
 import type { Rebased } from "./operations.ts";
-import { byPath } from "./paths.ts";
+import { byPath, isWithin } from "./paths.ts";
 import { type Excerpt, editsOf, type Receipt, receiptsOf, touchesScope } from "./receipts.ts";
 import { transact } from "./transaction.ts";
 
@@ -61,7 +61,7 @@ export async function log(engine: Engine, { limit = Infinity, before }: LogOptio
 }
 
 /** The commits to a file, newest first, following it back through renames. */
-async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<Excerpt> {
+async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<Excerpt, undefined> {
   let next: { path: string; version: number } | undefined = {
     path: start,
     version: (await ledger.elements([fileElement(start)]))[0]?.version ?? 0,
@@ -97,6 +97,24 @@ async function* partHistory(engine: Engine, path: string, part: string): AsyncGe
   }
 }
 
+/** The commits to anything in a folder, newest first. */
+async function* folderHistory(engine: Engine, folder: string): AsyncGenerator<Excerpt> {
+  await noticeOutsideEdits(engine);
+  for await (const commit of engine.ledger.commits()) {
+    if (editsOf(commit).some(({ path }) => isWithin(folder, path))) yield { commit, folder };
+  }
+}
+
+/** Whether it is one now or, being gone, was one last. */
+async function isFolder(engine: Engine, path: string): Promise<boolean> {
+  const probe = await unlessRefused(() => engine.files.stat(path));
+  if (probe) return probe.kind === "folder";
+  const { value: last } = await fileHistory(engine, path).next();
+  return (
+    last !== undefined && editsOf(last.commit).some((edit) => edit.path === path && edit.before?.kind === "folder")
+  );
+}
+
 export async function why(engine: Engine, path: string, part?: string, limit = Infinity): Promise<Receipt[]> {
   const { ledger, host } = engine;
   const [tracked] = await ledger.elements([fileElement(path)]);
@@ -104,7 +122,8 @@ export async function why(engine: Engine, path: string, part?: string, limit = I
     await unlessRefused(() => transact(engine, (transaction) => transaction.observe([path])));
   }
   const found: Excerpt[] = [];
-  for await (const excerpt of part === undefined ? fileHistory(engine, path) : partHistory(engine, path, part)) {
+  const whole = part === undefined && (await isFolder(engine, path)) ? folderHistory : fileHistory;
+  for await (const excerpt of part === undefined ? whole(engine, path) : partHistory(engine, path, part)) {
     if (found.push(excerpt) >= limit) break;
   }
   return receiptsOf(engine, found);

@@ -1,16 +1,16 @@
 // Lands a view's changes: as a commit, into the author's gathering proposal, or as a proposal that says why it waits.
 
-import { toText } from "../core/bytes.ts";
 import { strictStringify } from "../core/json.ts";
 import { BothyError, type ErrorCode } from "../errors.ts";
 import type { Refusal } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
+import { discreetReason } from "./discreet-reason.ts";
 import { mayWrite } from "./engine.ts";
 import type { FileChange } from "./file-change.ts";
 import { type Edit, notable, pathOfElement, sameContent, sameState } from "./file-state.ts";
-import { isSecret } from "./path-kinds.ts";
+import { retryWhenLeasesEnd } from "./lock-retry.ts";
 import { byPath, relativeTo } from "./paths.ts";
 import { type Plan, planEdits } from "./plan.ts";
 import { allProposals, newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
@@ -20,9 +20,6 @@ import type { Landing, LandOptions } from "./view.ts";
 
 /** These are about the changes, so they are answers. Any other failure is thrown. */
 const REFUSING_CODES: readonly ErrorCode[] = ["outside-workspace", "bad-path", "secret-file", "file-refused"];
-const MAX_SECRET_BYTES = 64 * 1024;
-/** Shorter values, such as a port or `true`, would only garble the reason. */
-const MIN_SECRET_LENGTH = 5;
 const INTERRUPTIONS = {
   timeout: "ran out of time",
   cancel: "was cancelled",
@@ -45,19 +42,6 @@ async function requestDigest({ engine }: Session, changes: readonly FileChange[]
   return engine.core.digestJson("bothy/file-changes", strictStringify(described));
 }
 
-/** A command's own text may spell out what it writes to a secret file, and must not carry that into the log. */
-function withoutSecrets(reason: string, changes: readonly FileChange[]): string {
-  return changes
-    .flatMap((change) =>
-      change.op === "write" && isSecret(change.path)
-        ? toText(change.content.subarray(0, MAX_SECRET_BYTES)).split("\n")
-        : [],
-    )
-    .map((line) => line.replace(/^[^=]*=(?!=*\s*$)/, "").replace(/^[\s"']+|[\s"',]+$/g, ""))
-    .filter((value) => value.length >= MIN_SECRET_LENGTH)
-    .reduce((text, value) => text.replaceAll(value, "[secret]"), reason);
-}
-
 export async function land(
   session: Session,
   changes: readonly FileChange[],
@@ -68,9 +52,9 @@ export async function land(
     return { outcome: "unchanged", paths: [], keptInSandbox: caches };
   }
   const request = options.id === undefined ? "" : await requestDigest(session, changes);
-  const discreet = { ...options, reason: withoutSecrets(options.reason, changes) };
+  const reason = await discreetReason(session.engine, options.reason, changes, session.author.kind === "person");
   return transact(session.engine, (transaction) =>
-    new Lander(transaction, session, discreet, caches, request).land(changes),
+    new Lander(transaction, session, { ...options, reason }, caches, request).land(changes),
   );
 }
 
@@ -173,8 +157,11 @@ class Lander {
       );
     }
     const path = this.#firstPath(answer) ?? "Part of a file";
-    if (answer.reason === "lock")
-      return this.#propose(plan, "lock", `${path} is locked, so the changes wait until it is released.`);
+    if (answer.reason === "lock") {
+      const landing = await this.#propose(plan, "lock", `${path} is locked, so the changes wait until it is released.`);
+      await retryWhenLeasesEnd(engine);
+      return landing;
+    }
     return this.#propose(plan, "protection", `${path} is protected, so the changes need a person's approval.`);
   }
 

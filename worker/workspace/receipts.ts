@@ -78,9 +78,10 @@ export function changeOf({ scope }: Engine, edit: Edit & Partial<Recorded>, part
   };
 }
 
-/** A commit, narrowed to one file or part if those are given. */
+/** A commit, narrowed to one folder, file or part if those are given. */
 export interface Excerpt {
   readonly commit: Commit;
+  readonly folder?: string;
   readonly path?: string;
   readonly part?: string;
 }
@@ -95,7 +96,8 @@ export async function receiptsOf(engine: Engine, excerpts: readonly Excerpt[]): 
   return receipts;
 }
 
-function receiptOf(engine: Engine, { commit, path: onlyPath, part: onlyPart }: Excerpt, undo?: number): Receipt {
+function receiptOf(engine: Engine, excerpt: Excerpt, undo?: number): Receipt {
+  const { commit, folder = "", path: onlyPath, part: onlyPart } = excerpt;
   const parts = new Map<string, PartChange[]>();
   for (const { element, before, after } of commit.operations) {
     const named = partOfElement(element);
@@ -103,8 +105,9 @@ function receiptOf(engine: Engine, { commit, path: onlyPath, part: onlyPart }: E
     const change = { part: named.part, before, after };
     if (!parts.get(named.fileId)?.push(change)) parts.set(named.fileId, [change]);
   }
-  const edits =
-    onlyPath === undefined ? notable(editsOf(commit)) : editsOf(commit).filter(({ path }) => path === onlyPath);
+  const edits = notable(
+    editsOf(commit).filter(({ path }) => (onlyPath === undefined ? isWithin(folder, path) : path === onlyPath)),
+  );
   const { number, timeMs, author, reason, via, approvedBy, undoes } = commit;
   return {
     id: String(number),

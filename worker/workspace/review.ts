@@ -1,22 +1,21 @@
 // Proposals as a person meets them: listed, shown against the files as they are now, approved or rejected.
 
-import { strictStringify } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
 import { type Engine, mayWrite } from "./engine.ts";
-import { type Edit, notable, sameState } from "./file-state.ts";
+import { type Edit, notable } from "./file-state.ts";
 import { fitToTree } from "./fit.ts";
-import { groupOf, type Rebased } from "./operations.ts";
+import { retryLocked } from "./lock-retry.ts";
+import { groupOf } from "./operations.ts";
 import { gitFolderOf } from "./path-kinds.ts";
 import { isWithin, joinPath, relativeTo } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { allProposals, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
-import { rebase } from "./rebase.ts";
 import { type Change, changeOf, touchesScope } from "./receipts.ts";
-import { type Current, Transaction, transact } from "./transaction.ts";
-import { refusalMessage } from "./undo.ts";
+import { standpointOf } from "./standpoint.ts";
+import { refusalMessage, Transaction, transact } from "./transaction.ts";
 
 export interface ProposalSummary {
   readonly id: string;
@@ -53,32 +52,6 @@ export type Approval =
   /** The proposal goes on waiting, and is shown again. */
   | { readonly ok: false; readonly reason: string; readonly message: string; readonly shown: ShownProposal };
 
-interface Standpoint {
-  readonly edits: readonly Rebased[];
-  readonly digest: string;
-  /** Some file is no longer as the proposal's author found it. */
-  readonly hasMoved: boolean;
-}
-
-async function standpointOf(transaction: Transaction, { edits, author }: Proposal): Promise<Standpoint> {
-  const befores = new Map(edits.map(({ path, before }) => [path, before]));
-  const currents = await transaction.observe(befores.keys());
-  const rebased: Rebased[] = [];
-  for (const edit of edits) {
-    const result = await rebase(transaction, edit, currents.get(edit.path) as Current, author);
-    if (result) rebased.push(result);
-  }
-  const named = rebased.map(({ path, version, before, after, conflict }) => [
-    [path, version, conflict],
-    [before, after].map((state) => [state?.kind, state?.digest, state?.target, state?.mode]),
-  ]);
-  return {
-    edits: rebased,
-    digest: transaction.engine.core.digestJson("bothy/proposal", strictStringify(named)),
-    hasMoved: rebased.some(({ path, before }) => !sameState(before, befores.get(path))),
-  };
-}
-
 /** A rename's two halves go together, as does all of a Git folder. */
 function selection(edits: readonly Edit[], paths: readonly string[]): Set<string> {
   const isNamed = (path: string): boolean => paths.some((named) => isWithin(gitFolderOf(named) ?? named, path));
@@ -101,7 +74,7 @@ export class Review {
 
   /** Oldest first. */
   async list(): Promise<ProposalSummary[]> {
-    await this.retryLocked();
+    await retryLocked(this.#engine);
     const transaction = new Transaction(this.#engine);
     const proposals = (await allProposals(this.#engine)).filter(({ edits }) => touchesScope(this.#engine, edits));
     return Promise.all(proposals.map((proposal) => this.#summary(transaction, proposal)));
@@ -176,49 +149,6 @@ export class Review {
         throw new BothyError("not-allowed", `${by.name} may not reject changes.`);
       }
       await transaction.write(proposalRows({ ...proposal, edits: [] }));
-    });
-  }
-
-  /** Puts each proposal that waits for a lock to the gates again, as its own author and with no approval. */
-  async retryLocked(): Promise<void> {
-    const engine = this.#engine;
-    const locked = async (): Promise<Proposal[]> => (await allProposals(engine)).filter(({ why }) => why === "lock");
-    if ((await locked()).length === 0) return;
-    await transact(engine, async (transaction) => {
-      for (const proposal of await locked()) {
-        const { author, reason, via, mayCommit } = proposal;
-        const { edits, obstacles } = await fitToTree(
-          transaction,
-          engine.files,
-          (await standpointOf(transaction, proposal)).edits,
-        );
-        const done = proposalRows({ ...proposal, edits: [] });
-        let conflict = [...obstacles.values()][0]?.message;
-        if (conflict === undefined) {
-          if (edits.length === 0) {
-            await transaction.write(done);
-            continue;
-          }
-          const standing = { mayWrite: mayWrite(engine, author), unattended: author.kind === "agent" };
-          const answer = await transaction.commit(edits, {
-            author,
-            reason,
-            via,
-            mayCommit,
-            standing,
-            alongside: async () => done,
-          });
-          if (answer.ok || answer.reason === "lock") continue;
-          if (answer.reason !== "conflict") {
-            await transaction.write(
-              proposalRows({ ...proposal, why: "protection", message: refusalMessage(answer, author) }),
-            );
-            continue;
-          }
-          conflict = edits.find((edit) => edit.conflict)?.conflict ?? refusalMessage(answer, author);
-        }
-        await transaction.write(proposalRows({ ...proposal, why: "conflict", message: conflict }));
-      }
     });
   }
 

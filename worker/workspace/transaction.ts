@@ -4,7 +4,7 @@ import { toText } from "../core/bytes.ts";
 import type { Standing } from "../core/gates.ts";
 import { strictStringify } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
-import type { Answer, ChangeSet } from "../ledger/change-set.ts";
+import type { Answer, Author, ChangeSet, Refusal } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
@@ -50,6 +50,12 @@ export function transact<T>(engine: Engine, work: (transaction: Transaction) => 
       }
     }
   });
+}
+
+export function refusalMessage({ reason }: Refusal, { name }: Author): string {
+  if (reason === "lock") return "Someone else holds a lock on one of the files.";
+  if (reason === "role") return `${name} may not make this change.`;
+  return reason === "protection" ? "Only a person can make this change." : "The files have changed meanwhile.";
 }
 
 /** Finishes a landing that was cut short, or waits for one that is under way. */

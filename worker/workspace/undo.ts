@@ -1,8 +1,8 @@
 // Undo: a new commit of inverse edits, through the same gates. It reverses what it can, and names the rest.
 
 import { BothyError } from "../errors.ts";
-import type { Author, Commit, Refusal } from "../ledger/change-set.ts";
-import { type Engine, mayWrite } from "./engine.ts";
+import type { Author, Commit } from "../ledger/change-set.ts";
+import { type Engine, standingOf } from "./engine.ts";
 import { type Edit, notable, sameContent, sameState } from "./file-state.ts";
 import { fitToTree } from "./fit.ts";
 import { commitsOf, unknownId } from "./history.ts";
@@ -11,7 +11,7 @@ import { gitFolderOf } from "./path-kinds.ts";
 import { relativeTo } from "./paths.ts";
 import { rebase } from "./rebase.ts";
 import { editsOf, type Recorded, touchesScope, undoneBy } from "./receipts.ts";
-import { type Current, type Transaction, transact } from "./transaction.ts";
+import { type Current, refusalMessage, type Transaction, transact } from "./transaction.ts";
 
 export interface Undone {
   /** The run or commit that was asked for. */
@@ -22,6 +22,8 @@ export interface Undone {
   /** What stays as it is, each with a sentence that says why. */
   readonly left: readonly { readonly path: string; readonly why: string }[];
 }
+
+export const NOT_KEPT = "Its earlier content is no longer kept.";
 
 /** The latest work of an agent or a command that still stands. */
 async function latestId(engine: Engine): Promise<string> {
@@ -35,14 +37,8 @@ async function latestId(engine: Engine): Promise<string> {
   throw new BothyError("not-in-history", "No agent or command has made a change here that could be undone.");
 }
 
-export function refusalMessage({ reason }: Refusal, { name }: Author): string {
-  if (reason === "lock") return "Someone else holds a lock on one of the files.";
-  if (reason === "role") return `${name} may not make this change.`;
-  return reason === "protection" ? "Only a person can make this change." : "The files have changed meanwhile.";
-}
-
 /** Old content comes back with a new time, so that build tools notice. */
-function inverseOf({ path, before, after }: Recorded, nowMs: number): Edit {
+export function inverseOf({ path, before, after }: Recorded, nowMs: number): Edit {
   const restored = before?.kind === "file" && !sameContent(before, after) ? { ...before, mtimeMs: nowMs } : before;
   return { path, before: after, after: restored };
 }
@@ -66,8 +62,7 @@ async function reverse(transaction: Transaction, commits: readonly Commit[]): Pr
       const { path, before } = recorded;
       const { version, state } = currents.get(path) as Current;
       const sofar = edits.get(path);
-      if (recorded.purged || (before && !(await contents.has(before))))
-        left.set(path, "Its earlier content is no longer kept.");
+      if (recorded.purged || (before && !(await contents.has(before)))) left.set(path, NOT_KEPT);
       if (left.has(path)) continue;
       const result = await rebase(
         transaction,
@@ -138,7 +133,7 @@ export function undo(engine: Engine, wanted: string | undefined, author: Author)
       reason: `Undo ${kind} ${id}`,
       via: "undo",
       undoes: commits.map(({ number }) => number),
-      standing: { mayWrite: mayWrite(engine, author), unattended: author.kind === "agent" },
+      standing: standingOf(engine, author),
     });
     if (answer.ok) return { ...result, commit: String(answer.commit) };
     const refused = result.reversed.map((path) => ({ path, why: refusalMessage(answer, author) }));

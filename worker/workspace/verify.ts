@@ -5,7 +5,7 @@ import { BothyError } from "../errors.ts";
 import type { Commit, Element } from "../ledger/change-set.ts";
 import { elementOfKey, KEY, numberOfKey, PREFIX } from "../ledger/keys.ts";
 import { rowsIn } from "../ledger/records.ts";
-import { Contents, isSecretState } from "./contents.ts";
+import { Contents, staysOnDevice } from "./contents.ts";
 import type { Engine } from "./engine.ts";
 import { type Edit, type FileState, pathOfElement } from "./file-state.ts";
 import { samePart } from "./format.ts";
@@ -26,12 +26,14 @@ export interface Verification {
 class Verifier {
   readonly problems: string[] = [];
   readonly #engine: Engine;
+  readonly #isImported: boolean;
   /** By element, as the commits leave it. */
   readonly #replayed = new Map<string, Element & { readonly purged?: true }>();
   /** By digest. Content that is not `needed` may be missing, but not damaged. */
   readonly #contents = new Map<string, { state: FileState; path: string; needed: boolean }>();
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, isImported: boolean) {
+    this.#isImported = isImported;
     this.#engine = engine;
   }
 
@@ -96,8 +98,7 @@ class Verifier {
     let checked = 0;
     for (const { state, path, needed } of this.#contents.values()) {
       if (!(await contents.has(state))) {
-        // A secret's copies stay on the device that made them.
-        if (needed && !isSecretState(state)) this.problems.push(`A stored version of ${path} is missing.`);
+        if (needed) this.problems.push(`A stored version of ${path} is missing.`);
         continue;
       }
       checked++;
@@ -112,8 +113,9 @@ class Verifier {
     for (const edit of editsOf(commit)) this.#want(edit, isRetained);
   }
 
-  #want({ path, before, after }: Edit, needed: boolean): void {
+  #want({ path, before, after }: Edit, isWanted: boolean): void {
     for (const state of [before, after]) {
+      const needed = isWanted && !(this.#isImported && state && staysOnDevice(path, state));
       if (state?.digest && (needed || !this.#contents.has(state.digest)))
         this.#contents.set(state.digest, { state, path, needed });
     }
@@ -132,7 +134,7 @@ class Verifier {
 
 /** The caller holds the workspace's lock, so that it sees one state throughout. */
 export async function verify(engine: Engine): Promise<Verification> {
-  const verifier = new Verifier(engine);
+  const verifier = new Verifier(engine, (await engine.records.get(KEY.imported)) !== undefined);
   const chain = await verifier.checkChain();
   await verifier.checkElements(verifier.problems.length === 0);
   await verifier.checkOtherRecords();

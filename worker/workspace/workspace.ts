@@ -1,6 +1,7 @@
 // An open workspace: files, with one ledger. This is the engine's front door on every host.
 
 import type { Core } from "../core/core.ts";
+import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
@@ -9,6 +10,7 @@ import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
 import { announce, type Engine, mayWrite, startEngine, type WorkspaceOptions } from "./engine.ts";
 import { type FileState, fileElement, partElement } from "./file-state.ts";
 import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
+import { retryLocked } from "./lock-retry.ts";
 import { checkPath, joinPath } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { type Receipt, receiptsOf } from "./receipts.ts";
@@ -59,6 +61,8 @@ export class Workspace {
     try {
       const engine = await startEngine(host, options);
       await settle(engine);
+      // A holder may have died. A change that cannot land must not keep the workspace from opening.
+      if ((await host.store.has([KEY.locks]))[0]) await retryLocked(engine).catch(() => undefined);
       return new Workspace(engine);
     } catch (error) {
       await closeHost(host);
@@ -77,7 +81,7 @@ export class Workspace {
     return log(this.#engine, options);
   }
 
-  /** The commits to one file, or to one part of it, newest first. */
+  /** The commits to one file, to one part of it, or to anything in a folder, newest first. */
   why(path: string, part?: string, limit?: number): Promise<Receipt[]> {
     return why(this.#engine, this.#rooted(path), part, limit);
   }
@@ -110,6 +114,8 @@ export class Workspace {
   async lock(targets: readonly { path: string; part?: string }[], options: LockOptions = {}): Promise<Grant> {
     const engine = this.#engine;
     const { holder = this.person, leaseMs = DEFAULT_LEASE_MS, takeOver } = options;
+    if (!(leaseMs > 0 && Number.isFinite(leaseMs)))
+      throw new BothyError("usage", "leaseMs must be a number above zero.");
     if (!mayWrite(engine, holder) || (takeOver && engine.roleOf(holder) !== "owner")) {
       return { ok: false, reason: "role", held: [] };
     }
@@ -121,6 +127,7 @@ export class Workspace {
     });
     const grant = await engine.locks.acquire(holder, elements, leaseMs, takeOver);
     if (grant.ok) announce(engine, { paths: [] });
+    if (grant.ok && takeOver) await retryLocked(engine);
     return grant;
   }
 
@@ -128,7 +135,7 @@ export class Workspace {
   async unlock(leaseId: string): Promise<void> {
     await this.#engine.locks.release(leaseId);
     announce(this.#engine, { paths: [] });
-    await this.review.retryLocked();
+    await retryLocked(this.#engine);
   }
 
   locks(): Promise<Lease[]> {
@@ -141,8 +148,9 @@ export class Workspace {
     return () => this.#engine.listeners.delete(listener);
   }
 
-  close(): Promise<void> {
-    return closeHost(this.#engine.host);
+  async close(): Promise<void> {
+    await this.#engine.lockAlarm.close();
+    await closeHost(this.#engine.host);
   }
 
   #rooted(path: string): string {

@@ -20,13 +20,21 @@ import { withWorkspace } from "../workspace.ts";
 
 const MAX_LISTED = 10;
 
+function create(path: string, shown: string): number {
+  try {
+    return openSync(path, "wx", 0o600);
+  } catch (cause) {
+    throw new BothyError("bad-path", `${shown} cannot be written in that folder.`, { cause });
+  }
+}
+
 export async function exportArchive({ folder, args: [typed = ""], options }: Invocation): Promise<number> {
   const archive = resolve(typed);
   if (existsSync(archive)) throw new BothyError("bad-path", `${typed} already exists.`);
   if (!existsSync(dirname(archive))) throw new BothyError("bad-path", `There is no folder to hold ${typed}.`);
   // Under this name a workspace does not see it, so an archive written inside one does not hold itself.
   const partial = join(dirname(archive), `${STAGING_PREFIX}export-${process.pid}`);
-  const file = openSync(partial, "wx", 0o600);
+  const file = create(partial, typed);
   try {
     const exported = await withWorkspace(folder, ({ upkeep }) => upkeep.export((chunk) => writeFileSync(file, chunk)));
     fsyncSync(file);

@@ -7,7 +7,8 @@ import { printReceipts } from "../receipts.ts";
 import { withWorkspace } from "../workspace.ts";
 
 export async function log({ folder, options }: Invocation<{ limit?: string }>): Promise<number> {
-  if (!/^\d+$/.test(options.limit ?? "0")) throw new BothyError("usage", "--limit takes a whole number.");
+  if (!/^0*[1-9]\d*$/.test(options.limit ?? "1"))
+    throw new BothyError("usage", "--limit takes a whole number above zero.");
   const receipts = await withWorkspace(folder, (workspace) =>
     workspace.log({ limit: Number(options.limit ?? Infinity) }),
   );

@@ -3,9 +3,10 @@
 import { createInterface } from "node:readline/promises";
 import type { Doomed } from "../../../worker/workspace/upkeep/upkeep.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { counted, notice, oneLine, paint, print, printJson } from "../output.ts";
+import { counted, notice, oneLine, paint, print, printJson, printPaths } from "../output.ts";
 import { localTime } from "../receipts.ts";
 import { withWorkspace, workspacePath } from "../workspace.ts";
+import { reportLeft } from "./undo.ts";
 
 type Confirming = Invocation<{ confirm?: string }>;
 
@@ -19,11 +20,19 @@ export async function trash({ folder, options }: Invocation): Promise<number> {
   return EXIT.done;
 }
 
-export async function restore({ folder, args: [typed = ""], options }: Invocation): Promise<number> {
-  const restored = await withWorkspace(folder, ({ upkeep }) => upkeep.restore(workspacePath(folder, typed)));
+export async function restore({ folder, args: [typed = ""], options }: Invocation<{ at?: string }>): Promise<number> {
+  const path = workspacePath(folder, typed);
+  const restored = await withWorkspace(folder, async ({ upkeep }) =>
+    options.at === undefined ? { ...(await upkeep.restore(path)), left: [] } : upkeep.restoreAt(options.at, path),
+  );
+  const { commit, paths, left } = restored;
   if (options.json) printJson(restored);
-  else print(`Restored ${counted(restored.paths.length, "file")}, as commit ${restored.commit}.`);
-  return EXIT.done;
+  else if (commit !== undefined) {
+    print(`Restored ${counted(paths.length, "file")}, as commit ${commit}.`);
+    printPaths(paths);
+    notice(`To take it back, run \`bothy undo ${commit}\`.`);
+  } else if (left.length === 0) notice(`The history has no change to ${oneLine(typed)} to take back.`);
+  return reportLeft(left);
 }
 
 export async function gc({ folder, options }: Invocation<{ keepDays?: string }>): Promise<number> {

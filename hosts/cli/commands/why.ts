@@ -15,7 +15,8 @@ export async function why({ folder, args: [typed = "", cell], options }: Invocat
     throw new BothyError("not-in-history", `There is no ${typed} here, and none in the history.`);
   }
   if (options.json) printJson(receipts);
-  else if (receipts.length === 0) notice(`${oneLine(typed)} has not been changed through Bothy.`);
-  else printReceipts(receipts);
+  else if (receipts.length === 0) {
+    notice(oneLine(`${cell === undefined ? "" : `${cell} of `}${typed || "."} has not been changed through Bothy.`));
+  } else printReceipts(receipts);
   return EXIT.done;
 }

@@ -42,6 +42,19 @@ export const pathKinds: Contract = {
     like((await workspace.log())[0], { reason: "echo PORT=80 KEY=[secret] > .env" });
   },
 
+  "nor does one that spells out the secret it replaces": async (workspace) => {
+    const settings = (key: string) => ({
+      ".env": `A=${key}1\n`,
+      "secrets.yaml": `b: ${key}2\n`,
+      "secrets.json": `{"token":"${key}3"}`,
+    });
+    await save(workspace, settings("marker"));
+    const { view } = await actor(await workspace.view()).command();
+    const changes = Object.entries(settings("fresh")).map(([path, text]) => write(path, text));
+    await view.land(changes, { reason: "token: s/marker1/fresh1/ s/marker2/fresh2/ s/marker3/fresh3/" });
+    like((await workspace.log())[0], { reason: `token:${" s/[secret]/[secret]/".repeat(3)}` });
+  },
+
   "an agent's change to what makes the host run code needs a person": async (workspace) => {
     const agent = await agentIn(workspace);
     const guarded = [

@@ -138,6 +138,18 @@ export const review: Contract = {
     like(await (await agentIn(workspace)).write("b", ""), { outcome: "committed" });
   },
 
+  "a blocked change lands by itself when the lease runs out, or is taken over": async (workspace) => {
+    const agent = await agentIn(workspace);
+    await workspace.lock([{ path: "a" }, { path: "b" }], { holder: COLLEAGUE });
+    like(await agent.write("a", "1"), { why: "lock" });
+    await workspace.lock([{ path: "b" }], { takeOver: true, leaseMs: 1500 });
+    equal(await contentsOf(workspace), { a: "1" });
+    const hasLanded = new Promise((resolve) => workspace.onChange(({ paths }) => paths.includes("b") && resolve(true)));
+    like(await agent.write("b", "2"), { why: "lock" });
+    await hasLanded;
+    equal(await contentsOf(workspace), { a: "1", b: "2" });
+  },
+
   "a long diff says how much it leaves out, and is cut between characters": async (workspace) => {
     const { commit } = await save(workspace, { f: `a${"😀".repeat(600)}\n${"line\n".repeat(2_500)}` });
     const [file] = (await workspace.diff(commit)).files;

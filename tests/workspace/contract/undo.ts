@@ -5,6 +5,17 @@ import { actor, agentIn, contentsOf, save, write } from "../actors.ts";
 import type { Contract } from "./index.ts";
 
 export const undo: Contract = {
+  "why on a folder tells of all that is or was in it": async (workspace) => {
+    await save(workspace, { "d/a": "1", other: "1" });
+    await save(workspace, { other: "2" });
+    await save(workspace, { "d/a": "2" });
+    const story = async () =>
+      (await workspace.why("d")).map(({ id, changes }) => `${id} ${changes.map(({ path }) => path)}`);
+    equal(await story(), ["3 d/a", "1 d/a"]);
+    await workspace.upkeep.restoreAt("0");
+    equal(await story(), ["4 d/a", "3 d/a", "1 d/a"]);
+  },
+
   "undo reverses all that a command did, and undoing that redoes it": async (workspace) => {
     const before = { "d/gone": "2\n", edited: "1\n", kind: "file", moved: "3\n", touched: "" };
     await save(workspace, before);

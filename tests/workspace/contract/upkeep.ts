@@ -26,6 +26,39 @@ export const upkeep: Contract = {
     equal(await contentsOf(workspace), { "d/a": "a", "d/b": "b", here: "m" });
   },
 
+  "files go back to an earlier commit whoever changed them, and that can be undone": async (workspace) => {
+    await save(workspace, { "d/a": "1", "d/old": "o", f: "1", gone: "g", ".git/HEAD": "1" });
+    const then = await contentsOf(workspace);
+    await (await agentIn(workspace)).write("d/a", "2");
+    await save(workspace, { "d/a": "3", f: "2", "new/n": "n", ".git/HEAD": "2" });
+    const person = actor(await workspace.view());
+    await person.land({ op: "remove", path: "gone" }, { op: "rename", from: "d/old", path: "d/renamed" });
+    const latest = await contentsOf(workspace);
+
+    const { commit } = await workspace.upkeep.restoreAt("1");
+    equal(await contentsOf(workspace), { ...then, ".git/HEAD": "2" });
+    equal(
+      (await workspace.why("d/old")).map(({ id }) => id),
+      [commit, "4", "1"],
+    );
+    equal(await workspace.upkeep.restoreAt("1"), { paths: [], left: [] });
+    await workspace.undo(commit);
+    equal(await contentsOf(workspace), latest);
+    like(await workspace.upkeep.restoreAt("2", "d/a"), { paths: ["d/a"] });
+    equal(await contentsOf(workspace), { ...latest, "d/a": "2" });
+    for (const id of ["99", "-1", "r1"]) await failsWith("not-in-history", () => workspace.upkeep.restoreAt(id));
+  },
+
+  "going back passes the gates, and names what is no longer kept": async (workspace) => {
+    await save(workspace, { f: "first", ".vscode/tasks.json": "1" });
+    await save(workspace, { f: "second", g: "new", ".vscode/tasks.json": "2" });
+    await failsWith("not-allowed", () => workspace.upkeep.restoreAt("1", "", { kind: "agent", name: "model" }));
+    await aMoment();
+    await workspace.upkeep.gc(0);
+    const { paths, left } = await workspace.upkeep.restoreAt("1");
+    equal([paths, left.map(({ path }) => path)], [["g"], [".vscode/tasks.json", "f"]]);
+  },
+
   "gc frees only old versions, and undo then says what it cannot bring back": async (workspace) => {
     await save(workspace, { f: "first", g: "kept" });
     await (await agentIn(workspace)).write("f", "second");
@@ -75,6 +108,7 @@ export const upkeep: Contract = {
   "an archive carries files, history, proposals and logs, and no secret": async (workspace, another) => {
     await save(workspace, { "d/f": "1\n", ".env": "KEY=marker", big: "x".repeat(600_000), empty: "" });
     await (await agentIn(workspace)).write("d/f", "2\n");
+    await save(workspace, { ".git/config": "url = https://marker@example.com" });
     const { proposal } = await (await agentIn(workspace, "r2", { mode: "review" })).write("g", "waiting");
     await workspace.logs.append("chat", "hello");
     const archive = await exported(workspace);
@@ -84,7 +118,7 @@ export const upkeep: Contract = {
     const flipped = archive.map((byte, index) => (index === 300_000 ? byte ^ 1 : byte));
     for (const bad of [archive.subarray(0, -1), flipped, new Uint8Array(99)])
       await failsWith("bad-archive", () => copy.upkeep.import([bad]));
-    like(await copy.upkeep.import([archive.subarray(0, 21), archive.subarray(21)]), { files: 3, commits: 2 });
+    like(await copy.upkeep.import([archive.subarray(0, 21), archive.subarray(21)]), { files: 3, commits: 3 });
     await failsWith("bad-archive", () => copy.upkeep.import([archive]));
     equal([await copy.why("d/f"), await copy.logs.read("chat")], [await workspace.why("d/f"), ["hello"]]);
     await copy.undo("r1");

@@ -9,7 +9,7 @@ import { MemoryStore } from "../../ledger/memory-store.ts";
 import { migrate } from "../../ledger/migrate.ts";
 import { Records, rowOf, rowsIn } from "../../ledger/records.ts";
 import type { Row } from "../../ports/store.ts";
-import { Contents, isSecretState, SECRET_MARK } from "../contents.ts";
+import { Contents, isSecretState, staysOnDevice } from "../contents.ts";
 import type { Engine } from "../engine.ts";
 import { type Edit, type FileState, fileElement, MODE_BITS, sameState } from "../file-state.ts";
 import { fitToTree } from "../fit.ts";
@@ -18,9 +18,12 @@ import { FolderLanding } from "../landing.ts";
 import type { Rebased } from "../operations.ts";
 import { cacheFolderOf, gitFolderOf, isSecret } from "../path-kinds.ts";
 import { checkPath, joinPath } from "../paths.ts";
+import { allProposals } from "../proposals.ts";
+import { editsOf } from "../receipts.ts";
 import type { Transaction } from "../transaction.ts";
 import { verify } from "../verify.ts";
 import { type ArchiveRow, archiveOf, badArchive, rowsOfArchive } from "./archive-format.ts";
+import { digestOfChunk } from "./collect.ts";
 
 export interface Exported {
   readonly files: number;
@@ -41,14 +44,27 @@ const PORTABLE = [
 const FILE = "file/";
 const BATCH_BYTES = 16 * 2 ** 20;
 
+/** The stored contents that a commit or a proposal names, and that may leave the device. */
+async function portableContents(engine: Engine): Promise<Set<string>> {
+  const named = new Set<string>();
+  const note = ({ path, before, after }: Edit): void => {
+    for (const state of [before, after]) if (state?.digest && !staysOnDevice(path, state)) named.add(state.digest);
+  };
+  for await (const commit of engine.ledger.commits()) editsOf(commit).forEach(note);
+  for (const { edits } of await allProposals(engine)) edits.forEach(note);
+  const digests = [...named];
+  const isStored = await engine.blobs.has(digests);
+  return new Set(digests.filter((_, index) => isStored[index]));
+}
+
 export async function exportArchive(
   transaction: Transaction,
   write: (chunk: Uint8Array) => Promise<void> | void,
 ): Promise<Exported> {
   const { engine, ignored } = transaction;
-  const { records, files, ledger, blobs } = engine;
+  const { records, files, ledger } = engine;
   const leftOut: string[] = [];
-  const written = new Set<string>();
+  const written = await portableContents(engine);
   let fileCount = 0;
 
   async function* filesIn(folder: string): AsyncGenerator<ArchiveRow> {
@@ -67,7 +83,7 @@ export async function exportArchive(
       yield rowOf(FILE + path, state) as ArchiveRow;
       if (kind === "folder") yield* filesIn(path);
       else fileCount++;
-      if (!state.digest || written.has(state.digest) || (await blobs.has([state.digest]))[0]) continue;
+      if (!state.digest || written.has(state.digest)) continue;
       written.add(state.digest);
       let index = 0;
       for await (const chunk of contents.chunks(state)) yield [KEY.chunk(state.digest, index++), chunk];
@@ -77,7 +93,7 @@ export async function exportArchive(
   async function* rows(): AsyncGenerator<ArchiveRow> {
     for (const prefix of PORTABLE) yield* rowsIn(records.store, { prefix });
     for await (const row of rowsIn(records.store, { prefix: PREFIX.blob }, 32)) {
-      if (!row[0].startsWith(PREFIX.blob + SECRET_MARK)) yield row;
+      if (written.has(digestOfChunk(row[0]))) yield row;
     }
     yield* filesIn("");
   }
@@ -101,6 +117,7 @@ async function unpack(engine: Engine, archive: Chunks): Promise<Records> {
     } else if ([FILE, ...PORTABLE].some((prefix) => key.startsWith(prefix))) await waiting.write([row]);
   }
   await engine.records.store.write(chunks, { relaxed: true });
+  await waiting.write([rowOf(KEY.imported, true)]);
   const records = new Records(waiting, engine.core);
   await migrate(records);
   const [problem] = (

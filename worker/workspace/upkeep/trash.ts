@@ -3,15 +3,14 @@
 import { BothyError } from "../../errors.ts";
 import type { Author, Commit } from "../../ledger/change-set.ts";
 import { Contents } from "../contents.ts";
-import { type Engine, mayWrite } from "../engine.ts";
+import { type Engine, standingOf } from "../engine.ts";
 import { type FileState, notable } from "../file-state.ts";
 import { fitToTree } from "../fit.ts";
 import { trackedFiles } from "../history.ts";
 import { gitFolderOf } from "../path-kinds.ts";
 import { isWithin, relativeTo } from "../paths.ts";
 import { editsOf } from "../receipts.ts";
-import type { Transaction } from "../transaction.ts";
-import { refusalMessage } from "../undo.ts";
+import { refusalMessage, type Transaction } from "../transaction.ts";
 
 export interface TrashEntry {
   readonly path: string;
@@ -77,7 +76,7 @@ export async function restore(
   if (wanted.length === 0) throw new BothyError("not-in-history", `${shown} is not in the trash.`);
   const { edits, obstacles } = await fitToTree(transaction, engine.files, wanted);
   for (const { code, message } of obstacles.values()) throw new BothyError(code, message);
-  const standing = { mayWrite: mayWrite(engine, author), unattended: author.kind === "agent" };
+  const standing = standingOf(engine, author);
   const answer = await transaction.commit(edits, { author, reason: `Restore ${shown}`, via: "restore", standing });
   if (!answer.ok) throw new BothyError("not-allowed", refusalMessage(answer, author));
   return { commit: String(answer.commit), paths: notable(edits).map((edit) => relativeTo(engine.scope, edit.path)) };

@@ -10,9 +10,10 @@ import { transact } from "../transaction.ts";
 import { type Exported, exportArchive, importArchive } from "./archive.ts";
 import { type Collected, collect } from "./collect.ts";
 import { type Destruction, type Doomed, planErasure, planPurge } from "./destroy.ts";
+import { type Rewound, rewind } from "./rewind.ts";
 import { restore, type TrashEntry, trash } from "./trash.ts";
 
-export type { Collected, Doomed, Exported, TrashEntry };
+export type { Collected, Doomed, Exported, Rewound, TrashEntry };
 
 /** Each method that destroys something is for owners alone. `by` is the person at this device unless given. */
 export class Upkeep {
@@ -32,6 +33,12 @@ export class Upkeep {
   async restore(path: string, by: Author = this.#engine.person): Promise<{ commit: string; paths: string[] }> {
     await noticeOutsideEdits(this.#engine);
     return transact(this.#engine, (transaction) => restore(transaction, this.#rooted(path), by));
+  }
+
+  /** Puts a file or folder back as it was just after a commit, whoever has changed it since. "0" is before the first. */
+  async restoreAt(commit: string, path = "", by: Author = this.#engine.person): Promise<Rewound> {
+    await noticeOutsideEdits(this.#engine);
+    return transact(this.#engine, (transaction) => rewind(transaction, commit, this.#rooted(path), by));
   }
 
   /** Frees the contents that only commits older than the retention need. `keepDays` sets that from now on. */
