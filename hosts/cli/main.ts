@@ -44,6 +44,7 @@ sandboxCommand("run")
   .option("--max-steps <count>", "stop after this many replies (default: 200)")
   .option("--max-tokens <count>", "stop once this many tokens have been sent and received")
   .option("--max-seconds <count>", "start no new round after this long")
+  .option("--max-context <tokens>", "sum the conversation up when a round is this large (default: 100000)")
   .option("--json", "print the outcome, the answer and the diff as JSON")
   .action(lazily(async () => (await import("./commands/run.ts")).run));
 

@@ -55,6 +55,7 @@ export function runDisplay(answers: NodeJS.WriteStream): NonNullable<AgentOption
       if (entry.type === "result") {
         show("result", summaryOf(entry, outputCharacters > 0), entry.isError ? "yellow" : "dim", INDENT);
       }
+      if (entry.type === "summary") show("summary", "Summed up the conversation, to make room.", "dim");
       endLine();
     }
   };

@@ -125,6 +125,40 @@ test.each([
   expect([end.message, requests.length, agent.read("f")]).toEqual([expect.stringContaining(unit), rounds, "x"]);
 });
 
+test.each([
+  ["with a call", WRITE],
+  ["as the last reply", { text: "Finished." }],
+])("a message that arrives %s steers the run", async (_, turn) => {
+  const agent = await agentIn();
+  const inbox: string[] = [];
+  const interrupted = () => {
+    inbox.push("Use spaces");
+    return turn;
+  };
+  const { end, requests } = await agent.run([interrupted], { inbox });
+  expect([end.outcome, requests[1]?.messages.at(-1)]).toEqual(["done", { role: "user", content: "Use spaces" }]);
+});
+
+test("a crowded conversation goes on from a summary, also when resumed, and still knows what it had read", async () => {
+  const agent = await agentIn({ f: "bulky\n" });
+  const crowded = { ...call("read_file", { path: "f" }), promptTokens: 150_000 };
+  await agent.run([crowded, { text: "I read f." }]);
+  agent.write({ f: "mine\n" });
+  const { requests } = await agent.run([WRITE], { task: "Go on" });
+  expect(requests[0]?.messages.slice(1).map(({ content }) => content)).toEqual([
+    expect.stringMatching(/I read f\.[\s\S]*A task$/),
+    "Done.",
+    "Go on",
+  ]);
+  expect(agent.read("f")).toBe("mine\n");
+});
+
+test("a summary that was cut off replaces nothing", async () => {
+  const agent = await agentIn({ f: "bulky" });
+  const crowded = { ...call("read_file", { path: "f" }), promptTokens: 150_000 };
+  expect((await agent.run([crowded, { text: "I re", finish: "length" }])).results).toEqual(["bulky"]);
+});
+
 test("in read-only mode a write is refused", async () => {
   const agent = await agentIn();
   const { results } = await agent.run([WRITE], { mode: "read-only" });

@@ -11,6 +11,14 @@ const BROKEN = "    share = total // people\n    return [share] * people";
 const MENDED = "    share, spare = divmod(total, people)\n    return [share + (n < spare) for n in range(people)]";
 
 describe.skipIf(lacksChromium() || environments.isLacking)("the app in Chromium", { timeout: 300_000 }, () => {
+  test("with no model and no reload, runs the sample's tests once the server has gone", async () => {
+    const app = await openApp(environments.variables);
+    await app.page.getByText("Ready offline").waitFor();
+    await app.stopServer();
+    await app.click("Run the tests");
+    await app.eventually(() => app.pane("Chat").innerText()).toMatch(/The command failed[\s\S]*1 failed, 2 passed/);
+  });
+
   test("after one visit, and with its server gone, mends the sample's test beside a person's edit", async () => {
     const app = await openApp(environments.variables);
     const { page, pane, click, editor, eventually } = app;

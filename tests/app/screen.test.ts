@@ -40,6 +40,20 @@ describe.skipIf(lacksChromium())("the app with no mirror in reach", { timeout: 1
     expect(await app.pane("Chat").locator("img, a").count()).toBe(0);
   });
 
+  test("passes on a message that is sent while the agent works", async () => {
+    const app = await withNoMirror();
+    const meanwhile = async () => {
+      await app.send("In French");
+      await app.page.getByText("will be read after this step").waitFor();
+      return { text: "Hello." };
+    };
+    const model = await mockModel([meanwhile, ({ messages }) => ({ text: `Bonjour (${messages.at(-1)?.content}).` })]);
+    await app.chooseModel(model.baseUrl);
+    await app.send("Greet me");
+    await app.page.getByText("Bonjour (In French).").waitFor();
+    expect(model.requests).toHaveLength(2);
+  });
+
   test("says that a model failed, and continues without sending the task twice", async () => {
     const app = await withNoMirror();
     const model = await mockModel([{ status: 400, text: "No such model" }, { text: "Here now." }]);

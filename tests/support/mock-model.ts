@@ -12,6 +12,7 @@ export interface Turn {
   /** Null ends the stream with none. */
   finish?: string | null;
   status?: number;
+  promptTokens?: number;
   headers?: Record<string, string>;
 }
 
@@ -50,7 +51,13 @@ function faultIn(messages: Message[]) {
 
 const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
-function chunksOf({ text, reasoning, calls = [], finish = calls.length > 0 ? "tool_calls" : "stop" }: Turn) {
+function chunksOf({
+  text,
+  reasoning,
+  calls = [],
+  promptTokens = 10,
+  finish = calls.length > 0 ? "tool_calls" : "stop",
+}: Turn) {
   const deltas = [
     { role: "assistant" },
     ...(reasoning === undefined ? [] : halves(reasoning)).map((piece) => ({ reasoning_content: piece })),
@@ -64,7 +71,7 @@ function chunksOf({ text, reasoning, calls = [], finish = calls.length > 0 ? "to
   ];
   const ending = [
     { choices: [{ index: 0, delta: {}, finish_reason: finish }] },
-    { choices: [], usage: { prompt_tokens: 10, completion_tokens: 5 } },
+    { choices: [], usage: { prompt_tokens: promptTokens, completion_tokens: 5 } },
   ];
   return [...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })), ...(finish ? ending : [])];
 }

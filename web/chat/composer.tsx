@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function Composer({ draft, settings, isRunning, ...on }: Props): ReactNode {
-  const maySend = draft.trim() !== "" && !isRunning;
+  const maySend = draft.trim() !== "";
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
@@ -27,7 +27,7 @@ export function Composer({ draft, settings, isRunning, ...on }: Props): ReactNod
     <div className="composer">
       <textarea
         aria-label="Task"
-        placeholder="Give the agent a task"
+        placeholder={isRunning ? "Steer the agent" : "Give the agent a task"}
         rows={2}
         value={draft}
         onChange={({ target }) => on.onDraft(target.value)}
@@ -49,7 +49,7 @@ export function Composer({ draft, settings, isRunning, ...on }: Props): ReactNod
           <option value="read-only">Read only</option>
         </select>
         <span className="grow" />
-        {isRunning ? (
+        {isRunning && !maySend ? (
           <button type="button" className="button" aria-label="Stop" onClick={on.onStop}>
             <Square />
           </button>

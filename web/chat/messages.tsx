@@ -73,6 +73,8 @@ const Card = memo(({ call, result, output }: CardProps): ReactNode => {
 const Message = memo(({ entry }: { readonly entry: Entry }): ReactNode => {
   if (entry.type === "task") return <p className="task">{entry.text}</p>;
   if (entry.type === "reply") return <Words text={entry.text} reasoning={entry.reasoning} />;
+  if (entry.type === "summary")
+    return <p className="muted small">From here the model has a summary of what is above.</p>;
   if (entry.type !== "end" || entry.outcome === "done") return null;
   return <p className={entry.outcome === "stopped" ? "muted" : "notice"}>{entry.message ?? "Stopped."}</p>;
 });

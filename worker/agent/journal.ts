@@ -55,8 +55,8 @@ export interface End {
   readonly hint?: string;
 }
 
-/** A note is something that the loop itself tells the model. */
-export type Entry = Task | Reply | Result | End | { readonly type: "note"; readonly text: string };
+/** A note is something that the loop itself tells the model. A summary stands in for all that came before it. */
+export type Entry = Task | Reply | Result | End | { readonly type: "note" | "summary"; readonly text: string };
 
 export interface RunSummary {
   readonly id: string;

@@ -4,8 +4,9 @@ import { z } from "zod";
 import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
 import { type Budget, exhausted } from "./budget.ts";
+import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, sinceSummary } from "./compaction.ts";
 import { argumentsOf, type End, type Entry, type Reply, type ToolCall } from "./journal.ts";
-import type { Model, ModelEvent } from "./model.ts";
+import type { Model, ModelEvent, ModelRequest } from "./model.ts";
 import type { Redactor } from "./secrets.ts";
 import { landed, type Tool, type ToolContext, type ToolOutcome } from "./tool.ts";
 
@@ -30,6 +31,8 @@ export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | 
   readonly journal: readonly Entry[];
   /** Adds to the journal, durably. */
   readonly record: (entry: Entry) => Promise<void>;
+  /** Journals whatever the person has said since the last round. */
+  readonly listen: () => Promise<void>;
   readonly onEvent: (event: RunEvent) => void;
 }
 
@@ -105,6 +108,7 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
   const startMs = Date.now();
   for (let steps = 0; ; steps++) {
     await answerCalls(loop);
+    await loop.listen();
     const last = journal.findLast(({ type }) => type !== "end");
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
     signal.throwIfAborted();
@@ -115,7 +119,14 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (message) return { outcome: "limit", message };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
-    const reply = await model.reply({ instructions, journal, tools, signal, onEvent });
+    const request = (): ModelRequest => ({ instructions, journal: sinceSummary(journal), tools, signal, onEvent });
+    if (isCrowded(journal, budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
+      const { text, usage, isCut, calls } = await askForSummary(model, request());
+      tokens += usage.inputTokens + usage.outputTokens;
+      // Anything less than a whole summary would lose the conversation, so then it is sent whole once more.
+      if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text });
+    }
+    const reply = await model.reply(request());
     signal.throwIfAborted();
     cutReplies = reply.isCut ? cutReplies + 1 : 0;
     tokens += reply.usage.inputTokens + reply.usage.outputTokens;

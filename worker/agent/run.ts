@@ -39,6 +39,8 @@ export interface AgentOptions {
   readonly tools?: readonly Tool[];
   /** Past it the run stops, ready to be continued. */
   readonly budget?: Budget;
+  /** Messages that are pushed here while the run works are taken out, and steer it from its next round. */
+  readonly inbox?: string[];
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: AgentEvent) => void;
 }
@@ -99,6 +101,10 @@ export async function runAgent(options: AgentOptions): Promise<End> {
     journal.push(entry);
     onEvent({ type: "entry", entry });
   };
+  const listen = async (): Promise<void> => {
+    for (const text of options.inbox?.splice(0) ?? [])
+      await record({ ...task, text: redactor.redact(text).toWellFormed() });
+  };
   const instructions = redactor.redact(await instructionsFor(view, task));
   const tools = [...TOOLS, ...(options.tools ?? [])];
   const loop: Loop = {
@@ -115,6 +121,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
     machine,
     variables,
     record,
+    listen,
     onEvent,
   };
 
@@ -130,6 +137,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   }
   // A sandbox that is still being prepared is not waited for.
   starting?.then((started) => started.close()).catch(() => {});
+  if (end.outcome !== "done") await listen();
   await record(end);
   return end;
 }

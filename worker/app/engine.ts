@@ -66,7 +66,7 @@ export interface AppEngine {
   readonly runs: {
     list(): Promise<RunSummary[]>;
     journal(run: string): Promise<Entry[]>;
-    /** Gives a new or an earlier run a task, or with none lets it go on. Resolves when it has ended. */
+    /** Gives a run a task, steers one that is working, or with no task lets one go on. Resolves when it has ended. */
     send(run: string, task?: string): Promise<void>;
     stop(run: string): Promise<void>;
   };

@@ -60,28 +60,45 @@ async function keepEnvironments(host: AppHost, report: (state: EnvironmentState)
 export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   const { workspace, keys } = host;
   const sandboxes = appSandboxes(host);
-  const running = new Map<string, AbortController>();
+  const running = new Map<string, { canceller: AbortController; inbox: string[]; ended: Promise<void> }>();
   const readSettings = async (): Promise<Settings> => (await host.settings.read()) ?? DEFAULT_SETTINGS;
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
 
-  const send = async (run: string, task?: string): Promise<void> => {
-    if (running.has(run)) throw new BothyError("busy", "The agent is still working on the last message.");
-    const canceller = new AbortController();
-    running.set(run, canceller);
+  const work = async (run: string, first: string | undefined, inbox: string[], signal: AbortSignal): Promise<void> => {
     try {
-      await runAgent({
-        ...(await readSettings()),
-        workspace,
-        sandboxes,
-        run,
-        task,
-        connect: (choice) => connect(host, choice),
-        signal: canceller.signal,
-        onEvent: (event) => emit({ type: "run", run, event }),
-      });
+      // A message that came just as the run was ending is its next task.
+      let task = first;
+      do {
+        await runAgent({
+          ...(await readSettings()),
+          workspace,
+          sandboxes,
+          run,
+          task,
+          inbox,
+          signal,
+          connect: (choice) => connect(host, choice),
+          onEvent: (event) => emit({ type: "run", run, event }),
+        });
+        task = inbox.shift();
+      } while (task !== undefined);
     } finally {
       running.delete(run);
     }
+  };
+
+  const send = (run: string, task?: string): Promise<void> => {
+    const under = running.get(run);
+    if (under) {
+      if (task?.trim()) under.inbox.push(task);
+      emit({ type: "run", run, event: { type: "progress", message: "Your message will be read after this step." } });
+      return under.ended;
+    }
+    const canceller = new AbortController();
+    const inbox: string[] = [];
+    const ended = work(run, task, inbox, canceller.signal);
+    running.set(run, { canceller, inbox, ended });
+    return ended;
   };
 
   return {
@@ -100,7 +117,7 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
       list: () => listRuns(workspace.logs),
       journal: (run) => workspace.logs.read<Entry>(journalOf(run)),
       send,
-      stop: async (run) => running.get(run)?.abort(),
+      stop: async (run) => running.get(run)?.canceller.abort(),
     },
     settings: {
       read: readSettings,

@@ -26,6 +26,7 @@ interface Flags extends GuestFlags, Partial<ModelChoice> {
   readonly maxSteps?: string;
   readonly maxTokens?: string;
   readonly maxSeconds?: string;
+  readonly maxContext?: string;
 }
 
 /** A resumed run keeps its own model unless a flag names another. */
@@ -40,12 +41,17 @@ function modeOf({ yes, readOnly }: Flags): Mode | undefined {
   return yes ? "automatic" : undefined;
 }
 
-function budgetOf({ maxSteps, maxTokens, maxSeconds }: Flags): Budget {
+function budgetOf({ maxSteps, maxTokens, maxSeconds, maxContext }: Flags): Budget {
   const count = (unit: string, typed?: string): number | undefined => {
     if (typed === undefined || /^[1-9]\d*$/.test(typed)) return typed ? Number(typed) : undefined;
     throw new BothyError("usage", `--max-${unit} takes a whole number above 0, not ${typed}.`);
   };
-  return { steps: count("steps", maxSteps), tokens: count("tokens", maxTokens), seconds: count("seconds", maxSeconds) };
+  return {
+    steps: count("steps", maxSteps),
+    tokens: count("tokens", maxTokens),
+    seconds: count("seconds", maxSeconds),
+    contextTokens: count("context", maxContext),
+  };
 }
 
 async function whichRun(workspace: Workspace, words: readonly string[], { resume }: Flags): Promise<[string, string?]> {
