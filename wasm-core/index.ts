@@ -6,8 +6,8 @@ export { mergeTexts } from "./diff/merge";
 export { enableTranslator } from "./guest/cpu/translate/queue";
 export * from "./guest/kernel/exports";
 export { reportProfile, startProfile } from "./guest/profile/report";
-export { sha256Begin, sha256Finish, sha256State, sha256Update } from "./hash/sha256";
-export { jsonCanonical, jsonDigest } from "./json/canonical";
+export { sha256Begin, sha256Finish, sha256OfOutput, sha256State, sha256Update } from "./hash/sha256";
+export { jsonCanonical } from "./json/canonical";
 export { jsonFaultOffset, jsonScan } from "./json/scanner";
 export { ledgerCheckNext } from "./ledger/chain";
 export {

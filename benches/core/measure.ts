@@ -21,7 +21,7 @@ export interface Contest {
   readonly times: number;
 }
 
-const ROUNDS = 7;
+const ROUNDS = 11;
 const ROUND_MS = 60;
 
 async function callsPerSecond(work: Work): Promise<number> {

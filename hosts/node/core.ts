@@ -1,6 +1,6 @@
 // Reads core.wasm from the package.
 
-import { createHash } from "node:crypto";
+import { createHash, type Hash, hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { Core } from "../../worker/core/core.ts";
 import type { Hasher } from "../../worker/ports/host.ts";
@@ -15,8 +15,14 @@ export function compileCore(): Promise<WebAssembly.Module> {
 }
 
 export function createSha256(): Hasher {
-  const hash = createHash("sha256");
-  return { update: (bytes) => void hash.update(bytes), digest: () => hash.digest("hex") };
+  let stream: Hash | undefined;
+  return {
+    update: (bytes) => {
+      stream = (stream ?? createHash("sha256")).update(bytes);
+    },
+    // Bytes that come all at once need no stream, which costs more than hashing a kilobyte.
+    digest: (last = new Uint8Array()) => (stream ? stream.update(last).digest("hex") : hash("sha256", last)),
+  };
 }
 
 /** Hashing, strict JSON, diff and merge. */

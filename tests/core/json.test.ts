@@ -110,6 +110,18 @@ test("numbers are read and written exactly as JavaScript does", () => {
       `${random.word() / 1000}`,
     );
   }
+  // Plain decimals that are the shortest form of a double, and their neighbours, which nearly are.
+  const doubles = Array.from(
+    { length: 60_000 },
+    () => ((random.word() / 2 ** 32 + 0.1) / 3) * 10 ** (random.below(25) - 7),
+  );
+  for (let power = -22; power < 56; power++)
+    for (const step of [-4, -2, -1, 0, 2, 4]) doubles.push(2 ** power * (1 + step * 2 ** -53));
+  for (const double of doubles) {
+    const forms = [`${double}`, double.toPrecision(16), double.toPrecision(17)].filter((text) => !text.includes("e"));
+    for (const text of forms) texts.push(text, `-${text.slice(0, -1)}${random.below(10)}`);
+  }
+  texts.push("0", "-0.0", "0.000001", "0.0000001", "1.50", "100", "1E2", "999999999999999.9");
   // Exactly halfway between two doubles, and the least bit to either side.
   for (let turn = 0; turn < 2000; turn++) {
     const places = random.pick([1, 5, 30, 300, 1075]);

@@ -1,6 +1,6 @@
 // Streaming SHA-256 (FIPS 180-4). SIMD expands the message while the scalar units run the rounds.
 
-import { input } from "../bytes/exchange";
+import { input, output } from "../bytes/exchange";
 
 export const DIGEST_BYTES: usize = 32;
 const BLOCK_BYTES: usize = 64;
@@ -120,6 +120,20 @@ function compress(state: usize, start: usize, end: usize): void {
   }
 }
 
+// memory.copy and memory.fill are calls into the engine, which cost more than a block's four vectors.
+
+function copyBlock(to: usize, from: usize): void {
+  for (let lane: usize = 0; lane < BLOCK_BYTES; lane += 16) v128.store(to + lane, v128.load(from + lane));
+}
+
+function clearFrom(block: usize, first: usize): void {
+  const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  for (let lane: usize = 0; lane < BLOCK_BYTES; lane += 16) {
+    const kept = i8x16.lt_s(places, i8x16.splat(<i8>(first - lane)));
+    v128.store(block + lane, v128.and(v128.load(block + lane), kept));
+  }
+}
+
 const STATE_BYTES: usize = 112;
 
 /** A view of STATE_BYTES bytes: eight words, the unfinished block, then the count of bytes taken. */
@@ -144,6 +158,7 @@ export class Sha256 {
     return this;
   }
 
+  /** It may read a block past the end, which a Buffer allows. */
   update(start: usize, sizeBytes: usize): Sha256 {
     const end = start + sizeBytes;
     const held = <usize>load<u64>(this.counter) % BLOCK_BYTES;
@@ -158,7 +173,7 @@ export class Sha256 {
     }
     const wholeEnd = end - ((end - at) % BLOCK_BYTES);
     compress(this.words, at, wholeEnd);
-    memory.copy(this.block, wholeEnd, end - wholeEnd);
+    copyBlock(this.block, wholeEnd);
     return this;
   }
 
@@ -167,10 +182,10 @@ export class Sha256 {
     const block = this.block;
     let held = <usize>totalBytes % BLOCK_BYTES;
     store<u8>(block + held++, 0x80);
-    memory.fill(block + held, 0, BLOCK_BYTES - held);
+    clearFrom(block, held);
     if (held > BLOCK_BYTES - 8) {
       compress(this.words, block, block + BLOCK_BYTES);
-      memory.fill(block, 0, BLOCK_BYTES);
+      clearFrom(block, 0);
     }
     store<u64>(block, bswap(totalBytes * 8), BLOCK_BYTES - 8);
     compress(this.words, block, block + BLOCK_BYTES);
@@ -194,6 +209,11 @@ export function sha256Begin(): void {
 
 export function sha256Update(): void {
   sha256.update(input.start, input.size);
+}
+
+/** Takes the last call's output, in place of an input. */
+export function sha256OfOutput(): void {
+  sha256.begin().update(output.start, output.size);
 }
 
 /** Leaves the digest at the start of the state. */

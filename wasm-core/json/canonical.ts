@@ -1,11 +1,11 @@
-// Writes the scanned text in the canonical form of RFC 8785, and digests that form.
+// Writes the scanned text in the canonical form of RFC 8785.
 
 import { input, output } from "../bytes/exchange";
-import { DIGEST_BYTES, sha256 } from "../hash/sha256";
 import { Decimal, EIGHT_ZEROS } from "./decimal";
 import { keyAt, pushSortedKeys, sortedKeys } from "./keys";
 import { Power } from "./powers";
 import { COLON, COMMA, OPEN_ARRAY, OPEN_OBJECT, TO_CLOSING } from "./scanner";
+import { isShortest } from "./shortest";
 import { BACKSLASH, ESCAPE_LETTERS, ESCAPED_CHARACTERS, QUOTE } from "./strings";
 import { Kind, Node, root } from "./tape";
 
@@ -43,9 +43,14 @@ function spell(value: u64): usize {
   }
 }
 
-/** As ECMAScript's Number::toString. */
 function writeNumber(node: Node): void {
-  const isNegative = load<u8>(node.start) === MINUS;
+  const sign = <i32>(load<u8>(node.start) === MINUS);
+  if (isShortest(node.start + sign, <i32>node.size - sign)) output.append(node.start, node.size);
+  else rewriteNumber(node, sign === 1);
+}
+
+/** As ECMAScript's Number::toString. */
+function rewriteNumber(node: Node, isNegative: bool): void {
   Decimal.readShortest(node.start + <usize>isNegative, node.start + node.size);
   if (!Decimal.digits) {
     put(ZERO);
@@ -124,18 +129,10 @@ function write(node: Node): void {
   else output.append(node.start, node.size);
 }
 
-export function jsonCanonical(): void {
+/** Outputs the input's last `prefixBytes` bytes, and then the canonical form. */
+export function jsonCanonical(prefixBytes: usize): void {
   output.size = 0;
+  output.append(input.end - prefixBytes, prefixBytes);
   sortedKeys.size = 0;
   write(root());
-}
-
-/** Outputs SHA-256 of the domain, a zero byte and the canonical form. The domain ends the input. */
-export function jsonDigest(domainBytes: usize): void {
-  jsonCanonical();
-  sha256
-    .begin()
-    .update(input.end - domainBytes, domainBytes)
-    .update(memory.data(1), 1);
-  sha256.update(output.start, output.size).finish(output.reset(DIGEST_BYTES));
 }

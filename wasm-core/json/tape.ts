@@ -48,7 +48,7 @@ export class Node {
   }
 
   /** An object's value for an ASCII key. */
-  member(name: string): Node | null {
+  @inline member(name: string): Node | null {
     if (this.kind !== Kind.Object) return null;
     let key = this.first;
     for (let left = this.size; left; left--) {

@@ -86,14 +86,15 @@ function readOperations(changeSet: Node): bool {
   for (let operation = operations.first; operation !== operations.next; operation = operation.next) {
     const name = operation.member("element");
     const base = operation.member("base");
-    if (!name || !name.isString || !base || base.count < 0) return false;
+    const version = base ? base.count : -1;
+    if (!name || !name.isString || version < 0) return false;
     const number = numberOf(name);
     // An element twice in one change set would have two bases.
     if (elementAt(number).namedIn === decision) return false;
     elementAt(number).namedIn = decision;
     const protection = operation.member("protected");
     numbers.push<i32>(number);
-    bases.push<i32>(base.count);
+    bases.push<i32>(version);
     protections.push<i32>(<i32>(protection !== null && protection.kind === Kind.True));
   }
   return true;

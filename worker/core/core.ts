@@ -11,11 +11,11 @@ interface Exports extends ExchangeExports {
   sha256State(): number;
   sha256Begin(): void;
   sha256Update(): void;
+  sha256OfOutput(): void;
   sha256Finish(): void;
   jsonScan(sizeBytes: number, maxDepth: number, maxNodes: number): number;
   jsonFaultOffset(): number;
-  jsonCanonical(): void;
-  jsonDigest(domainBytes: number): void;
+  jsonCanonical(prefixBytes: number): void;
   diffTexts(oldBytes: number, newBytes: number, byWord: boolean): void;
   mergeTexts(baseBytes: number, ourBytes: number): number;
 }
@@ -48,14 +48,9 @@ const DIGEST_BYTES = 32;
 /** Small enough to stay in the processor's cache between being copied in and being hashed. */
 const HASH_STEP_BYTES = 64 * 1024;
 /** From here up, the host's hashing repays the cost of calling it. */
-const BULK_BYTES = 1024;
+const BULK_BYTES = 64;
 const MAX_KEPT_DOMAINS = 64;
 const INTEGERS_PER_EDIT = 8;
-
-function digestOf(hasher: Hasher, ...parts: readonly Uint8Array[]): string {
-  for (const part of parts) hasher.update(part);
-  return hasher.digest();
-}
 
 function bytesOf(data: Data): Uint8Array {
   if (typeof data === "string") return toBytes(data);
@@ -84,7 +79,7 @@ export class Core {
   /** In hexadecimal, as are all digests. */
   sha256(data: Data): string {
     const bytes = bytesOf(data);
-    if (this.#createHostSha256 && bytes.length >= BULK_BYTES) return digestOf(this.#createHostSha256(), bytes);
+    if (this.#createHostSha256 && bytes.length >= BULK_BYTES) return this.#createHostSha256().digest(bytes);
     this.#exports.sha256Begin();
     this.#absorb(bytes);
     return this.#finish();
@@ -101,8 +96,9 @@ export class Core {
         this.#absorb(bytes);
         saved.set(this.#hashState());
       },
-      digest: () => {
+      digest: (last) => {
         this.#hashState().set(saved);
+        if (last) this.#absorb(last);
         return this.#finish();
       },
     };
@@ -123,7 +119,7 @@ export class Core {
   /** The form of RFC 8785. Throws on what the scanner refuses. */
   canonicalJson(json: Data, limits?: JsonLimits): Uint8Array {
     this.scanJson(json, limits);
-    this.#exports.jsonCanonical();
+    this.#exports.jsonCanonical(0);
     return this.#exchange.output().slice();
   }
 
@@ -133,12 +129,10 @@ export class Core {
     const suffix = this.#suffixFor(domain);
     this.#exchange.put(bytes, suffix);
     this.#scan(bytes, limits);
-    if (this.#createHostSha256 && bytes.length >= BULK_BYTES) {
-      this.#exports.jsonCanonical();
-      return digestOf(this.#createHostSha256(), suffix.subarray(1), suffix.subarray(0, 1), this.#exchange.output());
-    }
-    this.#exports.jsonDigest(suffix.length - 1);
-    return toHex(this.#exchange.output());
+    this.#exports.jsonCanonical(suffix.length - 1);
+    if (this.#createHostSha256) return this.#createHostSha256().digest(this.#exchange.output());
+    this.#exports.sha256OfOutput();
+    return this.#finish();
   }
 
   /** A line ends after a line feed, and is compared with its line end, byte for byte. */
@@ -158,9 +152,9 @@ export class Core {
     return { ok: true, merged: this.#exchange.output().slice() };
   }
 
-  /** A zero byte, as room for the mark that the scanner puts after a text, and then the domain. */
+  /** Room for the mark that the scanner puts after a text, and then what goes before the canonical form. */
   #suffixFor(domain: string): Uint8Array {
-    const suffix = this.#domainSuffixes.get(domain) ?? toBytes(`\0${domain}`);
+    const suffix = this.#domainSuffixes.get(domain) ?? toBytes(`\0${domain}\0`);
     if (this.#domainSuffixes.size < MAX_KEPT_DOMAINS) this.#domainSuffixes.set(domain, suffix);
     return suffix;
   }

@@ -1,6 +1,8 @@
 // Passes bytes to the core's input buffer, and reads its output buffer.
 
 import type { CoreExports, CoreInstance } from "./instance.ts";
+import { strictStringify } from "./json.ts";
+import { SMALL_JSON_BYTES, writeSmallJson } from "./small-json.ts";
 
 export interface ExchangeExports extends CoreExports {
   reserveInput(sizeBytes: number): number;
@@ -15,7 +17,7 @@ const MAX_BYTES_PER_UNIT = 3;
 export class Exchange<Exports extends ExchangeExports> {
   readonly exports: Exports;
   #memory = new Uint8Array();
-  #textWindow = new Uint8Array();
+  #inputWindow = new Uint8Array();
 
   constructor(instance: CoreInstance<Exports>) {
     this.exports = instance.exports;
@@ -36,16 +38,11 @@ export class Exchange<Exports extends ExchangeExports> {
     }
   }
 
-  /** Returns the text's size in bytes. */
-  putText(text: string): number {
-    const roomBytes = text.length * MAX_BYTES_PER_UNIT;
-    const at = this.exports.reserveInput(roomBytes) >>> 0;
-    if (this.#textWindow.length < roomBytes || this.#textWindow.byteOffset !== at) {
-      this.#textWindow = this.memory.subarray(at, at + roomBytes);
-    }
-    const { written } = encoder.encodeInto(text, this.#textWindow);
-    this.exports.reserveInput(written);
-    return written;
+  /** Makes the value, as JSON that the scanner accepts, the next call's input. Returns its size in bytes. */
+  putJson(value: unknown): number {
+    const sizeBytes = writeSmallJson(value, this.#room(SMALL_JSON_BYTES)) ?? this.#encode(strictStringify(value));
+    this.exports.reserveInput(sizeBytes);
+    return sizeBytes;
   }
 
   /** A window on the last call's output, good until the next call. */
@@ -56,5 +53,17 @@ export class Exchange<Exports extends ExchangeExports> {
 
   outputIntegers(): Int32Array {
     return new Int32Array(this.memory.buffer, this.exports.outputStart() >>> 0, this.exports.outputSize() / 4);
+  }
+
+  #encode(text: string): number {
+    return encoder.encodeInto(text, this.#room(text.length * MAX_BYTES_PER_UNIT)).written;
+  }
+
+  #room(sizeBytes: number): Uint8Array {
+    const at = this.exports.reserveInput(sizeBytes) >>> 0;
+    if (this.#inputWindow.length < sizeBytes || this.#inputWindow.byteOffset !== at) {
+      this.#inputWindow = this.memory.subarray(at, at + sizeBytes);
+    }
+    return this.#inputWindow;
   }
 }

@@ -3,7 +3,6 @@
 import { toBytes, toHex } from "./bytes.ts";
 import { Exchange, type ExchangeExports } from "./exchange.ts";
 import { instantiateCore } from "./instance.ts";
-import { strictStringify } from "./json.ts";
 
 interface Exports extends ExchangeExports {
   ledgerReset(): void;
@@ -110,7 +109,7 @@ export class Gates {
   }
 
   learn(versions: Iterable<readonly [element: string, version: number]>): void {
-    this.#exchange.putText(strictStringify(Object.fromEntries(versions)));
+    this.#exchange.putJson(Object.fromEntries(versions));
     this.#exports.ledgerLearn();
   }
 
@@ -124,11 +123,11 @@ export class Gates {
   /** The other gates. `locked` names the elements whose locks others hold. */
   decide(changeSet: object, standing: Standing, locked: readonly string[] = []): Verdict {
     if (locked.length > 0) {
-      this.#exchange.putText(strictStringify(locked));
+      this.#exchange.putJson(locked);
       this.#exports.ledgerLock();
     }
     const bits = (standing.mayWrite ? 1 : 0) | (standing.unattended ? 2 : 0) | (standing.inReview ? 4 : 0);
-    return VERDICTS[this.#exports.ledgerDecide(this.#exchange.putText(strictStringify(changeSet)), bits)] as Verdict;
+    return VERDICTS[this.#exports.ledgerDecide(this.#exchange.putJson(changeSet), bits)] as Verdict;
   }
 
   /** The operations that the last verdict is about. */

@@ -17,8 +17,8 @@ export interface Lock {
 
 export interface Hasher {
   update(bytes: Uint8Array): void;
-  /** In hexadecimal. */
-  digest(): string;
+  /** In hexadecimal, having taken the last bytes if they are given. */
+  digest(last?: Uint8Array): string;
 }
 
 /** Carries notices of change to the other tabs that have the workspace open. */
