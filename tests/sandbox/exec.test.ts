@@ -91,13 +91,17 @@ describe.skipIf(lacksLinux())("bothy exec", () => {
     [["no-such"], 127, "There is no program named no-such"],
     [["./text"], 126, "neither an x86-64 Linux program"],
     [["./arm"], 126, "neither an x86-64 Linux program"],
-    [["./orphan"], 127, "needs an interpreter"],
+    [["./orphan"], 127, "needs an interpreter that is not in the sandbox: /no/such"],
+    [["./crlf"], 127, "Windows line ends"],
+    [["text"], 127, "the one in this folder is ./text"],
+    [["ls -l"], 127, "give it to `sh -c`"],
+    [[""], 126, "needs a program"],
     [["/usr"], 126, "not an executable file"],
     [["sh", "-c", "kill -SEGV $$"], 139, "sh crashed with SIGSEGV"],
   ])("says in one sentence why %j failed", async (argv, status, sentence) => {
     const arm = readFileSync("/bin/true").fill(183, 18, 19);
-    const { run, folder } = bothyIn({ text: "echo hi\n", arm, orphan: "#!/no/such\n" });
-    for (const name of ["text", "arm", "orphan"]) chmodSync(join(folder, name), 0o755);
+    const { run, folder } = bothyIn({ text: "echo hi\n", arm, orphan: "#!/no/such\n", crlf: "#!/bin/sh\r\n" });
+    for (const name of ["text", "arm", "orphan", "crlf"]) chmodSync(join(folder, name), 0o755);
     const result = await run([...EXEC, "--", ...argv]);
     expect(result.status).toBe(status);
     expect(result.stderr.trimEnd().split("\n")).toEqual([expect.stringContaining(sentence)]);

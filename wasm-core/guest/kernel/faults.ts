@@ -13,6 +13,8 @@ import { force, kernelSignal, signalProcess } from "./signals/send";
 import { SCRATCH } from "./user-memory";
 
 const SHOWN_INSTRUCTION_BYTES = 8;
+/** What compilers emit where a program must not go on. */
+const UD2 = "0f 0b";
 
 function bytesAt(thread: Thread, address: u64): string {
   const bytes: string[] = [];
@@ -71,7 +73,10 @@ export function handleFault(thread: Thread, stop: Stop): void {
   } else if (stop === Stop.GeneralProtection) {
     force(Signal.SEGV, Cause.KERNEL, 0, `the instruction ${where} (${bytesAt(thread, rip)}) is not allowed`);
   } else {
-    const what = `the instruction ${where} (${bytesAt(thread, rip)}) is not one of x86-64-v2`;
+    const bytes = bytesAt(thread, rip);
+    const what = bytes.startsWith(UD2)
+      ? `it stopped itself with a trap instruction ${where}`
+      : `the instruction ${where} (${bytes}) is not one of x86-64-v2`;
     force(Signal.ILL, Cause.ILLEGAL_OPERAND, rip, what);
     // A shell would say only "Illegal instruction", and the bytes are what a report needs.
     if (thread.process.lastFault.length > 0 && !thread.process.leadsJob)

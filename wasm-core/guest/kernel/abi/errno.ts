@@ -26,6 +26,7 @@ export const enum Errno {
   NFILE = -23,
   MFILE = -24,
   NOTTY = -25,
+  TXTBSY = -26,
   FBIG = -27,
   NOSPC = -28,
   SPIPE = -29,

@@ -194,6 +194,7 @@ export function truncate(inode: Inode | null, sizeBytes: i64): i64 {
   if (!inode) return Call.error;
   if (inode.isFolder) return Errno.ISDIR;
   if (!(inode instanceof Regular) || sizeBytes < 0) return Errno.INVAL;
+  if (inode.runs > 0) return Errno.TXTBSY;
   return inode.permits(Access.WRITE) ? (inode as Regular).truncate(sizeBytes) : Errno.ACCES;
 }
 
@@ -204,14 +205,18 @@ export function ftruncate(fd: i32, sizeBytes: i64): i64 {
   return (file.inode as Regular).truncate(sizeBytes);
 }
 
+/** FALLOC_FL_PUNCH_HOLE, with the FALLOC_FL_KEEP_SIZE that it requires. */
+const PUNCH_HOLE = 3;
+
 export function fallocate(fd: i32, mode: i32, offset: i64, length: i64): i64 {
   const file = fileAt(fd);
   if (!file) return Errno.BADF;
   if (offset < 0 || length <= 0) return Errno.INVAL;
   if (!file.isWritable) return Errno.BADF;
   if (!(file.inode instanceof Regular)) return file.inode.type === FileType.FIFO ? Errno.SPIPE : Errno.NODEV;
-  if (mode !== 0) return Errno.OPNOTSUPP;
+  if (mode !== 0 && mode !== PUNCH_HOLE) return Errno.OPNOTSUPP;
   if (offset + length < 0) return Errno.FBIG;
+  if (mode === PUNCH_HOLE) return (file.inode as Regular).erase(offset, offset + length);
   if (offset + length - file.inode.size() > freeFilePages() * PAGE_BYTES) return Errno.NOSPC;
   return (file.inode as Regular).allocate(offset, offset + length);
 }

@@ -79,6 +79,7 @@ export class Entry {
     if (inode) inode.entries.push(this);
     if (!old) return;
     removeFrom<Entry>(old.entries, this);
+    if (old.isFolder) (old as Folder).formerParent = this.folder;
     old.disposeIfUnused();
   }
 

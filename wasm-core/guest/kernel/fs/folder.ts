@@ -37,6 +37,8 @@ export class Folder extends Inode {
   /** The generation in which `names` was last complete. */
   listed: u32;
   names: Map<string, Entry> = new Map();
+  /** Where `..` leads once it is removed. */
+  formerParent: Folder | null = null;
   private misses: i32 = 0;
   private topGeneration: u32 = UNKNOWN;
 

@@ -30,6 +30,8 @@ export class Inode {
   /** The names that lead here. */
   entries: Entry[] = [];
   openFiles: i32 = 0;
+  /** How many loaded images it is the program of. While there are any, it cannot be written. */
+  runs: i32 = 0;
   /** Every name is in its journal. */
   isTouched: bool = false;
   /** The guest has set the mode or a time since its changes were last taken. */

@@ -44,8 +44,9 @@ function step(folder: Folder, name: string): Inode | null {
   if (!folder.permits(Access.EXECUTE)) return refuse<Inode>(Errno.ACCES);
   if (name.length > NAME_MAX) return refuse<Inode>(Errno.NAMETOOLONG);
   if (name === ".") return folder;
-  if (name === "..") return folder === Call.process.root ? folder : folder.parent;
-  return folder.lookup(name);
+  if (name !== "..") return folder.lookup(name);
+  if (folder === Call.process.root) return folder;
+  return folder.isRemoved && folder.formerParent ? folder.formerParent : folder.parent;
 }
 
 function walk(start: Folder, whole: string, follow: Follow): Place | null {

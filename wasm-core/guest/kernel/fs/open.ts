@@ -26,6 +26,7 @@ function openExisting(inode: Inode, flags: i32): File | null {
   if (!inode.permits((writes ? Access.WRITE : 0) | (accessMode === Open.WRONLY ? 0 : Access.READ))) {
     return refuse<File>(Errno.ACCES);
   }
+  if (writes && inode.runs > 0) return refuse<File>(Errno.TXTBSY);
   if (flags & Open.TRUNC && inode instanceof Regular) {
     const error = (inode as Regular).truncate(0);
     if (error) return refuse<File>(error);
@@ -47,6 +48,7 @@ function openPath(folderFd: i32, path: string, flags: i32, mode: i32): File | nu
   const creates = (flags & (Open.CREAT | Open.PATH)) === Open.CREAT;
   const mustCreate = creates && (flags & Open.EXCL) !== 0;
   if (creates && flags & Open.DIRECTORY) return refuse<File>(Errno.INVAL);
+  if (creates && path.endsWith("/")) return locate(folderFd, path, Follow.NEVER) ? refuse<File>(Errno.ISDIR) : null;
   const place = locate(folderFd, path, mustCreate || flags & Open.NOFOLLOW ? Follow.BEFORE_SLASH : Follow.ALWAYS);
   if (!place) return null;
   const inode = place.inode;

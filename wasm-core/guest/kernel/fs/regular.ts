@@ -173,6 +173,22 @@ export class Regular extends Inode {
     return error;
   }
 
+  /** Makes a range read as zeros, and keeps the size. */
+  erase(start: i64, end: i64): Errno {
+    if (this.size() > MAX_SCANNED_BYTES) return Errno.OPNOTSUPP;
+    const error = this.adopt();
+    if (error) return error;
+    for (let at = start; at < min(end, this.size()); at = (at | PAGE_MASK) + 1) {
+      if (!this.pages.frames.get(at >> PAGE_BITS)) continue;
+      const frame = this.pages.frameToWrite(at >> PAGE_BITS);
+      if (!frame) return Errno.NOSPC;
+      const within = u32(at) & PAGE_MASK;
+      memory.fill(frame + within, 0, usize(min<i64>(PAGE_BYTES - within, end - at)));
+    }
+    this.contentChanged();
+    return Errno.NONE;
+  }
+
   read(into: Transfer, start: i64): Errno {
     const pages = this.pages;
     for (let position = start; into.remaining > 0 && position < this.size(); ) {

@@ -28,6 +28,12 @@ const MAX_ARGUMENT_BYTES = 1 << 17;
 const MAX_ALL_ARGUMENTS_BYTES = 1 << 21;
 
 let argumentBytes = 0;
+let lastProgramSought = "";
+
+/** After `execute` fails with ENOENT, the interpreter or dynamic linker that was not there. */
+export function missingProgram(): string {
+  return lastProgramSought;
+}
 
 function readStrings(address: u64): string[] {
   const strings: string[] = [];
@@ -43,6 +49,7 @@ function readStrings(address: u64): string[] {
 }
 
 function findProgram(folderFd: i32, path: string, flags: i32 = 0): Regular | null {
+  lastProgramSought = path;
   const inode = find(folderFd, path, flags);
   if (!inode) return null;
   if (inode.type === FileType.LINK) return refuse<Regular>(Errno.LOOP);
@@ -117,6 +124,7 @@ function runElf(file: Regular, path: string, args: string[], variables: string[]
 
   const image = new Image(new AddressSpace());
   image.program = file;
+  file.runs++;
   growStack(image, Call.process.limits.current(Resource.STACK));
   if (program.hasExecutableStack) {
     image.space.protect(

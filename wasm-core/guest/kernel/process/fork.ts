@@ -46,6 +46,7 @@ function newProcess(id: i32, flags: u64): Process {
   child.jobId = creator.jobId;
   child.umask = creator.umask;
   child.niceness = creator.niceness;
+  child.ioPriority = creator.ioPriority;
   child.personality = creator.personality;
   child.gainsNoPrivileges = creator.gainsNoPrivileges;
   child.credentials = creator.credentials;

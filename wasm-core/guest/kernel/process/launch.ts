@@ -6,7 +6,7 @@ import { Call } from "../call";
 import { find } from "../fs/lookup";
 import { chdir } from "../fs/names";
 import { tell } from "../jobs";
-import { execute } from "./exec";
+import { execute, missingProgram } from "./exec";
 import { exitProcess } from "./exit";
 
 const CANNOT_RUN = 126;
@@ -23,7 +23,8 @@ export class Launch {
 
   /** PENDING, or NO_RESULT when the program runs or the process has ended. */
   attempt(): i32 {
-    if (this.args.length === 0) return fail(CANNOT_RUN, "A command needs a program, and no word of it may hold a NUL.");
+    if (this.args.length === 0 || this.args[0].length === 0)
+      return fail(CANNOT_RUN, "A command needs a program, and no word of it may hold a NUL.");
     if (this.folder.length > 0 && !this.hasEnteredFolder) {
       const error = chdir(this.folder);
       if (error)
@@ -42,11 +43,11 @@ export class Launch {
       isRefused = true;
     }
     if (isRefused) return fail(CANNOT_RUN, `${name} is not an executable file.`);
-    return fail(NOT_FOUND, `There is no program named ${name} in the sandbox.`);
+    return fail(NOT_FOUND, `There is no program named ${name} in the sandbox${adviceOn(name)}.`);
   }
 
   private candidates(name: string): string[] {
-    if (name.includes("/") || name.length === 0) return [name];
+    if (name.includes("/")) return [name];
     const paths: string[] = [];
     for (let i = 0; i < this.variables.length; i++) {
       if (!this.variables[i].startsWith("PATH=")) continue;
@@ -57,8 +58,18 @@ export class Launch {
   }
 }
 
+function adviceOn(name: string): string {
+  if (name.includes(" ")) return "; to run a command line, give it to `sh -c`";
+  const isHere = !name.includes("/") && find(AT_FDCWD, name) !== null;
+  return isHere ? `; the one in this folder is ./${name}` : "";
+}
+
 function reasonOf(error: i32): string {
-  if (error === Errno.NOENT) return "needs an interpreter or dynamic linker that is not in the sandbox";
+  if (error === Errno.NOENT) {
+    return missingProgram().endsWith("\r")
+      ? "has Windows line ends (CRLF), so its #! line names no program"
+      : `needs an interpreter that is not in the sandbox: ${missingProgram()}`;
+  }
   if (error === Errno.NOMEM || error === Errno.NOSPC) return "does not fit in the sandbox's memory";
   if (error === Errno.TOOBIG) return "was given more arguments than Linux allows";
   if (error === Errno.LOOP) return "names too long a chain of interpreters";

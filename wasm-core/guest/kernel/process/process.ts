@@ -61,11 +61,14 @@ export class Image {
     memory.copy(changetype<usize>(copy), changetype<usize>(this), offsetof<Image>());
     copy.space = this.space.fork();
     copy.users = 1;
+    if (this.program) this.program!.runs++;
     return copy;
   }
 
   leave(): void {
-    if (--this.users === 0) this.space.destroy();
+    if (--this.users > 0) return;
+    if (this.program) this.program!.runs--;
+    this.space.destroy();
   }
 }
 
@@ -81,6 +84,7 @@ export class Process {
   leadsJob: bool = false;
   umask: i32 = 0o022;
   niceness: i32 = 0;
+  ioPriority: i32 = 0;
   personality: u32 = 0;
   credentials: Credentials = new Credentials();
   limits: Limits = new Limits();

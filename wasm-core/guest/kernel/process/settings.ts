@@ -13,6 +13,8 @@ import { membersOf, Process, processes, Session, threads } from "./process";
 export const MAX_NAME_LENGTH = 15;
 const MAX_NICENESS = 19;
 const MIN_NICENESS = -20;
+const IO_PRIORITY_OF_PROCESS: u32 = 1;
+const MAX_IO_PRIORITY: u32 = 0x7fff;
 const QUERY_PERSONALITY = u32.MAX_VALUE;
 
 const enum Setting {
@@ -94,6 +96,18 @@ export function setpriority(which: u32, who: i32, wanted: i32): i64 {
   if (wanted < process.niceness && !Call.process.credentials.isRoot) return Errno.ACCES;
   process.niceness = max(MIN_NICENESS, min(MAX_NICENESS, wanted));
   return 0;
+}
+
+export function getIoPriority(which: u32, who: i32): i64 {
+  const process = processOf(who);
+  return which !== IO_PRIORITY_OF_PROCESS ? Errno.INVAL : process ? process.ioPriority : Errno.SRCH;
+}
+
+export function setIoPriority(which: u32, who: i32, wanted: u32): i64 {
+  const process = processOf(who);
+  if (which !== IO_PRIORITY_OF_PROCESS || wanted > MAX_IO_PRIORITY) return Errno.INVAL;
+  if (process) process.ioPriority = wanted;
+  return process ? 0 : Errno.SRCH;
 }
 
 export function personality(wanted: u32): i64 {

@@ -48,6 +48,7 @@ const FALLS_BACK = "Programs do without it, as on an older kernel.";
 const IN_MEMORY = "Files are in memory until their changes land, so it only checks its arguments.";
 const NO_SWAP = "Nothing is ever swapped out, so it only checks its arguments.";
 const NO_ATTRIBUTES = "No file has extended attributes.";
+const IO_PRIORITY = "Of one process. It is stored and changes nothing.";
 const ONE_POLICY = "Only the default policy exists.";
 const OWN_OWNERS = "Owners last only as long as the sandbox.";
 
@@ -98,7 +99,12 @@ function registerFiles(): void {
   full(280, "utimensat", (a, b, c, d) => attributes.utimensat(i32(a), b, c, i32(d)));
   full(76, "truncate", (a, b) => attributes.truncate(at(a), b));
   full(77, "ftruncate", (a, b) => attributes.ftruncate(i32(a), b));
-  partial(285, "fallocate", "No flags.", (a, b, c, d) => attributes.fallocate(i32(a), i32(b), c, d));
+  partial(
+    285,
+    "fallocate",
+    "The only flags are those that punch a hole, which zeroes it and frees nothing.",
+    (a, b, c, d) => attributes.fallocate(i32(a), i32(b), c, d),
+  );
   partial(74, "fsync", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.INVAL));
   partial(75, "fdatasync", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.INVAL));
   partial(162, "sync", IN_MEMORY, () => 0);
@@ -312,6 +318,8 @@ function registerProcesses(): void {
   partial(141, "setpriority", "It is stored; all threads get equal turns.", (a, b, c) =>
     settings.setpriority(u32(a), i32(b), i32(c)),
   );
+  partial(251, "ioprio_set", IO_PRIORITY, (a, b, c) => settings.setIoPriority(u32(a), i32(b), u32(c)));
+  partial(252, "ioprio_get", IO_PRIORITY, (a, b) => settings.getIoPriority(u32(a), i32(b)));
   partial(142, "sched_setparam", ONE_POLICY, (a, b) => settings.setScheduling(i32(a), 0, b));
   full(143, "sched_getparam", (a, b) => settings.getScheduling(i32(a), b));
   partial(144, "sched_setscheduler", ONE_POLICY, (a, b, c) => settings.setScheduling(i32(a), i32(b), c));
@@ -401,7 +409,7 @@ function registerMissing(): void {
   missing(236, "vserver");
   missing(237, "mbind set_mempolicy get_mempolicy", FALLS_BACK);
   missing(240, "mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr kexec_load");
-  missing(248, "add_key request_key keyctl ioprio_set ioprio_get");
+  missing(248, "add_key request_key keyctl");
   missing(256, "migrate_pages");
   missing(272, "unshare");
   missing(274, "get_robust_list");
