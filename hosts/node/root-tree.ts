@@ -78,11 +78,15 @@ export class RootTree implements Tree {
   }
 
   read(path: string, offsetBytes: number, lengthBytes: number): Uint8Array {
+    const bytes = Buffer.allocUnsafeSlow(lengthBytes);
+    return bytes.subarray(0, this.readInto(path, offsetBytes, bytes));
+  }
+
+  readInto(path: string, offsetBytes: number, into: Uint8Array): number {
     if (SETTINGS.test(path) ? !this.stat(path) : !this.#isShown(path)) throw new Error(`${path} is not shown.`);
     const descriptor = openSync(join(this.#root, path), constants.O_RDONLY | constants.O_NOFOLLOW);
     try {
-      const bytes = Buffer.allocUnsafeSlow(lengthBytes);
-      return bytes.subarray(0, readSync(descriptor, bytes, 0, lengthBytes, offsetBytes));
+      return readSync(descriptor, into, 0, into.length, offsetBytes);
     } finally {
       closeSync(descriptor);
     }

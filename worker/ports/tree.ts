@@ -28,4 +28,6 @@ export interface Tree {
   list(path: string): Awaitable<readonly ListedEntry[]>;
   /** Gives fewer bytes than asked for only at the end of the file. Throws when the file may not be read. */
   read(path: string, offsetBytes: number, lengthBytes: number): Awaitable<Uint8Array>;
+  /** A read that needs no new buffer, and gives the count. Undefined when only `read` can answer. */
+  readInto?(path: string, offsetBytes: number, into: Uint8Array): number | undefined;
 }

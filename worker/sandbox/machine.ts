@@ -193,7 +193,7 @@ class LocalMachine implements Machine {
         installModule(this.#guest, pointer, sizeBytes, tableLength),
       profileRow: (table: number, name: number, nameBytes: number, count: number, timeMs: number) =>
         addToProfile(this.#profile, table, text(name, nameBytes), count, timeMs),
-      monotonicMs: () => performance.now(),
+      monotonicMs: performance.now.bind(performance),
       wallOffsetMs: () => {
         const offsetMs = Date.now() - performance.now();
         if (Math.abs(offsetMs - this.#wallOffsetMs) > CLOCK_STEP_MS) this.#wallOffsetMs = offsetMs;

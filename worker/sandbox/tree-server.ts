@@ -60,8 +60,12 @@ export class TreeServer {
 
   read(guest: Guest, pathPointer: number, pathBytes: number, offset: number, length: number, out: number): number {
     const path = readText(guest, pathPointer, pathBytes);
-    const answer = this.#ask(`read ${offset} ${length} ${path}`, () => this.#tree.read(path, offset, length));
+    const answer = this.#ask<Uint8Array | number>(
+      `read ${offset} ${length} ${path}`,
+      () => this.#tree.readInto?.(path, offset, guest.view(out, length)) ?? this.#tree.read(path, offset, length),
+    );
     if (typeof answer === "number") return answer;
+    if (typeof answer.value === "number") return answer.value;
     guest.view(out, length).set(answer.value);
     return answer.value.length;
   }

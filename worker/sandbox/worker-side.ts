@@ -62,7 +62,9 @@ export class WorkerSide {
   }
 
   mount(): Promise<void> {
-    return this.#machine.mount(this.#owner);
+    // A proxy seems to have every method, `readInto` too.
+    const { stat, list, read } = this.#owner;
+    return this.#machine.mount({ stat, list, read });
   }
 
   async run(id: number, command: PlainCommand): Promise<Exit> {

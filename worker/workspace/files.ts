@@ -54,6 +54,7 @@ export function folderFiles(folder: Folder): Files {
     stat: (path) => folder.stat(path),
     list: (path) => andThen(folder.list(path), (all) => all.filter(({ name }) => !name.startsWith(STAGING_PREFIX))),
     read: (path, offsetBytes, lengthBytes) => folder.read(path, offsetBytes, lengthBytes),
+    readInto: (path, offsetBytes, into) => folder.readInto?.(path, offsetBytes, into),
   };
 }
 

@@ -56,6 +56,13 @@ export class WorkspaceView implements View {
     });
   }
 
+  /** Only for a command, and once `read` has noted the file. */
+  readInto(path: string, offsetBytes: number, into: Uint8Array): number | undefined {
+    const { reads, parent, overlay } = this.#session;
+    const rooted = this.#readable(path);
+    return parent && !reads.isOpenTo(rooted) ? overlay.files.readInto?.(rooted, offsetBytes, into) : undefined;
+  }
+
   /** The workspace path for a path as someone typed it, with links followed. Throws if it leads outside. */
   resolve(path: string): Promise<string> {
     return resolvePath(this, path);

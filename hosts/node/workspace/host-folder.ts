@@ -41,6 +41,14 @@ function kindOf(entry: fs.Stats | fs.Dirent<string | Buffer>): Entry["kind"] | u
   return entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : undefined;
 }
 
+function fill(bytes: Uint8Array, file: number, offsetBytes: number): number {
+  let filled = 0;
+  for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
+    count = fs.readSync(file, bytes, filled, bytes.length - filled, offsetBytes + filled);
+  }
+  return filled;
+}
+
 function swapCase(name: string): string {
   return name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
 }
@@ -107,12 +115,14 @@ export class HostFolder implements Folder {
       const stats = fs.fstatSync(file);
       if (!stats.isFile()) throw new BothyError("file-refused", `${this.#shown(path)} is not a file.`);
       const bytes = new Uint8Array(Math.max(0, Math.min(lengthBytes, stats.size - offsetBytes)));
-      let filled = 0;
-      for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
-        count = fs.readSync(file, bytes, filled, bytes.length - filled, offsetBytes + filled);
-      }
+      const filled = fill(bytes, file, offsetBytes);
       return filled < bytes.length ? bytes.slice(0, filled) : bytes;
     });
+  }
+
+  readInto(path: string, offsetBytes: number, into: Uint8Array): number | undefined {
+    if (this.#borrowedConfig(path)) return undefined;
+    return this.#withFile(path, (file) => (fs.fstatSync(file).isFile() ? fill(into, file, offsetBytes) : undefined));
   }
 
   foldsNames(): boolean {

@@ -8,6 +8,8 @@ export const NEVER: i64 = i64.MAX_VALUE;
 /** Programs read a monotonic time of zero as unset, so the machine has been up for a while when it starts. */
 const UPTIME_AT_START: i64 = 100 * SECOND;
 
+let lastWallOffset: i64 = 0;
+
 export function fromMilliseconds(timeMs: f64): i64 {
   const whole = floor(timeMs);
   const limit = f64(NEVER / MILLISECOND - 1);
@@ -24,7 +26,12 @@ export function monotonic(): i64 {
 
 /** What to add to the monotonic clock for the time since 1970. */
 export function wallOffset(): i64 {
-  return fromMilliseconds(wallOffsetMs()) - UPTIME_AT_START;
+  return lastWallOffset;
+}
+
+/** The host's clock is seldom set, so it is asked once a turn and not at each reading. */
+export function followWallClock(): void {
+  lastWallOffset = fromMilliseconds(wallOffsetMs()) - UPTIME_AT_START;
 }
 
 export function wallClock(): i64 {

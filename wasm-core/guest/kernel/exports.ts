@@ -4,7 +4,7 @@ import { PAGE_BYTES, setMemoryLimit } from "../memory/frames";
 import { Activity, Profile } from "../profile/profile";
 import { Signal } from "./abi/signals";
 import { stringOf } from "./bytes";
-import { fromHostTime, nextDeadline, toHostTime, wallClock } from "./clock";
+import { followWallClock, fromHostTime, nextDeadline, toHostTime, wallClock } from "./clock";
 import { deviceFolder } from "./fs/devices";
 import { PINNED, UNKNOWN, Zone } from "./fs/entry";
 import { Folder } from "./fs/folder";
@@ -29,6 +29,7 @@ function asTop(folder: Folder): Folder {
 export function guestBoot(memoryPages: u32, processLimit: i32): void {
   setMemoryLimit(u64(memoryPages) * PAGE_BYTES);
   setMachineTaskLimit(processLimit);
+  followWallClock();
   registerSystemCalls();
   const root = asTop(new Folder(0o755, Zone.SYSTEM, UNKNOWN));
   const workspace = asTop(new Folder(0o755, Zone.WORKSPACE, UNKNOWN));
@@ -54,6 +55,7 @@ export function guestStart(job: i32, launch: usize, launchBytes: i32, columns: i
 
 export function guestRun(deadlineMs: f64): bool {
   Profile.enter(Activity.Kernel);
+  followWallClock();
   const isBusy = runThreads(fromHostTime(deadlineMs));
   Profile.enter(Activity.Host);
   return isBusy;

@@ -65,6 +65,9 @@ export class FilePages extends Pages {
   /** The whole file is being fetched to be kept, so no part of it may be dropped. */
   isBeingAdopted: bool = false;
   private fetchedPages: u32 = 0;
+  /** The latest run of fetches that each began where the last had ended. */
+  private runStart: u64 = 0;
+  private runEnd: u64 = 0;
 
   constructor(public file: Regular) {
     super();
@@ -109,7 +112,11 @@ export class FilePages extends Pages {
   }
 
   private store(firstPage: u64, sizeBytes: u32): bool {
-    if (this.fetchedPages >= MAX_STREAMED_PAGES && this.mappings === 0) {
+    if (firstPage !== this.runEnd) this.runStart = firstPage;
+    this.runEnd = firstPage + (sizeBytes >> PAGE_BITS);
+    // A long run reuses the same few frames, which then stay in the processor's cache.
+    const isFull = this.fetchedPages >= MAX_STREAMED_PAGES || firstPage - this.runStart >= u64(MAX_STREAMED_PAGES);
+    if (isFull && this.mappings === 0 && !this.isBeingAdopted) {
       this.evict();
       this.leaveCache();
     }
