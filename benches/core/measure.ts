@@ -62,3 +62,7 @@ export async function contest({ work, amount, unit, ours, peers, times }: Contes
     isMet: rate >= times * best.rate,
   };
 }
+
+export function under(work: string, value: number, limit: number, unit: string): Figure {
+  return { work, ours: `${rounded(value)} ${unit}`, peer: "", target: `under ${limit} ${unit}`, isMet: value < limit };
+}

@@ -10,8 +10,8 @@ import { Database } from "../../hosts/node/workspace/sqlite-store.ts";
 import { Ledger } from "../../worker/ledger/ledger.ts";
 import { Records } from "../../worker/ledger/records.ts";
 import type { Store } from "../../worker/ports/store.ts";
-import { AUTHOR, CELL_ELEMENTS, cellEdits } from "./cells.ts";
-import { contest, type Figure, median, rounded } from "./measure.ts";
+import { AUTHOR, CELL_ELEMENTS, cellEdits, fillHistory } from "./cells.ts";
+import { contest, type Figure, median, under } from "./measure.ts";
 
 const BATCH = 1000;
 const standing = { mayWrite: true };
@@ -72,24 +72,11 @@ export async function openingFigures(scratch: string): Promise<Figure[]> {
   const [folder, home] = [join(scratch, "folder"), join(scratch, "home")];
   mkdirSync(folder);
   const { store } = await folderHost(folder, { home });
-  const ledger = await ledgerOn(store);
-  const next = cellEdits();
-  for (let batch = 0; batch < 100; batch++) {
-    await ledger.submitAll(Array.from({ length: 10_000 }, () => ({ changeSet: next(1), standing })));
-  }
+  await fillHistory(await ledgerOn(store), 10_000);
   await store.close();
   const library = new URL("../../dist/node/index.js", import.meta.url).href;
   const printed = execFileSync(process.execPath, ["--input-type=module", "-e", OPEN_AND_ASK, library, folder, home]);
   const { openMs, whyMs, megabytes } = JSON.parse(`${printed}`);
-  const under = (work: string, value: number, limit: number, unit: string): Figure => {
-    return {
-      work,
-      ours: `${rounded(value)} ${unit}`,
-      peer: "",
-      target: `under ${limit} ${unit}`,
-      isMet: value < limit,
-    };
-  };
   return [
     under("Opening 1,000,000 commits over 10,000 elements", openMs, 100, "ms"),
     under("Opening them: the whole process's memory", megabytes, 150, "MB"),

@@ -1,6 +1,6 @@
 // The store on IndexedDB: one database for each workspace.
 
-import { type IDBPDatabase, openDB, unwrap } from "idb";
+import { type IDBPDatabase, openDB, unwrap, wrap } from "idb";
 import { sameBytes } from "../../worker/core/bytes.ts";
 import { BothyError } from "../../worker/errors.ts";
 import { newerFormat } from "../../worker/ledger/migrate.ts";
@@ -78,12 +78,19 @@ export async function openIndexedDbStore(name: string): Promise<Store> {
       blocking: () => database.close(),
     }),
   );
+  // A read that follows from another joins its transaction. Writers wait for that, so it is never stale.
+  let reading: IDBObjectStore | undefined;
+  const get = (key: string): Promise<Uint8Array | undefined> => {
+    try {
+      if (reading) return wrap(reading.get(key));
+    } catch {
+      // It has ended.
+    }
+    reading = unwrap(database).transaction(TABLE).objectStore(TABLE);
+    return wrap(reading.get(key));
+  };
   return {
-    get: (keys) =>
-      guard(() => {
-        const { store } = database.transaction(TABLE);
-        return Promise.all(keys.map((key) => store.get(key)));
-      }),
+    get: (keys) => guard(() => Promise.all(keys.map(get))),
     has: (keys) =>
       guard(() => {
         const { store } = database.transaction(TABLE);

@@ -34,6 +34,17 @@ test("log, why and show name the run, and undo reverses it around a person's edi
   expect(await json("verify")).toMatchObject({ ok: true, commits: 3 });
 });
 
+test("a long log comes whole, in order, and stops at its limit", async () => {
+  const { agent, run, json } = await withAgent({}, "automatic");
+  expect(await json("log")).toEqual([]);
+  for (let turn = 0; turn < 130; turn++) await agent.write("f", `${turn}`);
+  const ids = Array.from({ length: 130 }, (_, index) => `${130 - index}`);
+  expect((await json("log")).map(({ id }) => id)).toEqual(ids);
+  expect((await run(["log", "-n", "129"])).stdout.split("\n\n").map((entry) => entry.split(" ")[0])).toEqual(
+    ids.slice(0, 129),
+  );
+});
+
 test("an undo that must leave a file says so, and fails", async () => {
   const { agent, folder, run, text } = await withAgent({ f: "1\n" }, "automatic");
   await agent.write("f", "agent\n");

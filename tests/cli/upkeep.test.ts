@@ -31,9 +31,9 @@ test("a tracked file that was removed outside is in the trash, and is restored",
 test("restore --at takes back an outside edit too, and undo returns it", async () => {
   const { folder, run, json } = await withHistory({ f: "original", untouched: "u" }, { f: "1", g: "1" });
   writeFileSync(join(folder, "f"), "mine");
-  const { commit } = await json("restore", ".", "--at", "0");
+  expect(await json("restore", ".", "--at", "0")).toMatchObject({ paths: ["f", "g"] });
   expect([readdirSync(folder), readFileSync(join(folder, "f"), "utf8")]).toEqual([["f", "untouched"], "original"]);
-  await run(["undo", commit]);
+  await run(["undo"]);
   expect(readFileSync(join(folder, "f"), "utf8")).toBe("mine");
   expect((await run(["restore", ".", "--at", "99"])).status).toBe(1);
 });

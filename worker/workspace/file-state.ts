@@ -26,7 +26,7 @@ export interface Edit {
 }
 
 export const FILE_MODE = 0o644;
-export const FOLDER_MODE = 0o755;
+const FOLDER_MODE = 0o755;
 export const OWNER_READS = 0o400;
 /** Set-user-id and its like never reach the host. */
 export const MODE_BITS = 0o777;

@@ -2,7 +2,7 @@
 
 import type { Json } from "../core/json.ts";
 import type { Author, ChangeSet, Commit, Operation } from "../ledger/change-set.ts";
-import { KEY } from "../ledger/keys.ts";
+import { KEY, PREFIX } from "../ledger/keys.ts";
 import type { Engine } from "./engine.ts";
 import { type Edit, type FileState, notable, partOfElement, pathOfElement } from "./file-state.ts";
 import type { Rebased } from "./operations.ts";
@@ -86,11 +86,18 @@ export interface Excerpt {
   readonly part?: string;
 }
 
+/** Few commits are undone, so one scan usually settles them all, where IndexedDB would take a request for each. */
+async function undoneAmong({ records: { store } }: Engine, keys: readonly string[]): Promise<boolean[]> {
+  const all = new Set(await store.keys({ prefix: PREFIX.undone, limit: keys.length + 1 }));
+  return all.size > keys.length ? store.has(keys) : keys.map((key) => all.has(key));
+}
+
 export async function receiptsOf(engine: Engine, excerpts: readonly Excerpt[]): Promise<Receipt[]> {
-  const undos = await engine.records.getAll<number>(excerpts.map(({ commit }) => KEY.undoneBy(commit.number)));
+  const keys = excerpts.map(({ commit }) => KEY.undoneBy(commit.number));
+  const mayBeUndone = await undoneAmong(engine, keys);
   const receipts: Receipt[] = [];
   for (const [index, excerpt] of excerpts.entries()) {
-    const undo = undos[index] && (await undoneBy(engine, excerpt.commit.number));
+    const undo = mayBeUndone[index] ? await undoneBy(engine, excerpt.commit.number) : undefined;
     receipts.push(receiptOf(engine, excerpt, undo));
   }
   return receipts;

@@ -25,11 +25,11 @@ export interface Undone {
 
 export const NOT_KEPT = "Its earlier content is no longer kept.";
 
-/** The latest work of an agent or a command that still stands. */
+/** The latest work of an agent or a command, `restore` among them, that still stands. */
 async function latestId(engine: Engine): Promise<string> {
   for await (const commit of engine.ledger.commits()) {
     const { author, via, number } = commit;
-    const isWanted = via === "command" || (author.kind === "agent" && via !== "undo");
+    const isWanted = via === "command" || via === "restore" || (author.kind === "agent" && via !== "undo");
     if (isWanted && touchesScope(engine, editsOf(commit)) && (await undoneBy(engine, number)) === undefined) {
       return author.run ?? String(number);
     }

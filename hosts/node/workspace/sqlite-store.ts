@@ -85,7 +85,8 @@ export class Database {
     this.#connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     const layout = this.#rows("PRAGMA user_version", [])[0]?.[0] as number;
     if (layout > LAYOUT) throw newerFormat(this.#path);
-    this.#connection.exec("PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -32768");
+    // The system caches the file too. A small cache reuses its memory, where a large one faults in more at each read.
+    this.#connection.exec("PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -2048");
     if (layout === LAYOUT) return;
     this.#connection.exec(`
       PRAGMA page_size = 8192;
