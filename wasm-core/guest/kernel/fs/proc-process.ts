@@ -10,7 +10,7 @@ import { Process, threads } from "../process/process";
 import { FilePages } from "./file-pages";
 import { GeneratedFile, GeneratedFolder } from "./generated";
 import { Inode, Link } from "./inode";
-import { describeMounts } from "./proc";
+import { describeMounts, describeMountsInDetail } from "./proc";
 
 /** The column at which /proc/PID/maps names a mapping. */
 const MAPS_NAME_COLUMN = 73;
@@ -108,7 +108,7 @@ class ProcessFile extends GeneratedFile {
     if (name === "environ") return memoryOf(process, image.environmentStart, image.environmentEnd);
     if (name === "comm") return `${title}\n`;
     if (name === "maps") return describeMappings(process);
-    if (name === "mountinfo") return "1 1 0:1 / / rw - tmpfs bothy rw\n";
+    if (name === "mountinfo") return describeMountsInDetail();
     if (name === "mounts") return describeMounts();
     if (name === "stat") return describeForPrograms(process, this.threadId, title);
     if (name === "statm") return `${mappedBytes(process) >> PAGE_BITS} ${process.residentPages()} 0 0 0 0 0\n`;

@@ -15,7 +15,8 @@ import { GeneratedFile, GeneratedFolder } from "./generated";
 import { Inode, Link } from "./inode";
 import { ProcessFolder } from "./proc-process";
 
-const MOUNTS = "bothy / tmpfs rw 0 0\n";
+const MOUNT_POINTS = ["/", "/proc", "/sys", "/dev"];
+const MOUNT_TYPES = ["tmpfs", "proc", "sysfs", "devtmpfs"];
 const CPU_FLAGS =
   "fpu tsc cx8 cmov clflush mmx fxsr sse sse2 syscall nx lm pni ssse3 cx16 sse4_1 sse4_2 popcnt lahf_lm";
 
@@ -95,7 +96,13 @@ function add(top: Folder, path: string, generate: () => string): void {
 }
 
 export function describeMounts(): string {
-  return MOUNTS;
+  return MOUNT_POINTS.map<string>((point: string, i: i32) => `bothy ${point} ${MOUNT_TYPES[i]} rw 0 0\n`).join("");
+}
+
+export function describeMountsInDetail(): string {
+  return MOUNT_POINTS.map<string>(
+    (point: string, i: i32) => `${i + 1} 1 0:1 / ${point} rw - ${MOUNT_TYPES[i]} bothy rw\n`,
+  ).join("");
 }
 
 export function procFolder(): Folder {
