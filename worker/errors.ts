@@ -40,6 +40,9 @@ const NEXT_STEPS = {
   "no-run": "Start one with `bothy run TASK`.",
   "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",
   "no-network": "Add what the guest needs as an environment or as files.",
+  "host-refused": "Allow only hosts that you trust with the workspace's files.",
+  "host-unknown": "Check the name and the connection.",
+  "forward-failed": "Choose another port, or 0 for any that is free.",
   "sandbox-stopped": "Start a new sandbox.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;

@@ -8,12 +8,14 @@ import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../
 import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { compileCore } from "../node/core.ts";
+import { nodeNetwork } from "../node/network.ts";
 import { openSystemTree } from "../node/system-tree.ts";
+import { forwardsOf, type NetworkFlags, networkOf } from "./network.ts";
 import { notice, oneLine, paint } from "./output.ts";
 import { withProgress } from "./progress.ts";
 import { withWorkspace } from "./workspace.ts";
 
-export interface GuestFlags {
+export interface GuestFlags extends NetworkFlags {
   readonly with?: readonly string[];
   readonly root?: string;
   readonly env?: readonly string[];
@@ -39,6 +41,7 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOpti
     with: flags.with?.flatMap((names) => names.split(",")),
     root: flags.root === undefined ? undefined : resolve(flags.root),
     hidden: [folder],
+    network: networkOf(flags),
     jit: flags.eagerJit ? "eager" : flags.jit,
     limits: limitsFrom(flags.memory === undefined ? {} : { memoryBytes: Number(flags.memory) * 2 ** 20 }),
   };
@@ -51,11 +54,19 @@ export function withGuest<T>(
   work: (machine: Machine, workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const options = sandboxOptionsOf(folder, flags);
+  const forwards = forwardsOf(flags);
   return withWorkspace(folder, async (workspace) => {
     const system = await withProgress((onProgress) => openSystemTree({ ...options, onProgress }));
     const onProfile = flags.profile ? (await import("./profile.ts")).printProfile : undefined;
-    const machine = await startMachine(await compileCore(), system, { ...options, onProfile });
+    const machine = await startMachine(await compileCore(), system, {
+      ...options,
+      onProfile,
+      hostNetwork: nodeNetwork,
+    });
     try {
+      for (const { guestPort, hostPort } of forwards) {
+        say(`Port ${guestPort} in the sandbox is at http://127.0.0.1:${await machine.forward(guestPort, hostPort)}/`);
+      }
       return await work(machine, workspace);
     } finally {
       await machine.close();

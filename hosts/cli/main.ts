@@ -12,12 +12,15 @@ const program = new Command("bothy")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
 
 const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const FORWARD = "let this computer reach a port of the sandbox on its own loopback";
 const sandboxCommand = (name: string): Command =>
   program
     .command(name)
     .option("--with <env>", "add an environment, such as python", gather)
     .option("--root <dir>", "use this unpacked Linux tree, read-only, in place of an environment")
     .option("--env <name=value>", "set a variable in the sandbox", gather)
+    .option("--allow-host <host>", "let the sandbox reach a public host, such as example.com or *.example.com", gather)
+    .option("--allow-local <host>", "let it reach a loopback or private host, such as localhost:5432", gather)
     .option("--memory <mib>", "limit the sandbox's memory (default: 1024)")
     .option("--no-jit", "interpret every instruction")
     .option("--eager-jit", "translate every instruction, however cold: slow, for testing the translator");
@@ -54,12 +57,14 @@ sandboxCommand("exec")
   .argument("<command...>")
   .option("--dry-run", "show the changes, and land none")
   .option("--timeout <seconds>", "stop the program after this long")
+  .option("--forward <[host-port:]port>", FORWARD, gather)
   .option("--profile", "report where the sandbox's time went")
   .option("--json", "print the output, the status and the changes as JSON")
   .passThroughOptions()
   .action(lazily(async () => (await import("./commands/exec.ts")).exec, EXIT.execFailed));
 sandboxCommand("shell")
   .description("open a shell in the sandbox; each command's changes land as it ends")
+  .option("--forward <[host-port:]port>", FORWARD, gather)
   .action(lazily(async () => (await import("./commands/shell.ts")).shell, EXIT.execFailed));
 
 // Environments

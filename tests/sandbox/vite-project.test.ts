@@ -19,7 +19,8 @@ async function main() {
   const { timedOut } = await sandbox.exec("while :; do :; done", { timeoutMs: 200 });
   const made = (await sandbox.exec("cat b")).stdout;
   await sandbox.close();
-  return JSON.stringify({ stdout, stderr, notices, changed: changes.map(({ path }) => path), timedOut, made });
+  const refusal = await Sandbox.create({ network: ["a.example"] }).catch(({ code }) => code);
+  return JSON.stringify({ refusal, stdout, stderr, notices, changed: changes.map(({ path }) => path), timedOut, made });
 }
 main().catch(String).then((text) => { document.body.innerHTML = "<output></output>"; document.body.firstChild.append(text); });
 `;
@@ -45,6 +46,7 @@ async function shownAt(address = "") {
 }
 
 const EXPECTED = JSON.stringify({
+  refusal: "no-network",
   stdout: "42\n",
   stderr: "",
   notices: [],

@@ -11,6 +11,15 @@ export type TreeId = (typeof TREE)[keyof typeof TREE];
 export const KINDS = [undefined, "file", "folder", "link"] as const;
 
 export const STREAM = { stdin: 0, stdout: 1, stderr: 2 } as const;
+/** Linux's error numbers, negated. */
+export const ERRNO = {
+  EAGAIN: -11,
+  ENETUNREACH: -101,
+  ENOBUFS: -105,
+  ETIMEDOUT: -110,
+  ECONNREFUSED: -111,
+  EHOSTUNREACH: -113,
+} as const;
 export const SIGKILL = 9;
 export const SIGTERM = 15;
 
@@ -48,6 +57,19 @@ export interface GuestExports extends CoreExports {
   /** Reports each touched path through the `touched` and `content` imports. */
   guestTakeChanges(tree: TreeId): void;
   guestKeep(path: number, pathBytes: number): void;
+  /** The host has connected a link that the guest asked for, or gives the error number of its failure. */
+  guestLinkDialled(link: number, error: number): void;
+  /** Connects a new link to a port on the guest's loopback. False when nothing listens there. */
+  guestLinkConnect(link: number, port: number): number;
+  /** Bytes that the guest sent: 0 at their end, or an error number, which is EAGAIN when there are none yet. */
+  guestLinkRead(link: number, pointer: number, capacityBytes: number): number;
+  /** Bytes that the guest's socket accepted, or an error number. */
+  guestLinkWrite(link: number, pointer: number, sizeBytes: number): number;
+  /** False once the guest has closed its socket. */
+  guestLinkIsHeld(link: number): number;
+  /** No more bytes will come for the guest. */
+  guestLinkEnd(link: number): void;
+  guestLinkClose(link: number, isBroken: boolean): void;
   /** Reports the system call table through the `systemCall` import. */
   guestListSystemCalls(): void;
 }

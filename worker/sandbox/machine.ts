@@ -2,14 +2,18 @@
 
 import { type HostImports, instantiateCore } from "../core/instance.ts";
 import { BothyError } from "../errors.ts";
+import type { Network } from "../ports/network.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { ChangeReport, type TouchedFields } from "./change-report.ts";
 import { toChanges } from "./changes.ts";
 import { type Guest, type GuestExports, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
-import { RunningJob, TRANSFER_BYTES } from "./job.ts";
+import { type JobContext, RunningJob, TRANSFER_BYTES } from "./job.ts";
 import { limitsFrom } from "./limits.ts";
 import { MemoryTree } from "./memory-tree.ts";
+import { Gateway, noRelay } from "./network/gateway.ts";
+import { guestSettings } from "./network/guest-settings.ts";
+import { Policy } from "./network/policy.ts";
 import { Pacer } from "./pacer.ts";
 import type { Command, Job, Machine, SandboxOptions } from "./port.ts";
 import { addToProfile, emptyProfile, type Profile } from "./profile.ts";
@@ -29,14 +33,24 @@ const MIN_COLLECTION_GAP_MS = 150;
 const CLOCK_STEP_MS = 50;
 const CLOSED = "The sandbox was closed.";
 
-type MachineOptions = Pick<SandboxOptions, "jit" | "limits"> & {
+type MachineOptions = Pick<SandboxOptions, "jit" | "limits" | "network"> & {
+  /** Left out, no host can be allowed and no port forwarded. */
+  readonly hostNetwork?: Network;
   /** Turns profiling on, and gets the result when the machine closes. */
   readonly onProfile?: (profile: Profile) => void;
 };
 
 /** `system` is everything outside /workspace, /tmp, /dev, /proc and /sys. Commands run as root. */
-export async function startMachine(core: WebAssembly.Module, system: Tree, options?: MachineOptions): Promise<Machine> {
-  const machine = new LocalMachine(system);
+export async function startMachine(
+  core: WebAssembly.Module,
+  system: Tree,
+  options: MachineOptions = {},
+): Promise<Machine> {
+  const { network = {}, hostNetwork } = options;
+  const policy = new Policy(network);
+  if (!policy.isOff && !hostNetwork) throw noRelay();
+  const settings = hostNetwork && !policy.isOff ? await guestSettings(system, hostNetwork, network) : undefined;
+  const machine = new LocalMachine(settings?.system ?? system, policy, settings?.variables);
   await machine.boot(core, options);
   return machine;
 }
@@ -47,9 +61,12 @@ class LocalMachine implements Machine {
   readonly #trees: [system: Tree, workspace: Tree];
   readonly #servers: [system: TreeServer, workspace: TreeServer];
   readonly #profile = emptyProfile();
+  readonly #policy: Policy;
+  readonly #variables: Command["env"];
   #onProfile: MachineOptions["onProfile"];
   #guest!: Guest;
-  #transfer = 0;
+  #context!: JobContext;
+  #gateway!: Gateway;
   #lastJob = 0;
   #report = new ChangeReport();
   #msUntilCollection = MIN_COLLECTION_GAP_MS;
@@ -58,20 +75,24 @@ class LocalMachine implements Machine {
   /** Why the machine takes no more commands. */
   #stopped: string | undefined;
 
-  constructor(system: Tree) {
+  constructor(system: Tree, policy: Policy, variables: Command["env"]) {
+    this.#policy = policy;
+    this.#variables = variables;
     const workspace = new MemoryTree();
     this.#trees = [system, workspace];
     this.#servers = [this.#serve(system), this.#serve(workspace)];
   }
 
-  async boot(core: WebAssembly.Module, { jit = true, limits, onProfile }: MachineOptions = {}): Promise<void> {
+  async boot(core: WebAssembly.Module, { jit = true, limits, onProfile, hostNetwork }: MachineOptions): Promise<void> {
     const { memoryBytes, processes } = limitsFrom(limits);
     this.#guest = await instantiateCore<GuestExports>(core, this.#imports());
     this.#guest.exports.guestBoot(Math.ceil(memoryBytes / PAGE_BYTES), processes);
     this.#onProfile = onProfile;
     if (onProfile) this.#guest.exports.startProfile();
     if (jit) enableTranslation(this.#guest, jit === "eager");
-    this.#transfer = this.#guest.exports.allocate(TRANSFER_BYTES);
+    const transfer = this.#guest.exports.allocate(TRANSFER_BYTES);
+    this.#context = { guest: this.#guest, transfer, wake: () => this.#pacer.soon() };
+    this.#gateway = new Gateway(this.#context, this.#policy, hostNetwork);
   }
 
   async mount(workspace: Tree): Promise<void> {
@@ -83,11 +104,7 @@ class LocalMachine implements Machine {
 
   start(command: Command): Job {
     const id = ++this.#lastJob;
-    const job = new RunningJob(
-      id,
-      { guest: this.#guest, transfer: this.#transfer, wake: () => this.#pacer.soon() },
-      command,
-    );
+    const job = new RunningJob(id, this.#context, { ...command, env: { ...this.#variables, ...command.env } });
     this.#jobs.set(id, job);
     void job.finished.then(() => this.#jobs.delete(id));
     if (this.#stopped) job.abandon("fault", this.#stopped);
@@ -107,7 +124,16 @@ class LocalMachine implements Machine {
     for (const folder of folders) withText(this.#guest, folder, this.#guest.exports.guestKeep);
   }
 
+  forward(guestPort: number, hostPort: number): Promise<number> {
+    return this.#gateway.forward(guestPort, hostPort);
+  }
+
+  unforward(hostPort: number): Promise<void> {
+    return this.#gateway.unforward(hostPort);
+  }
+
   async close(): Promise<void> {
+    if (!this.#stopped) this.#gateway.flush();
     this.#stop("cancel", CLOSED);
     if (!this.#onProfile) return;
     this.#guest.exports.reportProfile();
@@ -117,6 +143,7 @@ class LocalMachine implements Machine {
   #stop(why: "cancel" | "fault", sentence: string): void {
     this.#stopped = sentence;
     this.#pacer.stop();
+    this.#gateway.close();
     for (const job of this.#jobs.values()) job.abandon(why, sentence);
   }
 
@@ -149,6 +176,7 @@ class LocalMachine implements Machine {
       do {
         isBusy = exports.guestRun(deadlineMs) !== 0;
         for (const job of this.#jobs.values()) isBusy = job.exchange() || isBusy;
+        isBusy = this.#gateway.exchange() || isBusy;
       } while (isBusy && performance.now() < deadlineMs);
       this.#collectGarbage(performance.now() - startMs);
       this.#hasJustFaulted = false;
@@ -182,6 +210,7 @@ class LocalMachine implements Machine {
 
   #imports(): HostImports {
     const text = (pointer: number, sizeBytes: number): string => readText(this.#guest, pointer, sizeBytes);
+    const noteTo = (job: number) => (sentence: string) => this.#jobs.get(job)?.note(sentence);
     return {
       treeStat: (tree: TreeId, path: number, pathBytes: number, out: number) =>
         this.#servers[tree].stat(this.#guest, path, pathBytes, out),
@@ -202,8 +231,11 @@ class LocalMachine implements Machine {
       fillRandom: (pointer: number, sizeBytes: number) => {
         crypto.getRandomValues(this.#guest.view(pointer, sizeBytes) as Uint8Array<ArrayBuffer>);
       },
-      notice: (job: number, sentence: number, sizeBytes: number) =>
-        this.#jobs.get(job)?.note(text(sentence, sizeBytes)),
+      hasNetwork: () => !this.#policy.isOff,
+      answerName: (job: number, message: number, sizeBytes: number) =>
+        this.#gateway.answerName(message, sizeBytes, noteTo(job)),
+      dial: (job: number, address: number, port: number) => this.#gateway.dial(address, port, noteTo(job)),
+      notice: (job: number, sentence: number, sizeBytes: number) => noteTo(job)(text(sentence, sizeBytes)),
       checkpoint: (job: number, said: number, sizeBytes: number) =>
         void this.#jobs.get(job)?.checkpoint(text(said, sizeBytes)),
       touched: (...fields: TouchedFields) => this.#report.addPath(this.#guest, ...fields),

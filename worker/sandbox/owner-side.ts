@@ -36,8 +36,8 @@ export async function connectMachine(
   }
 }
 
-function unlessRefused(answer: Refusal | FileChange[] = []): FileChange[] {
-  if ("code" in answer) throw new BothyError(answer.code, answer.message);
+function unlessRefused<T extends FileChange[] | number | undefined>(answer: Refusal | T): T {
+  if (typeof answer === "object" && "code" in answer) throw new BothyError(answer.code, answer.message);
   return answer;
 }
 
@@ -111,6 +111,14 @@ class RemoteMachine implements Machine {
 
   keep(folders: readonly string[]): Promise<void> {
     return this.#call(() => this.#remote.keep(folders));
+  }
+
+  forward(guestPort: number, hostPort: number): Promise<number> {
+    return this.#call<Refusal | number>(() => this.#remote.forward(guestPort, hostPort)).then(unlessRefused);
+  }
+
+  async unforward(hostPort: number): Promise<void> {
+    if (!this.#death) await this.#call(() => this.#remote.unforward(hostPort));
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@
 
 import type { Awaitable, Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
+import type { NetworkOptions } from "./network/policy.ts";
 
 export interface Limits {
   /** Guest memory and the files that guests wrote, together. */
@@ -29,6 +30,8 @@ export interface SandboxOptions {
   /** False interprets every instruction. "eager" translates all of them, slowly, to test the translator. */
   readonly jit?: boolean | "eager";
   readonly limits?: Partial<Limits>;
+  /** What the guest may reach. Left out, nothing. */
+  readonly network?: NetworkOptions;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -90,6 +93,10 @@ export interface Machine {
   keep(folders: readonly string[]): Promise<void>;
   /** What was written outside /workspace, /tmp, /dev and /proc since the last call, with paths relative to `/`. */
   takeSystemChanges(): Promise<FileChange[]>;
+  /** Leads a port on the host's loopback to one in the guest, and gives the host's. Port 0 picks a free one. */
+  forward(guestPort: number, hostPort: number): Promise<number>;
+  /** Takes no more connections on that port of the host's. */
+  unforward(hostPort: number): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -6,17 +6,26 @@ import type { FileChange } from "../workspace/file-change.ts";
 import { parentOf, resolvePath } from "../workspace/paths.ts";
 import type { Landing, View } from "../workspace/view.ts";
 import { MemoryTree } from "./memory-tree.ts";
+import { type NetworkOptions, Policy } from "./network/policy.ts";
 import type { Machine, SandboxOptions, SandboxPort } from "./port.ts";
 import { inTurn } from "./run-command.ts";
 import { type ExecOptions, type ExecResult, SandboxProcess } from "./sandbox-process.ts";
 
-export interface CreateOptions extends Omit<SandboxOptions, "hidden"> {
+export interface CreateOptions extends Omit<SandboxOptions, "hidden" | "network"> {
   /** Files to start with, by path. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
   /** A host folder to show in /workspace. Node only. */
   readonly folder?: string;
-  /** Hosts that the guest may reach. It can reach none yet, so only an empty list or false is accepted. */
-  readonly network?: false | readonly string[];
+  /** Hosts that the guest may reach. A list is short for `{ hosts }`. Node only. */
+  readonly network?: false | readonly string[] | NetworkOptions;
+}
+
+/** A port on the host's loopback that leads into a sandbox. */
+export interface Forwarded {
+  readonly port: number;
+  /** For a guest that serves HTTP. */
+  readonly url: string;
+  close(): Promise<void>;
 }
 
 /** A folder that a sandbox reads, and writes only in `apply`. */
@@ -55,15 +64,15 @@ export class PortableSandbox {
   }
 
   protected static async start(host: SandboxHost, given: CreateOptions): Promise<Start> {
-    const { files = {}, folder, network, ...rest } = given;
-    if (network && network.length !== 0) throw new BothyError("no-network", "The sandbox cannot reach the network.");
+    const { files = {}, folder, ...rest } = given;
+    const network = networkOf(given);
     if (folder !== undefined && !host.openFolder)
       throw new BothyError("no-folder", "A browser has no folders to open.");
     const opened = folder === undefined ? undefined : await host.openFolder?.(folder);
     try {
       const tree = new MemoryTree(await opened?.view.startCommand());
       for (const [path, content] of Object.entries(files)) await write(tree, path, content);
-      const options = { ...rest, hidden: folder === undefined ? [] : [folder] };
+      const options = { ...rest, network, hidden: folder === undefined ? [] : [folder] };
       return await launch({ host, options, below: opened && { folder: opened, users: 0 }, files: tree });
     } catch (error) {
       await opened?.close();
@@ -106,6 +115,12 @@ export class PortableSandbox {
       if (entry?.kind !== "folder") throw new BothyError("bad-path", `${path} is not a folder in the sandbox.`);
       return (await this.#files.list(resolved)).sort((a, b) => (a.name < b.name ? -1 : 1));
     });
+  }
+
+  /** Lets this computer reach a port that the guest listens on. `hostPort` is by default any free one. Node only. */
+  async forward(guestPort: number, hostPort = 0): Promise<Forwarded> {
+    const port = await this.#machine.forward(guestPort, hostPort);
+    return { port, url: `http://127.0.0.1:${port}/`, close: () => this.#machine.unforward(port) };
   }
 
   /** A new sandbox with a copy of this one's /workspace. No bytes are copied. */
@@ -154,6 +169,14 @@ interface Start {
   readonly below: Below | undefined;
   readonly files: MemoryTree<View>;
   readonly machine: Machine;
+}
+
+function networkOf({ network }: CreateOptions): NetworkOptions | undefined {
+  if (!network) return undefined;
+  if (typeof network !== "object")
+    throw new BothyError("usage", '`network` takes a list of hosts, such as ["example.com"].');
+  const options = Array.isArray(network) ? { hosts: network } : (network as NetworkOptions);
+  return new Policy(options).isOff ? undefined : options;
 }
 
 async function launch(parts: Omit<Start, "machine">): Promise<Start> {

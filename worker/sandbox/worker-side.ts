@@ -2,6 +2,7 @@
 
 import { type Endpoint, expose, transfer } from "comlink";
 import { BothyError, type ErrorCode } from "../errors.ts";
+import type { Network } from "../ports/network.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { startMachine } from "./machine.ts";
@@ -44,11 +45,13 @@ function handedOver(changes: FileChange[]): FileChange[] {
 
 export class WorkerSide {
   readonly #openSystem: OpenSystem;
+  readonly #network: Network | undefined;
   readonly #jobs = new Map<number, { job: Job; canceller: AbortController }>();
   #owner!: Promised<Owner>;
   #machine!: Machine;
 
-  constructor(openSystem: OpenSystem) {
+  constructor(openSystem: OpenSystem, network?: Network) {
+    this.#network = network;
     this.#openSystem = openSystem;
   }
 
@@ -56,7 +59,7 @@ export class WorkerSide {
     this.#owner = owner as Promised<Owner>;
     return orRefusal(async () => {
       const system = await this.#openSystem({ ...options, onProgress: (progress) => void owner.progress(progress) });
-      this.#machine = await startMachine(core, system, options);
+      this.#machine = await startMachine(core, system, { ...options, hostNetwork: this.#network });
       return undefined;
     });
   }
@@ -107,11 +110,19 @@ export class WorkerSide {
     return orRefusal(() => this.#machine.takeSystemChanges());
   }
 
+  forward(guestPort: number, hostPort: number): Promise<Refusal | number> {
+    return orRefusal(() => this.#machine.forward(guestPort, hostPort));
+  }
+
+  unforward(hostPort: number): Promise<void> {
+    return this.#machine.unforward(hostPort);
+  }
+
   keep(folders: readonly string[]): Promise<void> {
     return this.#machine.keep(folders);
   }
 }
 
-export function serveMachine(endpoint: Endpoint, openSystem: OpenSystem): void {
-  expose(new WorkerSide(openSystem), endpoint);
+export function serveMachine(endpoint: Endpoint, openSystem: OpenSystem, network?: Network): void {
+  expose(new WorkerSide(openSystem, network), endpoint);
 }

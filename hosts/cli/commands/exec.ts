@@ -6,10 +6,10 @@ import { type CommandResult, runCommand } from "../../../worker/sandbox/run-comm
 import type { WorkspaceView } from "../../../worker/workspace/workspace-view.ts";
 import { type GuestFlags, reportLanding, say, variablesOf, withGuest, withStreams } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { networkOf } from "../network.ts";
 import { printJson } from "../output.ts";
 
 interface Flags extends GuestFlags {
-  readonly dryRun?: boolean;
   readonly timeout?: string;
 }
 
@@ -50,6 +50,7 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
     onStderr: (bytes) => void output.stderr.push(bytes),
   };
   return withGuest(folder, options, async (machine, workspace) => {
+    if (dryRun && networkOf({ ...options, dryRun: false })) say("A dry run has no network, whatever is allowed.");
     const view = await workspace.view();
     const result = await withStreams((streams, follow) =>
       runCommand(

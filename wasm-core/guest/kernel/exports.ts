@@ -17,6 +17,16 @@ import { reportSystemCalls } from "./system-calls/registry";
 import { registerSystemCalls } from "./system-calls/table";
 import { hostAnswers } from "./waiting";
 
+export {
+  guestLinkClose,
+  guestLinkConnect,
+  guestLinkDialled,
+  guestLinkEnd,
+  guestLinkIsHeld,
+  guestLinkRead,
+  guestLinkWrite,
+} from "./net/outside";
+
 /** By zone. */
 const tops: Folder[] = [];
 

@@ -34,6 +34,13 @@ export declare function wallOffsetMs(): f64;
 /** At most 65,536 bytes. */
 export declare function fillRandom(pointer: usize, sizeBytes: i32): void;
 
+/** Whether the guest has been granted any host. */
+export declare function hasNetwork(): bool;
+/** Replaces a DNS question with its answer, which is at most 16 bytes longer, and gives that one's size, or 0. */
+export declare function answerName(job: i32, message: usize, sizeBytes: i32): i32;
+/** Starts a TCP connection to an IPv6 or mapped IPv4 address. Gives the number of its link, or an Errno. */
+export declare function dial(job: i32, address: usize, port: i32): i32;
+
 /** A sentence for whoever started the job. */
 export declare function notice(job: i32, sentence: usize, sentenceBytes: i32): void;
 

@@ -36,7 +36,8 @@ class Output {
 export const runCommand = defineTool({
   name: "run_command",
   description:
-    "Run a bash script in a Debian sandbox, in /workspace, with no network and no input. " +
+    "Run a bash script in a Debian sandbox, in /workspace, with no input. " +
+    "It reaches only the hosts that the person has allowed, by default none. " +
     "Each call starts a new shell. What it writes in /workspace counts as your change.",
   schema: z.object({
     command: z.string().min(1),

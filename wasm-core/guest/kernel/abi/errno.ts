@@ -58,6 +58,7 @@ export const enum Errno {
   NOTCONN = -107,
   TIMEDOUT = -110,
   CONNREFUSED = -111,
+  ALREADY = -114,
   INPROGRESS = -115,
 
   // A guest never sees the rest.

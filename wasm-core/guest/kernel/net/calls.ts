@@ -11,6 +11,7 @@ import { Address, Family, readAddress } from "./address";
 import { RouteSocket } from "./interfaces";
 import { bindForSending, bindTo, findSocket } from "./names";
 import { inheritOptions, protocolOf } from "./options";
+import { dialOut } from "./outside";
 import { Socket, SocketType } from "./socket";
 
 const CREATION_FLAGS = Open.NONBLOCK | Open.CLOEXEC;
@@ -97,7 +98,7 @@ export function accept(fd: i32, addressOut: u64, sizeAddress: u64, flags: i32): 
 }
 
 /** Settles the address that an IP socket sends from. */
-function chooseSource(socket: Socket, to: Address): i32 {
+export function chooseSource(socket: Socket, to: Address): i32 {
   const error = bindForSending(socket);
   if (!error && socket.family !== Family.UNIX && socket.local.isAny) socket.local = to.loopback(socket.local.port);
   return error;
@@ -126,16 +127,33 @@ export function connect(fd: i32, address: u64, sizeBytes: u32): i64 {
   const to = readAddress(socket.family, address, sizeBytes);
   if (!to) return Call.error;
   if (!socket.needsConnection) return connectDatagrams(socket, to);
+  if (socket.isDialling) return socket.isBlocking ? waitOrFail(socket, true) : Errno.ALREADY;
+  if (socket.owesOutcome) {
+    socket.owesOutcome = false;
+    if (socket.remote || socket.error) return socket.remote ? 0 : socket.takeError();
+  }
   if (socket.remote || socket.backlog) return Errno.ISCONN;
   const listener = findSocket(socket, to);
+  if (!listener && socket.family !== Family.UNIX) return connectOutside(socket, to);
   if (!listener || listener.hasEndOfInput) return listener ? Errno.CONNREFUSED : Call.error;
   if (listener.backlog!.length > listener.backlogLimit) {
     listener.holdBack(socket);
     return waitOrFail(socket, true);
   }
+  const error = admit(listener, socket, to);
+  return error || socket.family === Family.UNIX || socket.isBlocking ? error : Errno.INPROGRESS;
+}
+
+function connectOutside(socket: Socket, to: Address): i64 {
+  const outcome = dialOut(socket, to.isAny ? to.loopback(to.port) : to);
+  socket.owesOutcome = outcome === Errno.INPROGRESS;
+  return socket.owesOutcome && socket.isBlocking ? waitOrFail(socket, true) : outcome;
+}
+
+/** Gives the socket another end, which waits to be accepted. */
+export function admit(listener: Socket, socket: Socket, to: Address): i32 {
   const error = chooseSource(socket, to);
   if (error) return error;
-
   const isUnix = socket.family === Family.UNIX;
   const served = new Socket(listener.family, listener.type, 0);
   served.local = isUnix ? listener.local : to.isAny ? to.loopback(to.port) : to;
@@ -147,7 +165,7 @@ export function connect(fd: i32, address: u64, sizeBytes: u32): i64 {
   listener.backlog!.push(served);
   listener.queue!.wake(Poll.IN);
   socket.queue!.wake(Poll.OUT);
-  return isUnix || socket.isBlocking ? 0 : Errno.INPROGRESS;
+  return Errno.NONE;
 }
 
 export function shutdown(fd: i32, how: i32): i64 {

@@ -4,6 +4,7 @@ import { Errno } from "../abi/errno";
 import { Open } from "../abi/files";
 import { bytesOf, stringOf } from "../bytes";
 import { Call } from "../call";
+import { hasNetwork } from "../host";
 import { File } from "../io/file";
 import { Transfer } from "../io/transfer";
 import { copyOut, readI32, readI64, readString, SCRATCH, writeI32 } from "../user-memory";
@@ -92,6 +93,8 @@ export class RouteSocket extends Socket {
     if (kind === Kind.GET_LINK) this.reply(Kind.NEW_LINK, sequence, describeLink());
     if (kind === Kind.GET_ADDRESS && family !== Family.INET6) {
       this.reply(Kind.NEW_ADDRESS, sequence, describeAddress(Family.INET, "\x7f\0\0\x01", 8));
+      // With AI_ADDRCONFIG, the C library looks up IPv4 names only if it finds an address besides that one.
+      if (hasNetwork()) this.reply(Kind.NEW_ADDRESS, sequence, describeAddress(Family.INET, "\x7f\0\x01\x01", 8));
     }
     if (kind === Kind.GET_ADDRESS && family !== Family.INET) {
       this.reply(Kind.NEW_ADDRESS, sequence, describeAddress(Family.INET6, "\x01".padStart(16, "\0"), 128));
@@ -107,9 +110,7 @@ export class RouteSocket extends Socket {
   private reply(kind: Kind, sequence: i32, body: string): void {
     const head = field(HEADER_BYTES + body.length, 4) + field(kind, 2) + field(PART_OF_MANY, 2);
     const message = head + field(sequence, 4) + field(this.local.port, 4) + body;
-    // The request may still be in the shared transfer, as under `splice`.
-    const from = new Transfer().over(bytesOf(message), message.length, true);
-    if (this.room >= message.length) this.accept(from, new Address(""), null);
+    this.deliver(bytesOf(message), message.length, new Address(""));
   }
 }
 

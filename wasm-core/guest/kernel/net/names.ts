@@ -1,4 +1,4 @@
-// Which socket has which address. Only this machine's own addresses lead anywhere.
+// Which socket has which address. Other machines' addresses are the host's business.
 
 import { Errno } from "../abi/errno";
 import { Access, AT_FDCWD, FileType } from "../abi/files";
@@ -7,10 +7,9 @@ import { Call, refuse } from "../call";
 import { Inode } from "../fs/inode";
 import { Follow, find, locate } from "../fs/lookup";
 import { create } from "../fs/names";
-import { tell } from "../jobs";
 import { Address, ANY_4, ANY_6, Family } from "./address";
 import { isVersion6Only, sharesAddress } from "./options";
-import { Socket } from "./socket";
+import { Socket, SocketType } from "./socket";
 
 const FIRST_FREE_PORT = 32768;
 const LAST_FREE_PORT = 60999;
@@ -114,16 +113,18 @@ export function findSocket(sender: Socket, address: Address): Socket | null {
     if (found.type !== sender.type) return refuse<Socket>(Errno.PROTOTYPE);
     return found.needsConnection && !found.backlog ? refuse<Socket>(Errno.CONNREFUSED) : found;
   }
-  if (!address.isOnThisMachine) {
-    // A datagram socket is often connected only to learn which address it would send from.
-    if (sender.isStream)
-      tell(Call.process, `${Call.thread.name} tried to reach the network, which the sandbox does not have.`);
-    return refuse<Socket>(Errno.NETUNREACH);
-  }
-  const wanted = address.isAny ? address.loopback(address.port) : address;
+  if (!address.isOnThisMachine) return refuse<Socket>(Errno.NETUNREACH);
+  return findOfType(sender.type, address.isAny ? address.loopback(address.port) : address);
+}
+
+export function findListener(address: Address): Socket | null {
+  return findOfType(SocketType.STREAM, address);
+}
+
+function findOfType(type: i32, wanted: Address): Socket | null {
   for (let i = bound.length - 1; i >= 0; i--) {
     const socket = bound[i];
-    if (socket.type === sender.type && hears(socket, wanted) && (!socket.isStream || socket.backlog)) return socket;
+    if (socket.type === type && hears(socket, wanted) && (!socket.isStream || socket.backlog)) return socket;
   }
   return refuse<Socket>(Errno.CONNREFUSED);
 }

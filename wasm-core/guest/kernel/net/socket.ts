@@ -1,4 +1,4 @@
-// A Unix or loopback socket, and how data passes between two of them.
+// A Unix or IP socket, and how data passes between two of them.
 
 import { Errno } from "../abi/errno";
 import { FileType, Ioctl, Open, Poll } from "../abi/files";
@@ -15,6 +15,7 @@ import { Address, Family } from "./address";
 import { interfaceRequest } from "./interfaces";
 import { bindForSending, findSocket, unbind } from "./names";
 import { closesAbruptly } from "./options";
+import { askName, isNameService } from "./outside";
 
 export const enum SocketType {
   STREAM = 1,
@@ -58,6 +59,10 @@ export class Socket extends File {
   /** Connections that wait to be accepted, if it listens. */
   backlog: Socket[] | null = null;
   backlogLimit: i32 = 0;
+  /** The host is connecting it. */
+  isDialling: bool = false;
+  /** The next `connect` tells how the host's dialling went. */
+  owesOutcome: bool = false;
   hasEndOfInput: bool = false;
   hasEndOfOutput: bool = false;
   /** Reported once, by the next call or by SO_ERROR. */
@@ -144,6 +149,7 @@ export class Socket extends File {
     this.received = null;
     if (this.messages.length === 0) {
       if (this.error) return this.takeError();
+      if (this.isDialling) return Errno.AGAIN;
       if (this.needsConnection && !this.remote) return this.family === Family.UNIX ? Errno.INVAL : Errno.NOTCONN;
       return this.hasEndOfInput ? Errno.NONE : Errno.AGAIN;
     }
@@ -163,6 +169,7 @@ export class Socket extends File {
   /** `files` go with the first byte, and are retained if that is sent. */
   send(from: Transfer, to: Address | null, files: File[] | null): i32 {
     if (this.error) return this.takeError();
+    if (this.isDialling) return Errno.AGAIN;
     if (this.hasEndOfOutput) return Errno.PIPE;
     if (this.isStream && this.family !== Family.UNIX && this.remote && !this.peer) {
       // TCP learns that the other end has closed only from the reset that answers this write.
@@ -189,11 +196,17 @@ export class Socket extends File {
     return from.remaining > 0 ? target.holdBack(this) : Errno.NONE;
   }
 
-  protected get room(): i32 {
+  /** Takes a datagram from the kernel, or drops it if there is no room. */
+  deliver(pointer: usize, sizeBytes: i32, sender: Address): void {
+    // What it answers may still be in the shared transfer, as under `splice`.
+    if (this.room >= sizeBytes) this.accept(new Transfer().over(pointer, sizeBytes, true), sender, null);
+  }
+
+  private get room(): i32 {
     return this.messages.length < MAX_MESSAGES ? this.bytes.room : 0;
   }
 
-  protected accept(from: Transfer, sender: Address, files: File[] | null): void {
+  private accept(from: Transfer, sender: Address, files: File[] | null): void {
     const moved = this.bytes.fill(from);
     if (from.error && !this.isStream) {
       this.bytes.length -= moved;
@@ -222,7 +235,8 @@ export class Socket extends File {
     Call.error = from.remaining > MAX_UDP_BYTES ? Errno.MSGSIZE : bindForSending(this);
     const target: Socket | null = Call.error ? null : findSocket(this, address);
     if (target || Call.error !== Errno.CONNREFUSED) return target;
-    if (this.remote) this.error = Errno.CONNREFUSED;
+    if (isNameService(address)) askName(this, from, address);
+    else if (this.remote) this.error = Errno.CONNREFUSED;
     from.skip(from.remaining);
     Call.error = Errno.NONE;
     return null;
@@ -244,6 +258,7 @@ export class Socket extends File {
   }
 
   poll(): i32 {
+    if (this.isDialling) return 0;
     const backlog = this.backlog;
     if (backlog) return backlog.length > 0 ? Poll.READABLE : this.hasEndOfInput ? Poll.HUP : 0;
     const peer = this.peer;

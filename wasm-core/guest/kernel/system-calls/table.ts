@@ -220,7 +220,7 @@ function registerSockets(): void {
     sockets.socket(i32(a), i32(b), i32(c)),
   );
   full(53, "socketpair", (a, b, c, d) => sockets.socketpair(i32(a), i32(b), i32(c), d));
-  partial(42, "connect", "Only the guest's own loopback is reachable.", (a, b, c) =>
+  partial(42, "connect", "Outside the guest, only TCP to the hosts that were allowed.", (a, b, c) =>
     sockets.connect(i32(a), b, u32(c)),
   );
   full(49, "bind", (a, b, c) => sockets.bind(i32(a), b, u32(c)));

@@ -1,0 +1,36 @@
+// The flags and settings that give a sandbox a network, and that forward its ports.
+
+import { BothyError } from "../../worker/errors.ts";
+import { type NetworkOptions, Policy } from "../../worker/sandbox/network/policy.ts";
+
+export interface NetworkFlags {
+  readonly allowHost?: readonly string[];
+  readonly allowLocal?: readonly string[];
+  readonly forward?: readonly string[];
+  readonly dryRun?: boolean;
+}
+
+function listed(flags: readonly string[] = [], setting = ""): string[] {
+  return [...flags, setting].flatMap((hosts) => hosts.split(/[\s,]+/)).filter(Boolean);
+}
+
+/** Undefined when no host is allowed. What a network does cannot be undone, so a dry run has none. */
+export function networkOf({ allowHost, allowLocal, dryRun }: NetworkFlags): NetworkOptions | undefined {
+  const { BOTHY_ALLOW_HOSTS, BOTHY_ALLOW_LOCAL, BOTHY_PIP_INDEX, BOTHY_NPM_REGISTRY } = process.env;
+  const options = {
+    hosts: listed(allowHost, BOTHY_ALLOW_HOSTS),
+    local: listed(allowLocal, BOTHY_ALLOW_LOCAL),
+    mirrors: { pip: BOTHY_PIP_INDEX, npm: BOTHY_NPM_REGISTRY },
+  };
+  return new Policy(options).isOff || dryRun ? undefined : options;
+}
+
+export function forwardsOf({ forward = [], dryRun }: NetworkFlags): { guestPort: number; hostPort: number }[] {
+  if (dryRun && forward.length > 0)
+    throw new BothyError("usage", "A dry run has no network, so it cannot take --forward.");
+  return forward.map((typed) => {
+    const [, hostPort, guestPort] = /^(?:(\d+):)?(\d+)$/.exec(typed) ?? [];
+    if (!guestPort) throw new BothyError("usage", `--forward takes PORT or HOST_PORT:PORT, not ${typed}.`);
+    return { guestPort: Number(guestPort), hostPort: Number(hostPort ?? guestPort) };
+  });
+}
