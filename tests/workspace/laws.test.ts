@@ -74,10 +74,12 @@ async function inMemory() {
   });
 }
 
-test.each([
+const HOSTS = [
   ["a folder", () => folderWith().open(), 30],
   ["a store", inMemory, 120],
-])(
+] as const;
+
+test.each(HOSTS)(
   "in %s, a run lands the same tree with review or without, undo restores it and redo repeats it",
   async (_host, open, seeds) => {
     for (let seed = 0; seed < seeds; seed++) {
@@ -111,3 +113,24 @@ test.each([
     }
   },
 );
+
+test.each(HOSTS)("in %s, restoring to any commit gives the tree that it left", async (_host, open, seeds) => {
+  for (let seed = 0; seed < seeds / 3; seed++) {
+    const random = seeded(seed);
+    const workspace = await open();
+    const trees: [string, Model][] = [["0", new Map()]];
+    let model: Model = new Map();
+    for (let step = 0; step < 8; step++) {
+      let commit: string | undefined;
+      if (step > 2 && random.below(2)) {
+        const [id, tree] = random.pick(trees);
+        ({ commit } = await workspace.upkeep.restoreAt(id));
+        model = new Map(tree);
+      } else ({ commit } = await actor(await workspace.view()).land(...changesTo(random, model, 20)));
+      expect(await treeOf(await workspace.view()), `seed ${seed}, step ${step}`).toEqual(model);
+      if (commit) trees.push([commit, new Map(model)]);
+    }
+    for (const path of PATHS) await workspace.why(path);
+    expect((await workspace.verify()).problems).toEqual([]);
+  }
+});
