@@ -9,6 +9,8 @@ export interface Preset {
 
 export const BASE = "base";
 
+const PYTHON = ["python3", "python-is-python3", "python3-pip", "python3-venv", "python3-pytest"];
+
 export const PRESETS: ReadonlyMap<string, Preset> = new Map([
   [
     BASE,
@@ -22,9 +24,17 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map([
     "python",
     {
       description: "Python 3 with pip, venv and pytest",
-      packages: ["python3", "python-is-python3", "python3-pip", "python3-venv", "python3-pytest"],
+      packages: PYTHON,
     },
   ],
+  [
+    "data",
+    { description: "Python 3 with pandas and openpyxl", packages: [...PYTHON, "python3-pandas", "python3-openpyxl"] },
+  ],
+  ["node", { description: "Node.js with npm", packages: ["nodejs", "npm"] }],
+  ["go", { description: "Go", packages: ["golang-go"] }],
+  ["rust", { description: "rustc and Cargo", packages: ["rustc", "cargo"] }],
+  ["java", { description: "OpenJDK", packages: ["default-jdk-headless"] }],
   ["c", { description: "gcc, make and the C library's headers", packages: ["gcc", "libc6-dev", "make"] }],
   ["git", { description: "Git", packages: ["git"] }],
 ]);
