@@ -34,6 +34,8 @@ const NEXT_STEPS = {
     "Set the provider's variable, or BOTHY_API_KEY for another service. In the app, open the model settings.",
   "model-unreachable": "Check the address and the connection, and that the service is running.",
   "model-refused": "Check the model's name, the address and the account.",
+  "model-declined": "Put the task another way, or choose another model.",
+  "model-context": "Start a new run with a lower --max-context, or resume this one with a model that holds more.",
   "model-failed": "Resume the run in a while, or choose another model.",
   "port-taken": "Choose another with --port, or 0 for any that is free.",
   "run-taken-over": "Follow it there.",

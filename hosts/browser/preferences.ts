@@ -1,7 +1,7 @@
 // The person's settings and keys, in IndexedDB and apart from any workspace.
 
 import { type IDBPDatabase, openDB } from "idb";
-import { keyedFetch } from "../../worker/agent/models/keyed-fetch.ts";
+import { keyedFetch, slotOf } from "../../worker/agent/models/keyed-fetch.ts";
 import type { Endpoint } from "../../worker/agent/models/providers.ts";
 import type { AppHost, Keys } from "../../worker/app/host.ts";
 import { toBytes, toText } from "../../worker/core/bytes.ts";
@@ -16,22 +16,20 @@ interface Sealed {
   readonly secret: ArrayBuffer;
 }
 
-/** A key belongs to one origin, and a provider's key is apart from one that was given for a custom address. */
-const slotOf = ({ provider, baseUrl }: Endpoint): string =>
-  `key/${provider ? "provider" : "custom"}/${new URL(baseUrl).origin}`;
+const placeOf = (endpoint: Endpoint): string => `key/${slotOf(endpoint)}`;
 
 function keysIn(database: IDBPDatabase): Keys {
   return {
-    has: async (endpoint) => (await database.count(STORE, slotOf(endpoint))) > 0,
+    has: async (endpoint) => (await database.count(STORE, placeOf(endpoint))) > 0,
     set: async (endpoint, key) => {
-      if (key === "") return database.delete(STORE, slotOf(endpoint));
+      if (key === "") return database.delete(STORE, placeOf(endpoint));
       const lock = await crypto.subtle.generateKey({ name: CIPHER, length: 256 }, false, ["encrypt", "decrypt"]);
       const iv = crypto.getRandomValues(new Uint8Array(12));
       const secret = await crypto.subtle.encrypt({ name: CIPHER, iv }, lock, toBytes(key));
-      await database.put(STORE, { lock, iv, secret } satisfies Sealed, slotOf(endpoint));
+      await database.put(STORE, { lock, iv, secret } satisfies Sealed, placeOf(endpoint));
     },
     fetchFor: async (endpoint) => {
-      const sealed: Sealed | undefined = await database.get(STORE, slotOf(endpoint));
+      const sealed: Sealed | undefined = await database.get(STORE, placeOf(endpoint));
       const key = sealed && (await crypto.subtle.decrypt({ name: CIPHER, iv: sealed.iv }, sealed.lock, sealed.secret));
       return keyedFetch(endpoint, key && toText(new Uint8Array(key)));
     },

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 // The `bothy` command: every subcommand's usage. The code of each is in commands/, loaded by `lazily`.
 
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import { APIS, THINKING } from "../../worker/agent/models/providers.ts";
 import { lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
 
@@ -42,7 +43,8 @@ sandboxCommand("run")
   .option("--read-only", "let it read and run commands, and refuse every change")
   .option("--model <model>", "PROVIDER/ID, such as ollama/qwen3, or an id with --base-url (default: BOTHY_MODEL)")
   .option("--base-url <url>", "the address of another service; its key, if any, goes in BOTHY_API_KEY")
-  .option("--api <api>", "the API that the service speaks: chat")
+  .addOption(new Option("--api <api>", "the API that the service speaks").choices(APIS))
+  .addOption(new Option("--thinking <level>", "how hard the model reasons (default: its own)").choices(THINKING))
   .option("--resume", "continue the latest run, or the one whose id comes before the task")
   .option("--max-steps <count>", "stop after this many replies (default: 200)")
   .option("--max-tokens <count>", "stop once this many tokens have been sent and received")

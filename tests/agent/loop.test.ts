@@ -1,7 +1,6 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { LLMock } from "@copilotkit/aimock";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { type Entry, journalOf } from "../../worker/agent/journal.ts";
 import { defineTool } from "../../worker/agent/tool.ts";
@@ -216,15 +215,4 @@ test("the model is told what AGENTS.md says, unless that is a link to a secret",
   const tricked = await agentIn({ ".env": "marker" });
   symlinkSync(".env", join(tricked.folder, "AGENTS.md"));
   expect((await tricked.run([])).requests[0]?.messages[0]?.content).not.toContain("marker");
-});
-
-test("it understands a stream that someone else's mock wrote", async () => {
-  const mock = new LLMock({ port: 0, host: "127.0.0.1", chunkSize: 7 });
-  mock.addFixture({ match: { hasToolResult: true }, response: { content: "Written." } });
-  mock.onMessage("A task", { toolCalls: [{ name: "write_file", arguments: '{"path":"f","content":"x"}' }] });
-  const baseUrl = `${await mock.start()}/v1/chat/completions`;
-  onTestFinished(() => mock.stop());
-  const agent = await agentIn();
-  const { end } = await agent.run([], { model: { model: "any", baseUrl } });
-  expect([end.outcome, agent.read("f")]).toEqual(["done", "x"]);
 });

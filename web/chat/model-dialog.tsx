@@ -1,7 +1,7 @@
 // Chooses the model, and takes its key.
 
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import { type ModelChoice, PROVIDERS } from "../../worker/agent/models/providers.ts";
+import { type Api, type ModelChoice, PROVIDERS, type Thinking } from "../../worker/agent/models/providers.ts";
 import type { Settings } from "../../worker/app/engine.ts";
 import { useAnswer, useEngine } from "../engine.ts";
 
@@ -25,12 +25,21 @@ function open(dialog: HTMLDialogElement | null): void {
 
 export function ModelDialog({ settings, onSave, onClose }: Props): ReactNode {
   const engine = useEngine();
-  const [fields, setFields] = useState({ ...fieldsOf(settings.model), key: "" });
+  const [fields, setFields] = useState({
+    ...fieldsOf(settings.model),
+    api: settings.model?.api ?? "",
+    thinking: settings.model?.thinking ?? "",
+    key: "",
+  });
   const [problem, setProblem] = useState<string>();
   const [removals, setRemovals] = useState(0);
   const { provider, id, baseUrl, key } = fields;
+  const api = (fields.api || undefined) as Api | undefined;
+  const thinking = (fields.thinking || undefined) as Thinking | undefined;
   const model: ModelChoice =
-    provider === CUSTOM ? { model: id.trim(), baseUrl: baseUrl.trim() } : { model: `${provider}/${id.trim()}` };
+    provider === CUSTOM
+      ? { model: id.trim(), baseUrl: baseUrl.trim(), api, thinking }
+      : { model: `${provider}/${id.trim()}`, thinking };
   const hasKey = useAnswer(
     ({ settings }) => settings.hasKey(model).catch(() => false),
     JSON.stringify([model, removals]),
@@ -66,7 +75,7 @@ export function ModelDialog({ settings, onSave, onClose }: Props): ReactNode {
                 {label}
               </option>
             ))}
-            <option value={CUSTOM}>Another, with Chat Completions</option>
+            <option value={CUSTOM}>Another</option>
           </select>
         </label>
         {provider === CUSTOM && (
@@ -75,9 +84,28 @@ export function ModelDialog({ settings, onSave, onClose }: Props): ReactNode {
             <input {...bind("baseUrl")} type="url" required placeholder="http://127.0.0.1:8080/v1" />
           </label>
         )}
+        {provider === CUSTOM && (
+          <label>
+            API
+            <select {...bind("api")}>
+              <option value="">Chat Completions</option>
+              <option value="responses">Responses</option>
+              <option value="messages">Messages</option>
+            </select>
+          </label>
+        )}
         <label>
           Model id
           <input {...bind("id")} required placeholder="As the service names it" />
+        </label>
+        <label>
+          Thinking
+          <select {...bind("thinking")}>
+            <option value="">Default</option>
+            <option value="off">Off</option>
+            <option value="high">High</option>
+            <option value="max">Max</option>
+          </select>
         </label>
         <label>
           Key

@@ -16,23 +16,45 @@ export interface ToolCall {
 }
 
 export interface Usage {
+  /** Those read from the service's cache, or written to it, are among them. */
   readonly inputTokens: number;
   readonly outputTokens: number;
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
+  /** The service gave no count. */
+  readonly isEstimate?: boolean;
 }
 
-export interface Task {
-  readonly type: "task";
-  readonly text: string;
+export type Block = ({ readonly type: "text" | "reasoning"; readonly text: string } | { readonly type: "call" }) & {
+  /** Signatures, sealed reasoning and ids. */
+  readonly metadata?: object;
+};
+
+/** What a model must get back exactly as it gave it. No other model is sent it. */
+export interface Native {
+  readonly source: string;
+  readonly blocks?: readonly Block[];
+  /** Of a Chat Completions message. */
+  readonly fields?: Readonly<Record<string, unknown>>;
+}
+
+export interface RunSettings {
   readonly model: ModelChoice;
   readonly mode: Mode;
   readonly environments: readonly string[];
 }
 
+export interface Task extends RunSettings {
+  readonly type: "task";
+  readonly text: string;
+}
+
 export interface Reply {
   readonly type: "reply";
   readonly text: string;
-  /** Empty is not the same as absent: some services insist on getting it back either way. */
+  /** For people to read. */
   readonly reasoning?: string;
+  readonly native?: Native;
   readonly calls: readonly ToolCall[];
   /** The length limit ended it. */
   readonly isCut: boolean;
@@ -55,8 +77,18 @@ export interface End {
   readonly hint?: string;
 }
 
-/** A note is something that the loop itself tells the model. A summary stands in for all that came before it. */
-export type Entry = Task | Reply | Result | End | { readonly type: "note" | "summary"; readonly text: string };
+export type Entry =
+  | Task
+  | Reply
+  | Result
+  | End
+  /** A run was continued with other settings, and no new task. */
+  | ({ readonly type: "settings" } & RunSettings)
+  /** A note is something that the loop itself tells the model. A summary stands in for all that came before it. */
+  | { readonly type: "note" | "summary"; readonly text: string; readonly usage?: Usage };
+
+export const settingsIn = (journal: readonly Entry[]): RunSettings | undefined =>
+  journal.findLast((entry) => "model" in entry);
 
 export interface RunSummary {
   readonly id: string;

@@ -20,6 +20,7 @@ export type RunEvent =
   | { readonly type: "output"; readonly text: string };
 
 export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | "variables"> {
+  readonly run: string;
   readonly core: Core;
   readonly model: Model;
   readonly tools: readonly Tool[];
@@ -56,7 +57,7 @@ async function execute(loop: Loop, call: ToolCall, id: string): Promise<ToolOutc
   if (!tool) throw new Error(`There is no tool named ${call.name}. Use ${tools.map(({ name }) => name).join(", ")}.`);
   const input = strictArguments(loop.core, call);
   if (!input) throw new Error("The arguments are not a JSON object, so nothing ran. Make the call again.");
-  if (call.arguments.includes(loop.redactor.mark)) {
+  if (JSON.stringify(input).includes(loop.redactor.mark)) {
     throw new Error("Nothing ran: that mark stands for a secret, and is not in the file. Edit the text around it.");
   }
   const parsed = tool.schema.safeParse(input);
@@ -98,7 +99,7 @@ export async function answerCalls(loop: Loop): Promise<void> {
 }
 
 export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
-  const { model, instructions, journal, signal, onEvent, budget } = loop;
+  const { run, model, instructions, journal, signal, onEvent, budget } = loop;
   const tools = loop.tools.map(({ name, description, schema }) => {
     const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
     return { name, description, parameters };
@@ -109,7 +110,7 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
   for (let steps = 0; ; steps++) {
     await answerCalls(loop);
     await loop.listen();
-    const last = journal.findLast(({ type }) => type !== "end");
+    const last = journal.findLast((entry) => "text" in entry);
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
     signal.throwIfAborted();
     if (cutReplies === MAX_CUT_REPLIES) {
@@ -119,12 +120,12 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (message) return { outcome: "limit", message };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
-    const request = (): ModelRequest => ({ instructions, journal: sinceSummary(journal), tools, signal, onEvent });
+    const request = (): ModelRequest => ({ run, instructions, journal: sinceSummary(journal), tools, signal, onEvent });
     if (isCrowded(journal, budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
       const { text, usage, isCut, calls } = await askForSummary(model, request());
       tokens += usage.inputTokens + usage.outputTokens;
       // Anything less than a whole summary would lose the conversation, so then it is sent whole once more.
-      if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text });
+      if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text, usage });
     }
     const reply = await model.reply(request());
     signal.throwIfAborted();

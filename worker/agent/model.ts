@@ -15,6 +15,8 @@ export type ModelEvent =
   | { readonly type: "retry"; readonly message: string; readonly delayMs: number };
 
 export interface ModelRequest {
+  /** Lets a service keep one conversation's cache together. */
+  readonly run?: string;
   readonly instructions: string;
   readonly journal: readonly Entry[];
   readonly tools: readonly ToolDescription[];

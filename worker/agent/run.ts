@@ -5,7 +5,16 @@ import { BothyError } from "../errors.ts";
 import type { Machine, Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Budget } from "./budget.ts";
-import { type End, type Entry, journalOf, type Mode, RUNS_LOG, type Task } from "./journal.ts";
+import {
+  type End,
+  type Entry,
+  journalOf,
+  type Mode,
+  RUNS_LOG,
+  type RunSettings,
+  settingsIn,
+  type Task,
+} from "./journal.ts";
 import type { Loop, RunEvent } from "./loop.ts";
 import type { Model } from "./model.ts";
 import { assistant } from "./models/assistant.ts";
@@ -45,7 +54,8 @@ export interface AgentOptions {
   readonly onEvent?: (event: AgentEvent) => void;
 }
 
-async function settingsOf(options: AgentOptions, former: Task | undefined): Promise<Task> {
+async function settingsOf(options: AgentOptions, journal: readonly Entry[]): Promise<Task> {
+  const former = settingsIn(journal);
   const { workspace, run, task, sandbox } = options;
   if (task === undefined && !former) throw new BothyError("no-run", `There is no run ${run} here.`);
   if (task?.trim() === "") throw new BothyError("usage", "The task is empty.");
@@ -56,7 +66,15 @@ async function settingsOf(options: AgentOptions, former: Task | undefined): Prom
   const mode = isWaiting && options.mode !== "read-only" ? "review" : (options.mode ?? former?.mode ?? "review");
   const detected = await detectEnvironments((await workspace.view()).peek);
   const [, ...environments] = layersFor([...(former?.environments ?? []), ...(sandbox?.with ?? []), ...detected]);
-  return { type: "task", text: task?.toWellFormed() ?? former?.text ?? "", model, mode, environments };
+  const text = task?.toWellFormed() ?? journal.findLast((entry) => entry.type === "task")?.text ?? "";
+  return { type: "task", text, model, mode, environments };
+}
+
+function differ(...both: (RunSettings | undefined)[]): boolean {
+  const [one, other] = both.map((settings) =>
+    JSON.stringify([settings?.model, settings?.mode, settings?.environments]),
+  );
+  return one !== other;
 }
 
 function failure(error: unknown): Omit<End, "type"> {
@@ -73,7 +91,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const journal = await workspace.logs.read<Entry>(journalOf(run));
   const tasks = journal.filter((entry) => entry.type === "task");
   const redactor = await redactorFor((await workspace.view()).peek, run);
-  const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, tasks.at(-1));
+  const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, journal);
   const model = isAssistant(task.model) ? assistant : await options.connect(task.model);
   const brief = (text: string): string => text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
   const reason = brief(task.text);
@@ -108,6 +126,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const instructions = redactor.redact(await instructionsFor(view, task));
   const tools = [...TOOLS, ...(options.tools ?? [])];
   const loop: Loop = {
+    run,
     core: workspace.core,
     model,
     tools,
@@ -131,6 +150,9 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   try {
     await answerCalls(loop);
     if (options.task !== undefined) await record(task);
+    else if (differ(task, settingsIn(journal))) {
+      await record({ type: "settings", model: task.model, mode: task.mode, environments: task.environments });
+    }
     end = { type: "end", ...(await goRound(loop)) };
   } catch (error) {
     end = { type: "end", ...(signal.aborted ? { outcome: "stopped" } : failure(error)) };

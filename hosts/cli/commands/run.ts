@@ -2,9 +2,18 @@
 
 import { createInterface } from "node:readline/promises";
 import type { Budget } from "../../../worker/agent/budget.ts";
-import { type End, type Entry, journalOf, listRuns, type Mode, newRunId } from "../../../worker/agent/journal.ts";
+import {
+  type End,
+  type Entry,
+  journalOf,
+  listRuns,
+  type Mode,
+  newRunId,
+  settingsIn,
+} from "../../../worker/agent/journal.ts";
 import type { ModelChoice } from "../../../worker/agent/models/providers.ts";
 import { runAgent } from "../../../worker/agent/run.ts";
+import { totalUsage } from "../../../worker/agent/usage.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { ShownProposal } from "../../../worker/workspace/review.ts";
 import type { Workspace } from "../../../worker/workspace/workspace.ts";
@@ -30,9 +39,14 @@ interface Flags extends GuestFlags, Partial<ModelChoice> {
 }
 
 /** A resumed run keeps its own model unless a flag names another. */
-function choiceOf({ model: flag, baseUrl, api, resume }: Flags): ModelChoice | undefined {
-  const model = flag ?? (resume ? undefined : process.env.BOTHY_MODEL || undefined);
-  return model === undefined && baseUrl === undefined ? undefined : { model: model ?? "", baseUrl, api };
+function choiceOf({ model: flag, baseUrl, api, thinking }: Flags, former?: ModelChoice): ModelChoice | undefined {
+  const given = { ...(baseUrl !== undefined && { baseUrl }), ...(api && { api }), ...(thinking && { thinking }) };
+  if (flag === undefined && former) return { ...former, ...given };
+  const model = flag ?? (process.env.BOTHY_MODEL || undefined);
+  if (model !== undefined) return { model, ...given };
+  const [name] = Object.keys(given);
+  if (name) throw new BothyError("usage", `--${name.replace("baseUrl", "base-url")} needs --model.`);
+  return undefined;
 }
 
 function modeOf({ yes, readOnly }: Flags): Mode | undefined {
@@ -109,13 +123,11 @@ async function conclude(workspace: Workspace, run: string, end: End, json: boole
   const waiting = proposals.filter(({ why }) => why !== "conflict");
   let isWaiting = json && waiting.length > 0;
   if (json) {
-    const replies = (await workspace.logs.read<Entry>(journalOf(run))).filter((entry) => entry.type === "reply");
-    const usage = {
-      inputTokens: replies.reduce((sum, { usage }) => sum + usage.inputTokens, 0),
-      outputTokens: replies.reduce((sum, { usage }) => sum + usage.outputTokens, 0),
-    };
+    const journal = await workspace.logs.read<Entry>(journalOf(run));
+    const answer = journal.findLast((entry) => entry.type === "reply")?.text ?? "";
+    const usage = totalUsage(journal);
     const { outcome, message } = end;
-    printJson({ run, outcome, message, answer: replies.at(-1)?.text ?? "", usage, commits, proposals, diff });
+    printJson({ run, outcome, message, answer, usage, commits, proposals, diff });
   } else {
     if (commits.length > 0) {
       notice(paint("dim", `\nRun ${run} made these changes. \`bothy undo ${run}\` reverses them.`, process.stderr));
@@ -144,7 +156,7 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       connect,
       run: id,
       task,
-      model: choiceOf(options),
+      model: choiceOf(options, settingsIn(await workspace.logs.read<Entry>(journalOf(id)))?.model),
       mode: modeOf(options),
       sandbox: sandboxOptionsOf(folder, options),
       variables: variablesOf(options),

@@ -1,9 +1,23 @@
 // Gives the model for an endpoint. Its protocol's code is loaded only when it is first asked something.
 
 import type { Model } from "../model.ts";
-import type { Endpoint } from "./providers.ts";
+import { streamingFetch } from "./answers.ts";
+import { withRetries } from "./failures.ts";
+import type { Protocol } from "./protocol.ts";
+import type { Api, Endpoint } from "./providers.ts";
+
+const PROTOCOLS: Readonly<Record<Api, () => Promise<Protocol>>> = {
+  chat: async () => (await import("./chat.ts")).chat,
+  messages: async () => (await import("./messages.ts")).messages,
+  responses: async () => (await import("./responses.ts")).responses,
+};
 
 /** `fetch` is the host's, and adds the key: see keyed-fetch.ts. */
 export function connectModel(endpoint: Endpoint, fetch: typeof globalThis.fetch): Model {
-  return { reply: async (request) => (await import("./chat.ts")).chatModel(endpoint, fetch).reply(request) };
+  return {
+    reply: async (request) => {
+      const ask = await PROTOCOLS[endpoint.api]();
+      return withRetries(endpoint, request, () => ask(endpoint, streamingFetch(endpoint, fetch), request));
+    },
+  };
 }

@@ -2,20 +2,46 @@
 
 import { BothyError, type ErrorCode } from "../../errors.ts";
 import type { ModelRequest } from "../model.ts";
+import type { Endpoint } from "./providers.ts";
 
 const RETRY_DELAYS_MS = [500, 2000, 8000, 20_000];
 const MAX_RETRY_AFTER_MS = 120_000;
 const MAX_DETAIL_CHARACTERS = 300;
+const TOO_LONG = /context.(length|window|size)|prompt is too long|maximum context/i;
+const NO_CREDIT = /insufficient.(quota|balance)|exceeded your current quota|credit balance/i;
 
-/** The fields that the AI SDK's errors have. */
-interface Failure {
-  readonly message?: string;
-  readonly statusCode?: number;
-  readonly responseHeaders?: Readonly<Record<string, string>>;
+/** Services put their words in `error.message`, `error`, `message` or `detail`. */
+export function wordsOf(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  const { error, message, detail } = value as Record<string, unknown>;
+  return wordsOf(error ?? message ?? detail ?? JSON.stringify(value));
+}
+
+/** The service answered with an error. One that it sent as a success has no status. */
+export class Refusal extends Error {
+  readonly statusCode: number | undefined;
+  readonly retryAfter: string | null;
+
+  constructor(words: string, statusCode: number | undefined, retryAfter: string | null) {
+    super(words);
+    this.statusCode = statusCode;
+    this.retryAfter = retryAfter;
+  }
 }
 
 /** The service answered, and then its stream broke or reported an error. */
-export class BrokenReply extends Error {}
+export class BrokenReply extends Error {
+  constructor(cause: unknown) {
+    const isUnreadable = /TypeValidation|JSONParse/.test((cause as Error | undefined)?.name ?? "");
+    super(isUnreadable ? "It was not in this API's form." : wordsOf(cause), { cause });
+  }
+}
+
+/** Whatever is at the address is no model of this API: a web page, say. */
+export class NotAStream extends Error {}
+
+/** A filter, or the model itself, ended the reply. */
+export class Declined extends Error {}
 
 interface Verdict {
   readonly code: ErrorCode;
@@ -23,27 +49,35 @@ interface Verdict {
   readonly retries: number;
 }
 
-function judge(error: Failure): Verdict {
+/** The SDK's own errors have a status too, when the first event of a stream is an error. */
+function judge(error: Error & { readonly statusCode?: number }, { api }: Endpoint): Verdict {
   const { statusCode: status, message = "" } = error;
-  const words = message.replace(/\s+/g, " ").slice(0, MAX_DETAIL_CHARACTERS).replace(/\.$/, "");
+  const words = message
+    .replace(/\s+/g, " ")
+    .slice(0, MAX_DETAIL_CHARACTERS)
+    .replace(/\.? ?$/, "");
   const detail = ` (${[status, words].filter(Boolean).join(": ")})`;
-  const always = RETRY_DELAYS_MS.length;
-  if (error instanceof BrokenReply) return { code: "model-failed", what: `broke off its reply${detail}`, retries: 2 };
-  if (status === undefined) return { code: "model-unreachable", what: "could not be reached", retries: 1 };
-  // Its own words are left out here, since some services repeat the key in them.
-  if (status === 401 || status === 403) return { code: "model-key", what: `wants a valid key (${status})`, retries: 0 };
-  if (status === 402 || /insufficient.(quota|balance)|exceeded your current quota/i.test(message)) {
-    return { code: "model-refused", what: `says that the account has no credit${detail}`, retries: 0 };
-  }
-  if (status === 408 || status === 429 || status >= 500) {
-    return { code: "model-failed", what: `is busy or failing${detail}`, retries: always };
-  }
-  if (status < 400) return { code: "model-unreachable", what: "redirects to another address", retries: 0 };
-  return { code: "model-refused", what: `refused the request${detail}`, retries: 0 };
+  const final = (code: ErrorCode, what: string): Verdict => ({ code, what, retries: 0 });
+  const busy: Verdict = { code: "model-failed", what: `is busy or failing${detail}`, retries: RETRY_DELAYS_MS.length };
+  if (error instanceof Declined) return final("model-declined", "declined to answer");
+  if (error instanceof NotAStream) return final("model-unreachable", `does not answer as the ${api} API does`);
+  // Its own words are left out here, since some services repeat part of the key in them.
+  if (status === 401 || status === 403) return final("model-key", `wants a valid key (${status})`);
+  if (status === 402 || NO_CREDIT.test(message))
+    return final("model-refused", `says that the account has no credit${detail}`);
+  if (status === 408 || status === 429 || /overloaded|rate.limit/i.test(message)) return busy;
+  if (TOO_LONG.test(message)) return final("model-context", `cannot hold the conversation${detail}`);
+  if (error instanceof BrokenReply || status === 200)
+    return { code: "model-failed", what: `broke off its reply${detail}`, retries: 2 };
+  if (status === undefined && !(error instanceof Refusal))
+    return { code: "model-unreachable", what: "could not be reached", retries: 1 };
+  if (status !== undefined && status >= 500) return busy;
+  if (status !== undefined && status < 400) return final("model-unreachable", "redirects to another address");
+  return final("model-refused", `refused the request${detail}`);
 }
 
-function retryAfterMs({ responseHeaders }: Failure): number | undefined {
-  const value = responseHeaders?.["retry-after"];
+function retryAfterMs(error: unknown): number | undefined {
+  const value = error instanceof Refusal && error.retryAfter;
   const delayMs = value && (/^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now());
   return typeof delayMs === "number" && !Number.isNaN(delayMs) ? Math.max(delayMs, 0) : undefined;
 }
@@ -60,16 +94,16 @@ function sleep(delayMs: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-export async function withRetries<T>(address: string, request: ModelRequest, ask: () => Promise<T>): Promise<T> {
+export async function withRetries<T>(endpoint: Endpoint, request: ModelRequest, ask: () => Promise<T>): Promise<T> {
   for (let attempt = 0; ; attempt++) {
     try {
       request.signal.throwIfAborted();
       return await ask();
     } catch (cause) {
       request.signal.throwIfAborted();
-      const { code, what, retries } = judge(cause as Failure);
-      const message = `The model at ${address} ${what}.`;
-      const delayMs = retryAfterMs(cause as Failure) ?? RETRY_DELAYS_MS[attempt] ?? 0;
+      const { code, what, retries } = judge(cause as Error, endpoint);
+      const message = `The model ${endpoint.modelId} at ${endpoint.root} ${what}.`;
+      const delayMs = retryAfterMs(cause) ?? RETRY_DELAYS_MS[attempt] ?? 0;
       if (attempt >= retries || delayMs > MAX_RETRY_AFTER_MS) throw new BothyError(code, message, { cause });
       // One quiet second try is not worth a line on the screen.
       if (code !== "model-unreachable") request.onEvent({ type: "retry", message, delayMs });

@@ -2,29 +2,59 @@
 
 import { BothyError } from "../../errors.ts";
 
+export const APIS = ["chat", "responses", "messages"] as const;
+export type Api = (typeof APIS)[number];
+
+export const THINKING = ["off", "high", "max"] as const;
+export type Thinking = (typeof THINKING)[number];
+
+const API_PATHS: Readonly<Record<Api, string>> = {
+  chat: "/chat/completions",
+  responses: "/responses",
+  messages: "/messages",
+};
+
 export interface Provider {
   readonly label: string;
-  /** Where it serves Chat Completions. */
   readonly baseUrl: string;
+  /** By default, chat. */
+  readonly api?: Api;
+  /** It has fields of its own in Chat Completions. */
+  readonly dialect?: "deepseek" | "openrouter";
   /** The variable that usually holds its key. One that needs no key has none. */
   readonly keyVariable?: string;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-export const PROVIDERS: ReadonlyMap<string, Provider> = new Map([
+export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider>([
   [
     "anthropic",
     {
       label: "Anthropic",
       baseUrl: "https://api.anthropic.com/v1",
+      api: "messages",
       keyVariable: "ANTHROPIC_API_KEY",
       // Without it, Anthropic refuses a request from a page.
       headers: { "anthropic-dangerous-direct-browser-access": "true" },
     },
   ],
-  ["openai", { label: "OpenAI", baseUrl: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY" }],
-  ["deepseek", { label: "DeepSeek", baseUrl: "https://api.deepseek.com/v1", keyVariable: "DEEPSEEK_API_KEY" }],
-  ["openrouter", { label: "OpenRouter", baseUrl: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY" }],
+  [
+    "openai",
+    { label: "OpenAI", baseUrl: "https://api.openai.com/v1", api: "responses", keyVariable: "OPENAI_API_KEY" },
+  ],
+  [
+    "deepseek",
+    { label: "DeepSeek", baseUrl: "https://api.deepseek.com/v1", dialect: "deepseek", keyVariable: "DEEPSEEK_API_KEY" },
+  ],
+  [
+    "openrouter",
+    {
+      label: "OpenRouter",
+      baseUrl: "https://openrouter.ai/api/v1",
+      dialect: "openrouter",
+      keyVariable: "OPENROUTER_API_KEY",
+    },
+  ],
   ["ollama", { label: "Ollama", baseUrl: "http://127.0.0.1:11434/v1" }],
 ]);
 
@@ -32,7 +62,9 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map([
 export interface ModelChoice {
   readonly model: string;
   readonly baseUrl?: string;
-  readonly api?: string;
+  readonly api?: Api;
+  /** By default, as the model would. */
+  readonly thinking?: Thinking;
 }
 
 export const ASSISTANT: ModelChoice = { model: "assistant" };
@@ -42,26 +74,42 @@ export const isAssistant = ({ model, baseUrl }: ModelChoice): boolean => model =
 export interface Endpoint {
   readonly modelId: string;
   readonly baseUrl: string;
+  /** `baseUrl` without its query, which may hold a secret. An API's path goes after it. */
+  readonly root: string;
+  readonly api: Api;
+  readonly thinking?: Thinking;
   /** Absent for a service of the person's own choosing, which never gets a provider's key. */
   readonly provider?: Provider;
 }
 
-export function endpointOf({ model, baseUrl, api = "chat" }: ModelChoice): Endpoint {
+export function endpointOf({ model, baseUrl, api, thinking }: ModelChoice): Endpoint {
   const refuse = (message: string): never => {
     throw new BothyError("model-choice", message);
   };
   if (model.trim() === "") refuse("No model was named.");
-  if (api !== "chat") refuse(`Bothy speaks Chat Completions to a model, and not the API named ${api}.`);
+  if (api && !APIS.includes(api)) refuse(`The API ${api} is not one of ${APIS.join(", ")}.`);
+  if (thinking && !THINKING.includes(thinking))
+    refuse(`Thinking is one of ${THINKING.join(", ")}, and not ${thinking}.`);
   if (baseUrl === undefined) {
     const [, name = "", modelId = ""] = model.match(/^([^/]+)\/(.+)$/) ?? [];
     const known = [...PROVIDERS.keys()].join(", ");
     const provider = PROVIDERS.get(name) ?? refuse(`The model ${model} does not start with a provider (${known}).`);
-    return { modelId, baseUrl: provider.baseUrl, provider };
+    return {
+      modelId,
+      baseUrl: provider.baseUrl,
+      root: provider.baseUrl,
+      api: api ?? provider.api ?? "chat",
+      thinking,
+      provider,
+    };
   }
   const url = /^https?:\/\//.test(baseUrl) && URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   if (!url) return refuse(`${baseUrl} is not an http or https address.`);
   if (url.username || url.password) refuse("The model's address holds a password, which belongs in its key.");
-  // People often paste the whole endpoint.
-  url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
-  return { modelId: model, baseUrl: url.href };
+  // People often paste the whole endpoint, and Anthropic's own clients take an address without its version.
+  const path = url.pathname.replace(/\/+$/, "");
+  const pasted = APIS.find((name) => path.endsWith(API_PATHS[name]));
+  const version = api === "messages" && !/\/v\d+$/.test(path) ? "/v1" : "";
+  const root = url.origin + (pasted ? path.slice(0, -API_PATHS[pasted].length) : path + version);
+  return { modelId: model, baseUrl: root + url.search, root, api: api ?? pasted ?? "chat", thinking };
 }

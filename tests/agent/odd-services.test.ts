@@ -1,0 +1,56 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { journalOf } from "../../worker/agent/journal.ts";
+import { CHAT_DONE, chatCall, chunk, KEY, WRITE_F, wire } from "./wire.ts";
+
+test.each([
+  ["gives no finish reason, but says that it is done", [chunk(chatCall()), "[DONE]"]],
+  ["sends arguments as an object", [chunk(chatCall(JSON.parse(WRITE_F)), "stop")]],
+  ["gives a call no id", [chunk(chatCall(WRITE_F, ""), "stop")]],
+  ["sends usage with no choices", [chunk(chatCall(), "stop"), { usage: { prompt_tokens: 1 } }]],
+  ["does not stream", { body: { choices: [{ message: chatCall(), finish_reason: "tool_calls" }] } }],
+])("a call runs when the service %s", async (_, answer) => {
+  const service = await wire([answer, CHAT_DONE]);
+  expect([(await service.run({})).outcome, service.read("f"), service.requests.length]).toEqual(["done", "x", 2]);
+});
+
+test.each([
+  ["an error that is a string", { status: 400, body: { error: "m has no tools" } }, /refused.*400: m has no tools/],
+  ["an error in plain text", { status: 404, type: "text/plain", body: "No such model\n" }, /404: No such model\)/],
+  ["an error sent as a success", { body: { error: { message: "Unknown model" } } }, /refused.*Unknown model/],
+  ["a web page", { type: "text/html", body: "<html>Sign in</html>" }, /does not answer as the chat API/],
+  ["a filtered reply", [chunk(chatCall(), "content_filter")], /declined/],
+  ["a full context", { status: 400, body: { error: { message: "prompt is too long" } } }, /cannot hold/],
+  ["an error that repeats the key", { status: 400, body: { detail: `Bad key ${KEY}` } }, /Bad key \[key\]/],
+])("%s fails the run at once, in plain words", async (_, answer, words) => {
+  const service = await wire([answer]);
+  expect(await service.run({})).toMatchObject({ outcome: "failed", message: expect.stringMatching(words) });
+  expect([service.requests.length, readdirSync(service.folder)]).toEqual([1, []]);
+  expect(JSON.stringify(await service.workspace.logs.read(journalOf("r1")))).not.toContain(KEY);
+});
+
+test("a task that gets an empty reply is asked again", async () => {
+  const service = await wire([[chunk({}, "stop")], CHAT_DONE]);
+  expect([(await service.run({})).outcome, service.requests.length]).toEqual(["done", 2]);
+});
+
+test("a limit on tokens holds though the service counts none", async () => {
+  const service = await wire([[chunk(chatCall(), "stop")]]);
+  expect((await service.run({}, { budget: { tokens: 3000, steps: 20 } })).message).toContain("tokens");
+});
+
+test("a model and a mode that a run was continued with stay its own", async () => {
+  const service = await wire([
+    [chunk({ content: "Hm" }, "length")],
+    [chunk({ content: "Hm" }, "length")],
+    [chunk(chatCall(), "stop")],
+    CHAT_DONE,
+  ]);
+  await service.run({}, { budget: { steps: 1 } });
+  await service.run({ model: "ollama/other" }, { task: undefined, mode: "read-only", budget: { steps: 1 } });
+  await service.run({}, { task: undefined, mode: undefined, model: undefined });
+  expect([service.requests.map(({ body }) => body.model), readdirSync(service.folder)]).toEqual([
+    ["m", "other", "other", "other"],
+    [],
+  ]);
+});

@@ -1,0 +1,85 @@
+// Evens out a Chat Completions stream for the SDK, and keeps the reasoning that must go back as it came.
+
+type Detail = Record<string, unknown>;
+
+interface Delta extends Reasoning {
+  tool_calls?: {
+    index?: number;
+    function?: { arguments?: unknown };
+    extra_content?: { google?: { thought_signature?: string } };
+  }[];
+}
+
+type Reasoning = { reasoning_content?: string; reasoning?: string; reasoning_details?: Detail[] };
+
+const STOP = `data: ${JSON.stringify({ choices: [{ delta: {}, finish_reason: "stop" }] })}\n\n`;
+
+/** OpenRouter streams one block of reasoning as many details, and wants the block back whole. */
+function addDetail(details: Detail[], next: Detail): void {
+  const last = details.at(-1);
+  const field = next.type === "reasoning.summary" ? "summary" : "text";
+  if (!last || last.type !== next.type || last.index !== next.index || "data" in next) details.push({ ...next });
+  else {
+    const text = `${last[field] ?? ""}${next[field] ?? ""}`;
+    Object.assign(last, next, { [field]: text, signature: next.signature || last.signature });
+  }
+}
+
+export class ChatStream {
+  /** Empty is not the same as absent: some services insist on getting it back either way. */
+  readonly fields: Reasoning = {};
+  /** Gemini's, by the index of the call. */
+  readonly signatures: string[] = [];
+  #hasFinished = false;
+
+  mend({ body }: Response): Response {
+    let rest = "";
+    const lines = new TransformStream<string, string>({
+      transform: (text, controller) => {
+        const whole = (rest + text).split("\n");
+        rest = whole.pop() ?? "";
+        controller.enqueue(whole.map((line) => this.#mendLine(line)).join(""));
+      },
+      flush: (controller) => controller.enqueue(`${this.#mendLine(rest)}\n`),
+    });
+    return new Response(
+      body?.pipeThrough(new TextDecoderStream()).pipeThrough(lines).pipeThrough(new TextEncoderStream()),
+    );
+  }
+
+  #mendLine(line: string): string {
+    if (!line.startsWith("data:")) return `${line}\n`;
+    const data = line.slice("data:".length).trim();
+    // A service that says it is done has finished, with or without a reason.
+    if (data === "[DONE]") return this.#hasFinished ? "" : STOP;
+    try {
+      const chunk = JSON.parse(data);
+      if (!chunk.error) chunk.choices ??= [];
+      const [choice] = chunk.choices ?? [];
+      this.#hasFinished ||= Boolean(choice?.finish_reason);
+      this.#mendDelta(choice?.delta ?? {});
+      return `data: ${JSON.stringify(chunk)}\n`;
+    } catch {
+      // The SDK says what is wrong with it.
+      return `${line}\n`;
+    }
+  }
+
+  #mendDelta(delta: Delta): void {
+    const { fields } = this;
+    for (const name of ["reasoning_content", "reasoning"] as const) {
+      if (typeof delta[name] === "string") fields[name] = (fields[name] ?? "") + delta[name];
+    }
+    for (const detail of delta.reasoning_details ?? []) {
+      fields.reasoning_details ??= [];
+      addDetail(fields.reasoning_details, detail);
+    }
+    for (const call of delta.tool_calls ?? []) {
+      call.function ??= {};
+      const given = call.function.arguments;
+      if (given && typeof given === "object") call.function.arguments = JSON.stringify(given);
+      const signature = call.extra_content?.google?.thought_signature;
+      if (signature) this.signatures[call.index ?? this.signatures.length] = signature;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+// Turns a journal into the messages that a model is sent.
+
+import { argumentsOf, type Block, type Native, type Reply } from "../journal.ts";
+import type { ModelRequest } from "../model.ts";
+import { type SdkCall, type SdkMessage, sourceOf } from "./protocol.ts";
+import type { Endpoint } from "./providers.ts";
+
+type Part = Extract<SdkMessage, { role: "assistant" }>["content"][number];
+
+const MAX_ID_CHARACTERS = 56;
+
+/** Messages and Responses refuse an id that repeats or has odd characters, as those of another model may. */
+function idMaker({ api }: Endpoint): (id: string) => string {
+  const used = new Set<string>();
+  return (id) => {
+    if (api === "chat") return id;
+    let fit = id.replace(/[^\w-]/g, "_").slice(0, MAX_ID_CHARACTERS);
+    while (used.has(fit)) fit += `_${used.size}`;
+    used.add(fit);
+    return fit;
+  };
+}
+
+function partsOf({ text, calls }: Reply, native: Native | undefined, ids: readonly string[]): Part[] {
+  const blocks: readonly Block[] = native?.blocks ?? [
+    { type: "text", text },
+    ...calls.map(() => ({ type: "call" as const })),
+  ];
+  let next = 0;
+  return blocks.flatMap((block): Part[] => {
+    const providerOptions = block.metadata as Part["providerOptions"];
+    if (block.type === "text" && block.text.trim() === "") return [];
+    if (block.type !== "call") return [{ type: block.type, text: block.text, providerOptions }];
+    const toolCallId = ids[next] ?? "";
+    const call = calls[next++];
+    // Services refuse a history in which a call's arguments are not JSON.
+    return call
+      ? [{ type: "tool-call", toolCallId, toolName: call.name, input: argumentsOf(call) ?? {}, providerOptions }]
+      : [];
+  });
+}
+
+/** `fields` go in every message of the model's that lacks them. */
+export function promptOf(
+  endpoint: Endpoint,
+  { instructions, journal }: ModelRequest,
+  fields?: Native["fields"],
+): SdkMessage[] {
+  const prompt: SdkMessage[] = [{ role: "system", content: instructions }];
+  const fitId = idMaker(endpoint);
+  let unanswered: string[] = [];
+  for (const entry of journal) {
+    if (entry.type === "result") {
+      const output = { type: entry.isError ? "error-text" : "text", value: entry.text || "[No output.]" } as const;
+      const toolCallId = unanswered.shift() ?? entry.call.id;
+      prompt.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName: entry.call.name, output }] });
+    } else if (entry.type === "reply") {
+      unanswered = entry.calls.map(({ id }) => fitId(id));
+      if (entry.text.trim() === "" && entry.calls.length === 0) continue;
+      const native = entry.native?.source === sourceOf(endpoint) ? entry.native : undefined;
+      const providerOptions = { openaiCompatible: { ...fields, ...native?.fields } } as Part["providerOptions"];
+      prompt.push({ role: "assistant", content: partsOf(entry, native, unanswered), providerOptions });
+    } else if ("text" in entry) prompt.push({ role: "user", content: [{ type: "text", text: entry.text }] });
+  }
+  return prompt;
+}
+
+export const toolsOf = ({ tools }: ModelRequest, strict?: boolean): SdkCall["tools"] =>
+  tools.map(({ name, description, parameters }) => ({
+    type: "function",
+    name,
+    description,
+    inputSchema: parameters,
+    strict,
+  }));

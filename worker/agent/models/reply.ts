@@ -1,0 +1,110 @@
+// Reads a model's stream into one reply, and passes its pieces on as they arrive.
+
+import type { Block, Reply, ToolCall, Usage } from "../journal.ts";
+import type { ModelRequest } from "../model.ts";
+import { BrokenReply, Declined } from "./failures.ts";
+import { type SdkCall, type SdkModel, sourceOf } from "./protocol.ts";
+import type { Endpoint } from "./providers.ts";
+
+type Part = Awaited<ReturnType<SdkModel["doStream"]>>["stream"] extends ReadableStream<infer P> ? P : never;
+type Finish = Extract<Part, { type: "finish" }>;
+
+const CHARACTERS_A_TOKEN = 4;
+
+/** A reply's blocks in the order that they began, which is the order in which a service wants them back. */
+class Blocks {
+  readonly all: Block[] = [];
+  readonly calls: ToolCall[] = [];
+  readonly #open = new Map<string, { type: "text" | "reasoning"; text: string; metadata?: object }>();
+
+  add(part: Part): void {
+    if (part.type === "tool-call") {
+      this.calls.push({ id: part.toolCallId, name: part.toolName, arguments: part.input.toWellFormed() });
+      this.all.push({ type: "call", metadata: part.providerMetadata });
+    }
+    const type = part.type.split("-")[0];
+    if ((type !== "text" && type !== "reasoning") || !("id" in part)) return;
+    const key = `${type}/${part.id}`;
+    let block = this.#open.get(key);
+    if (!block || part.type.endsWith("-start")) {
+      block = { type, text: "" };
+      this.#open.set(key, block);
+      this.all.push(block);
+    }
+    if ("delta" in part) block.text += part.delta;
+    if ("providerMetadata" in part) block.metadata = part.providerMetadata ?? block.metadata;
+    if (part.type.endsWith("-end")) block.text = block.text.toWellFormed();
+  }
+
+  joined(type: "text" | "reasoning", separator: string): string {
+    return this.all
+      .flatMap((block) => (block.type === type && block.text) || [])
+      .join(separator)
+      .toWellFormed();
+  }
+}
+
+/** Budgets and summing up depend on a count, so where a service gives none it is estimated. */
+function usageOf({ usage: { inputTokens, outputTokens } }: Finish, call: SdkCall, blocks: Blocks): Usage {
+  if (!inputTokens.total) {
+    const estimate = (...values: unknown[]): number => Math.ceil(JSON.stringify(values).length / CHARACTERS_A_TOKEN);
+    return {
+      inputTokens: estimate(call.prompt, call.tools),
+      outputTokens: estimate(blocks.all, blocks.calls),
+      isEstimate: true,
+    };
+  }
+  return {
+    inputTokens: inputTokens.total,
+    outputTokens: outputTokens.total ?? 0,
+    cacheReadTokens: inputTokens.cacheRead || undefined,
+    cacheWriteTokens: inputTokens.cacheWrite || undefined,
+  };
+}
+
+async function readUntilFinish(stream: ReadableStream<Part>, onPart: (part: Part) => void): Promise<Finish> {
+  const reader = stream.getReader();
+  try {
+    for (let { value: part } = await reader.read(); part; { value: part } = await reader.read()) {
+      if (part.type === "error") throw part.error;
+      if (part.type !== "finish") onPart(part);
+      // For a stream that merely stopped, the SDK makes up an ending with no reason.
+      else if (part.finishReason.raw || !["other", "error"].includes(part.finishReason.unified)) return part;
+    }
+    throw new Error("It never finished.");
+  } catch (cause) {
+    throw new BrokenReply(cause);
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+export async function readReply(
+  endpoint: Endpoint,
+  model: SdkModel,
+  call: SdkCall,
+  request: ModelRequest,
+): Promise<Reply> {
+  const { stream } = await model.doStream({ ...call, abortSignal: request.signal });
+  const blocks = new Blocks();
+  const finish = await readUntilFinish(stream, (part) => {
+    blocks.add(part);
+    if ((part.type === "text-delta" || part.type === "reasoning-delta") && part.delta !== "") {
+      request.onEvent({ type: part.type === "text-delta" ? "text" : "reasoning", text: part.delta });
+    }
+  });
+  const { unified, raw } = finish.finishReason;
+  if (unified === "content-filter") throw new Declined();
+  if (unified === "error" || raw === "error" || raw === "insufficient_system_resource") throw new BrokenReply(raw);
+  const { calls } = blocks;
+  const text = blocks.joined("text", "");
+  const isCut = unified === "length";
+  // After a tool's result a model may have nothing to add, but a task that gets no answer is not done.
+  const isOwed = request.journal.findLast((entry) => "text" in entry)?.type === "task";
+  if (isOwed && !isCut && calls.length === 0 && text.trim() === "") throw new BrokenReply("It was empty.");
+  const native = blocks.all.some(({ metadata }) => metadata)
+    ? { source: sourceOf(endpoint), blocks: blocks.all }
+    : undefined;
+  const reasoning = blocks.joined("reasoning", "\n\n") || undefined;
+  return { type: "reply", text, reasoning, calls, isCut, usage: usageOf(finish, call, blocks), native };
+}
