@@ -48,7 +48,8 @@ SELECT count(*), max(spent) FROM (SELECT sum(price) OVER (PARTITION BY buyer ORD
 const RECORDS = `
 const records = JSON.parse(require("fs").readFileSync("records.json", "utf8"));
 const totals = new Map();
-for (let round = 0; round < 20; round++) for (const { team, scores } of records) totals.set(team + round, (totals.get(team + round) ?? 0) + scores[0]);
+for (let round = 0; round < 20; round++)
+  for (const { team, scores } of records) totals.set(team + round, (totals.get(team + round) ?? 0) + scores[0]);
 console.log(totals.size, JSON.stringify(records.sort((a, b) => a.scores[1] - b.scores[1] || a.id - b.id)).length);`;
 
 const PATHS = `for ((n = 0; n < 30000; n++)); do p="/srv/$n/file.tar.gz"; b=\${p##*/}; t=$((t + \${#b} + n % 7)); done; echo $t`;

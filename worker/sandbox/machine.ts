@@ -55,6 +55,13 @@ export async function startMachine(
   return machine;
 }
 
+/** With the places in Wasm where it happened, which are enough to find the code in the same build. */
+function describeFault(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const places = error.stack?.match(/wasm-function\[\d+\]:0x\w+/g)?.slice(0, 3) ?? [];
+  return places.length > 0 ? `${error.message} (at ${places.join(", ")})` : error.message;
+}
+
 class LocalMachine implements Machine {
   readonly #pacer = new Pacer(() => this.#turn());
   readonly #jobs = new Map<number, RunningJob>();
@@ -190,7 +197,7 @@ class LocalMachine implements Machine {
 
   /** Ends the running commands and keeps their files. A core that cannot even do that is given up. */
   #fault(error: unknown): void {
-    const sentence = `The sandbox failed: ${error instanceof Error ? error.message : error}.`;
+    const sentence = `The sandbox failed: ${describeFault(error)}.`;
     if (this.#hasJustFaulted) {
       this.#stop("fault", sentence);
       return;
