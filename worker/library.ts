@@ -1,7 +1,8 @@
 // The part of the library that is the same on every host: the core, the ledger and the workspace.
 
 export type { Budget } from "./agent/budget.ts";
-export { type End, type Entry, listRuns, type Mode, newRunId, type RunSummary } from "./agent/journal.ts";
+export { deleteRun, exportRun, listRuns, renameRun } from "./agent/conversations.ts";
+export { type End, type Entry, type Mode, newRunId, type RunSummary } from "./agent/journal.ts";
 export type { Model, ModelRequest } from "./agent/model.ts";
 export { connectModel } from "./agent/models/connect.ts";
 export { keyedFetch } from "./agent/models/keyed-fetch.ts";

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The `bothy` command: every subcommand's usage. The code of each is in commands/, loaded by `lazily`.
 
-import { Command, Option } from "commander";
-import { APIS, THINKING } from "../../worker/agent/models/providers.ts";
+import { Command } from "commander";
+import { addAgentCommands } from "./agent-usage.ts";
 import { lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
 
@@ -35,23 +35,7 @@ program
   .option("--no-open", "only print the address")
   .action(lazily(async () => (await import("./commands/app.ts")).app));
 
-// Agents
-sandboxCommand("run")
-  .description("give an agent a task; its changes wait for your approval unless you pass --yes")
-  .argument("[task...]")
-  .option("-y, --yes", "land each change at once; undo reverses the run")
-  .option("--read-only", "let it read and run commands, and refuse every change")
-  .option("--model <model>", "PROVIDER/ID, such as ollama/qwen3, or an id with --base-url (default: BOTHY_MODEL)")
-  .option("--base-url <url>", "the address of another service; its key, if any, goes in BOTHY_API_KEY")
-  .addOption(new Option("--api <api>", "the API that the service speaks").choices(APIS))
-  .addOption(new Option("--thinking <level>", "how hard the model reasons (default: its own)").choices(THINKING))
-  .option("--resume", "continue the latest run, or the one whose id comes before the task")
-  .option("--max-steps <count>", "stop after this many replies (default: 200)")
-  .option("--max-tokens <count>", "stop once this many tokens have been sent and received")
-  .option("--max-seconds <count>", "start no new round after this long")
-  .option("--max-context <tokens>", "sum the conversation up when a round is this large (default: 100000)")
-  .option("--json", "print the outcome, the answer and the diff as JSON")
-  .action(lazily(async () => (await import("./commands/run.ts")).run));
+addAgentCommands(program, sandboxCommand);
 
 // The sandbox
 sandboxCommand("exec")

@@ -22,11 +22,18 @@ export function bothyIn(files: Record<string, string | Uint8Array> = {}) {
   const home = join(userHome, "bothy");
   const kept = Object.fromEntries(KEPT_VARIABLES.map((name) => [name, process.env[name]]));
 
-  const start = (args: readonly string[], { env }: RunOptions = {}) =>
-    spawn(process.execPath, [COMMAND, ...args], {
-      cwd: folder,
-      env: { ...kept, HOME: userHome, BOTHY_HOME: home, ...env },
-    });
+  /** For whatever else is to start it. */
+  const launch = (args: readonly string[], env?: RunOptions["env"]) => ({
+    command: process.execPath,
+    args: [COMMAND, ...args],
+    cwd: folder,
+    env: { ...kept, HOME: userHome, BOTHY_HOME: home, ...env },
+  });
+
+  const start = (words: readonly string[], { env }: RunOptions = {}) => {
+    const { command, args, ...options } = launch(words, env);
+    return spawn(command, args, options);
+  };
 
   const run = async (args: readonly string[], options: RunOptions = {}) => {
     const child = start(args, options);
@@ -35,5 +42,5 @@ export function bothyIn(files: Record<string, string | Uint8Array> = {}) {
     return { stdout, stderr, status: status as number | null };
   };
 
-  return { folder, home, start, run };
+  return { folder, home, launch, start, run };
 }

@@ -1,16 +1,15 @@
 // The chat: one run at a time, the proposals that wait, and the composer.
 
 import "./chat.css";
-import { SquarePen } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
 import type { Settings } from "../../worker/app/engine.ts";
 import type { ShownProposal } from "../../worker/workspace/review.ts";
 import { useEngine, useEvents } from "../engine.ts";
-import { IconButton } from "../parts/icon-button.tsx";
 import { report } from "../parts/toasts.tsx";
 import { Composer } from "./composer.tsx";
 import { useConversation } from "./conversation.ts";
+import { ConversationBar } from "./conversation-bar.tsx";
 import { Messages } from "./messages.tsx";
 import { ModelDialog } from "./model-dialog.tsx";
 import { Proposal } from "./proposal.tsx";
@@ -113,28 +112,13 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
   return (
     <>
       {runs.length > 0 && (
-        <header className="bar">
-          <select
-            className="grow"
-            aria-label="Conversation"
-            value={run}
-            disabled={isRunning}
-            onChange={({ target }) => setRun(target.value)}
-          >
-            {!runs.some(({ id }) => id === run) && <option value={run}>New conversation</option>}
-            {runs.map(({ id, title }) => (
-              <option key={id} value={id}>
-                {title.slice(0, 80)}
-              </option>
-            ))}
-          </select>
-          <IconButton
-            icon={SquarePen}
-            label="New conversation"
-            disabled={isRunning}
-            onClick={() => setRun(newRunId())}
-          />
-        </header>
+        <ConversationBar
+          runs={runs}
+          run={run}
+          isRunning={isRunning}
+          onChoose={setRun}
+          onChanged={() => engine.runs.list().then(setRuns, report)}
+        />
       )}
       <Thread
         key={run}

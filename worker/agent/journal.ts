@@ -1,7 +1,6 @@
 // What a run writes down, in order. The model's prompt, a resumed run and every screen are all made from it.
 
 import { randomHex } from "../core/bytes.ts";
-import type { Logs } from "../ledger/logs.ts";
 import type { Landing } from "../workspace/view.ts";
 import type { ModelChoice } from "./models/providers.ts";
 
@@ -21,6 +20,8 @@ export interface Usage {
   readonly outputTokens: number;
   readonly cacheReadTokens?: number;
   readonly cacheWriteTokens?: number;
+  /** By the price that the model was chosen with, if it has one. */
+  readonly cost?: number;
   /** The service gave no count. */
   readonly isEstimate?: boolean;
 }
@@ -92,24 +93,16 @@ export const settingsIn = (journal: readonly Entry[]): RunSettings | undefined =
 
 export interface RunSummary {
   readonly id: string;
-  /** Its first task. */
+  /** From its first task, unless it was renamed. */
   readonly title: string;
   /** ISO 8601: when it was last given a task. */
   readonly time: string;
 }
 
-export const RUNS_LOG = "runs";
 export const journalOf = (run: string): string => `run/${run}`;
 
 /** The letter keeps it apart from a commit's number. */
 export const newRunId = (): string => `r${randomHex(4)}`;
-
-/** The latest first. */
-export async function listRuns(logs: Logs): Promise<RunSummary[]> {
-  const latestFirst = (await logs.read<RunSummary>(RUNS_LOG)).reverse();
-  const seen = new Set<string>();
-  return latestFirst.filter(({ id }) => !seen.has(id) && seen.add(id));
-}
 
 /** Undefined unless the arguments are a JSON object. Some models send nothing for a call that needs none. */
 export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {

@@ -1,14 +1,14 @@
 // The agent's loop: ask the model, write its reply down, carry out its calls, and go round again.
 
-import { z } from "zod";
-import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
 import { type Budget, exhausted } from "./budget.ts";
+import { type Bench, carryOut, describeTool } from "./calls.ts";
 import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, sinceSummary } from "./compaction.ts";
-import { argumentsOf, type End, type Entry, type Reply, type ToolCall } from "./journal.ts";
+import type { End, Entry, ToolCall, Usage } from "./journal.ts";
 import type { Model, ModelEvent, ModelRequest } from "./model.ts";
-import type { Redactor } from "./secrets.ts";
-import { landed, type Tool, type ToolContext, type ToolOutcome } from "./tool.ts";
+import type { Price } from "./models/providers.ts";
+import type { ToolOutcome } from "./tool.ts";
+import { priced } from "./usage.ts";
 
 const MAX_CUT_REPLIES = 3;
 const CUT = "Your reply was cut off by the length limit";
@@ -19,14 +19,12 @@ export type RunEvent =
   | { readonly type: "call"; readonly call: ToolCall }
   | { readonly type: "output"; readonly text: string };
 
-export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | "variables"> {
+export interface Loop extends Omit<Bench, "receipt" | "onOutput"> {
   readonly run: string;
-  readonly core: Core;
   readonly model: Model;
-  readonly tools: readonly Tool[];
+  readonly price?: Price;
   readonly instructions: string;
   readonly budget: Budget;
-  readonly redactor: Redactor;
   /** The reason on each receipt. */
   readonly reason: string;
   readonly journal: readonly Entry[];
@@ -37,78 +35,55 @@ export interface Loop extends Pick<ToolContext, "view" | "signal" | "machine" | 
   readonly onEvent: (event: RunEvent) => void;
 }
 
-/** A repeated key, say, could make what a person is shown differ from what runs. */
-function strictArguments(core: Core, call: ToolCall): Record<string, unknown> | undefined {
-  try {
-    if (call.arguments.trim()) core.scanJson(call.arguments);
-  } catch (error) {
-    throw new Error(
-      `The arguments are not a JSON object, so nothing ran. ${(error as Error).message} Make the call again.`,
-    );
+async function bytesWritten({ view, budget }: Loop, { landing }: ToolOutcome): Promise<number> {
+  if (budget.bytes === undefined || !landing || landing.outcome === "refused") return 0;
+  let bytes = 0;
+  for (const path of landing.paths) {
+    const entry = await view.stat(path);
+    if (entry?.kind === "file") bytes += entry.sizeBytes;
   }
-  return argumentsOf(call);
+  return bytes;
 }
 
-async function execute(loop: Loop, call: ToolCall, id: string): Promise<ToolOutcome> {
-  const { view, signal, machine, variables, tools, reason, onEvent } = loop;
-  const earlier = await view.recall(id);
-  if (earlier) return landed(earlier, "This call ran before the run was interrupted. Its output was not kept.");
-  const tool = tools.find(({ name }) => name === call.name);
-  if (!tool) throw new Error(`There is no tool named ${call.name}. Use ${tools.map(({ name }) => name).join(", ")}.`);
-  const input = strictArguments(loop.core, call);
-  if (!input) throw new Error("The arguments are not a JSON object, so nothing ran. Make the call again.");
-  if (JSON.stringify(input).includes(loop.redactor.mark)) {
-    throw new Error("Nothing ran: that mark stands for a secret, and is not in the file. Edit the text around it.");
-  }
-  const parsed = tool.schema.safeParse(input);
-  if (!parsed.success) throw new Error(`Nothing ran, as the arguments are wrong:\n${z.prettifyError(parsed.error)}`);
-  const onOutput = (text: string): void => onEvent({ type: "output", text });
-  return tool.execute(parsed.data, { view, signal, machine, variables, onOutput, receipt: { id, reason } });
-}
-
-async function answer(loop: Loop, { isCut }: Reply, call: ToolCall, id: string): Promise<ToolOutcome> {
-  const stopped = "The person stopped the run before this call was carried out.";
-  if (isCut) return { text: `${CUT}, so none of its calls ran. Make smaller ones.`, isError: true };
-  if (loop.signal.aborted) return { text: stopped, isError: true };
-  return execute(loop, call, id).catch((error: Error) => {
-    const text = error instanceof BothyError ? `${error.message} ${error.hint}` : error.message;
-    return { text: loop.signal.aborted ? stopped : text, isError: true };
-  });
-}
-
-/** Gives a result to each call of the latest reply that lacks one, which after a crash may be any of them. */
-export async function answerCalls(loop: Loop): Promise<void> {
+/**
+ * Gives a result to each call of the latest reply that lacks one, which after a crash may be any of them. Resolves to
+ * the bytes that they wrote, if the budget limits those.
+ */
+export async function answerCalls(loop: Loop): Promise<number> {
   const at = loop.journal.findLastIndex(({ type }) => type === "reply");
   const reply = loop.journal[at];
-  if (reply?.type !== "reply") return;
+  if (reply?.type !== "reply") return 0;
   const answered = loop.journal.slice(at).filter(({ type }) => type === "result").length;
+  const onOutput = (text: string): void => loop.onEvent({ type: "output", text });
+  let bytes = 0;
   for (const [index, call] of [...reply.calls.entries()].slice(answered)) {
     loop.onEvent({ type: "call", call });
     // Models reuse their own ids for calls, so a change set is named by its place in the journal.
-    const id = `call/${at}/${index}`;
-    const { text, isError = false, landing } = await answer(loop, reply, call, id);
-    // Cutting text can split an emoji, and services refuse a request that holds half of one.
-    await loop.record({
-      type: "result",
-      call: { id: call.id, name: call.name },
-      text: loop.redactor.redact(text).toWellFormed(),
-      isError,
-      landing,
-    });
+    const receipt = { id: `call/${at}/${index}`, reason: loop.reason };
+    const outcome: ToolOutcome = reply.isCut
+      ? { text: `${CUT}, so none of its calls ran. Make smaller ones.`, isError: true }
+      : await carryOut({ ...loop, receipt, onOutput }, call);
+    const { text, isError = false, landing } = outcome;
+    await loop.record({ type: "result", call: { id: call.id, name: call.name }, text, isError, landing });
+    bytes += await bytesWritten(loop, outcome);
   }
+  return bytes;
 }
 
 export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
   const { run, model, instructions, journal, signal, onEvent, budget } = loop;
-  const tools = loop.tools.map(({ name, description, schema }) => {
-    const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
-    return { name, description, parameters };
-  });
+  const tools = loop.tools.map(describeTool);
+  const used = { tokens: 0, cost: 0, bytes: 0 };
+  const spend = (counted: Usage): Usage => {
+    const usage = priced(counted, loop.price);
+    used.tokens += usage.inputTokens + usage.outputTokens;
+    used.cost += usage.cost ?? 0;
+    return usage;
+  };
   let cutReplies = 0;
-  let tokens = 0;
   const startMs = Date.now();
   for (let steps = 0; ; steps++) {
-    await answerCalls(loop);
+    used.bytes += await answerCalls(loop);
     await loop.listen();
     const last = journal.findLast((entry) => "text" in entry);
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
@@ -116,21 +91,20 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (cutReplies === MAX_CUT_REPLIES) {
       throw new BothyError("model-failed", `The model's reply hit its length limit ${cutReplies} times in a row.`);
     }
-    const message = exhausted(budget, { steps, tokens, seconds: (Date.now() - startMs) / 1000 });
+    const message = exhausted(budget, { ...used, steps, seconds: (Date.now() - startMs) / 1000 });
     if (message) return { outcome: "limit", message };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
     const request = (): ModelRequest => ({ run, instructions, journal: sinceSummary(journal), tools, signal, onEvent });
     if (isCrowded(journal, budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
-      const { text, usage, isCut, calls } = await askForSummary(model, request());
-      tokens += usage.inputTokens + usage.outputTokens;
+      const { text, usage: counted, isCut, calls } = await askForSummary(model, request());
+      const usage = spend(counted);
       // Anything less than a whole summary would lose the conversation, so then it is sent whole once more.
       if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text, usage });
     }
     const reply = await model.reply(request());
     signal.throwIfAborted();
     cutReplies = reply.isCut ? cutReplies + 1 : 0;
-    tokens += reply.usage.inputTokens + reply.usage.outputTokens;
-    await loop.record(reply);
+    await loop.record({ ...reply, usage: spend(reply.usage) });
   }
 }

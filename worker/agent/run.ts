@@ -2,19 +2,12 @@
 
 import { layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
-import type { Machine, Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
+import type { Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Budget } from "./budget.ts";
-import {
-  type End,
-  type Entry,
-  journalOf,
-  type Mode,
-  RUNS_LOG,
-  type RunSettings,
-  settingsIn,
-  type Task,
-} from "./journal.ts";
+import { type Budget, budgetFor } from "./budget.ts";
+import { touchRun } from "./conversations.ts";
+import { type End, type Entry, journalOf, type Mode, type RunSettings, settingsIn, type Task } from "./journal.ts";
+import { lazyMachine } from "./lazy-machine.ts";
 import type { Loop, RunEvent } from "./loop.ts";
 import type { Model } from "./model.ts";
 import { assistant } from "./models/assistant.ts";
@@ -87,34 +80,27 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const { workspace, sandboxes, run, sandbox, variables, onEvent = (): void => {} } = options;
   // These bring Zod with them, which a program that runs no agent should not wait for.
   const [{ answerCalls, goRound }, { TOOLS }] = await Promise.all([import("./loop.ts"), import("./tools/index.ts")]);
-  const { signal = new AbortController().signal, budget = {} } = options;
+  const { signal = new AbortController().signal } = options;
   const journal = await workspace.logs.read<Entry>(journalOf(run));
-  const tasks = journal.filter((entry) => entry.type === "task");
   const redactor = await redactorFor((await workspace.view()).peek, run);
   const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, journal);
+  const budget = budgetFor(task.model, options.budget);
   const model = isAssistant(task.model) ? assistant : await options.connect(task.model);
-  const brief = (text: string): string => text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
-  const reason = brief(task.text);
+  const reason = task.text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
   const view = await workspace.view({
     author: { kind: "agent", name: task.model.model, run },
     mode: task.mode,
     reason,
   });
 
-  let starting: Promise<Machine> | undefined;
-  const machine = (): Promise<Machine> => {
-    const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
-    starting ??= sandboxes.open({ ...sandbox, with: task.environments, onProgress }).catch((error: unknown) => {
-      starting = undefined;
-      throw error;
-    });
-    return untilAborted(starting, signal);
-  };
+  const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
+  const machine = lazyMachine(sandboxes, { ...sandbox, with: task.environments, onProgress });
   const record = async (entry: Entry): Promise<void> => {
     // Whoever resumed the run last has it. Two writers would give one call two results.
-    if ((await workspace.logs.read(journalOf(run), journal.length)).length > 0) {
-      throw new BothyError("run-taken-over", `Run ${run} has been resumed somewhere else.`);
-    }
+    const known = Math.min(journal.length, 1);
+    const { length } = await workspace.logs.read(journalOf(run), journal.length - known);
+    if (length > known) throw new BothyError("run-taken-over", `Run ${run} has been resumed somewhere else.`);
+    if (length < known) throw new BothyError("no-run", `Run ${run} has been deleted.`);
     await workspace.logs.append(journalOf(run), entry);
     journal.push(entry);
     onEvent({ type: "entry", entry });
@@ -137,15 +123,15 @@ export async function runAgent(options: AgentOptions): Promise<End> {
     journal,
     view,
     signal,
-    machine,
+    machine: () => machine.get(signal),
+    price: task.model.price,
     variables,
     record,
     listen,
     onEvent,
   };
 
-  const title = brief((tasks[0] ?? task).text);
-  await workspace.logs.append(RUNS_LOG, { id: run, title, time: new Date().toISOString() });
+  await touchRun(workspace.logs, run, task.text);
   let end: End;
   try {
     await answerCalls(loop);
@@ -157,17 +143,8 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   } catch (error) {
     end = { type: "end", ...(signal.aborted ? { outcome: "stopped" } : failure(error)) };
   }
-  // A sandbox that is still being prepared is not waited for.
-  starting?.then((started) => started.close()).catch(() => {});
+  machine.close();
   if (end.outcome !== "done") await listen();
   await record(end);
   return end;
-}
-
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

@@ -32,6 +32,8 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
   readonly name: string;
   readonly description: string;
   readonly schema: Schema;
+  /** It never changes anything. */
+  readonly isReadOnly?: boolean;
   /** What it throws goes back to the model, so the message should say what to try next. */
   execute(input: z.output<Schema>, context: ToolContext): Promise<ToolOutcome>;
 }

@@ -66,6 +66,11 @@ export interface AppEngine {
   readonly runs: {
     list(): Promise<RunSummary[]>;
     journal(run: string): Promise<Entry[]>;
+    rename(run: string, title: string): Promise<void>;
+    /** As Markdown. */
+    export(run: string): Promise<string>;
+    /** Its commits and proposals stay. */
+    remove(run: string): Promise<void>;
     /** Gives a run a task, steers one that is working, or with no task lets one go on. Resolves when it has ended. */
     send(run: string, task?: string): Promise<void>;
     stop(run: string): Promise<void>;

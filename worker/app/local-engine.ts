@@ -1,6 +1,7 @@
 // The app's engine, over a workspace and sandboxes on this device.
 
-import { type Entry, journalOf, listRuns } from "../agent/journal.ts";
+import { deleteRun, exportRun, listRuns, renameRun } from "../agent/conversations.ts";
+import { type Entry, journalOf } from "../agent/journal.ts";
 import type { Model } from "../agent/model.ts";
 import { connectModel } from "../agent/models/connect.ts";
 import { endpointOf, type ModelChoice } from "../agent/models/providers.ts";
@@ -116,6 +117,9 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
     runs: {
       list: () => listRuns(workspace.logs),
       journal: (run) => workspace.logs.read<Entry>(journalOf(run)),
+      rename: (run, title) => renameRun(workspace.logs, run, title),
+      export: (run) => exportRun(workspace.logs, run),
+      remove: (run) => deleteRun(workspace.logs, run),
       send,
       stop: async (run) => running.get(run)?.canceller.abort(),
     },

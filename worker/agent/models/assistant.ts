@@ -2,6 +2,7 @@
 
 import { BothyError } from "../../errors.ts";
 import type { Reply, Result } from "../journal.ts";
+import { fenced } from "../markdown.ts";
 import type { Model } from "../model.ts";
 
 type Call = readonly [tool: string, input: object];
@@ -21,11 +22,6 @@ const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
 const remarkOf = ({ text }: Result): string | undefined => text.match(/(?:^|\n)\[(.*\.)\]$/)?.[1];
 const linesOf = (result: Result): string[] =>
   /^No (matches|files)\./.test(result.text) ? [] : result.text.split("\n").slice(0, remarkOf(result) ? -1 : undefined);
-
-function fenced(text: string): string {
-  const fence = "`".repeat(Math.max(2, ...Array.from(text.matchAll(/`+/g), ([ticks]) => ticks.length)) + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
 
 function* one(...call: Call): Generator<readonly Call[], Result, readonly Result[]> {
   return (yield [call])[0] as Result;

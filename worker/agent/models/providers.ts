@@ -58,6 +58,14 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider
   ["ollama", { label: "Ollama", baseUrl: "http://127.0.0.1:11434/v1" }],
 ]);
 
+/** For a million tokens, in any one currency. Cached tokens cost as other input does, unless given. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+}
+
 /** `PROVIDER/ID`, or any id together with the address of the service that has it. */
 export interface ModelChoice {
   readonly model: string;
@@ -65,6 +73,9 @@ export interface ModelChoice {
   readonly api?: Api;
   /** By default, as the model would. */
   readonly thinking?: Thinking;
+  readonly price?: Price;
+  /** How much the model holds. A conversation is summed up before it gets there. */
+  readonly contextTokens?: number;
 }
 
 export const ASSISTANT: ModelChoice = { model: "assistant" };
@@ -82,11 +93,12 @@ export interface Endpoint {
   readonly provider?: Provider;
 }
 
-export function endpointOf({ model, baseUrl, api, thinking }: ModelChoice): Endpoint {
+export function endpointOf({ model, baseUrl, api, thinking, price }: ModelChoice): Endpoint {
   const refuse = (message: string): never => {
     throw new BothyError("model-choice", message);
   };
-  if (model.trim() === "") refuse("No model was named.");
+  if (!model?.trim()) refuse("No model was named.");
+  if (price && !(price.input >= 0 && price.output >= 0)) refuse(`The price of ${model} lacks its input or its output.`);
   if (api && !APIS.includes(api)) refuse(`The API ${api} is not one of ${APIS.join(", ")}.`);
   if (thinking && !THINKING.includes(thinking))
     refuse(`Thinking is one of ${THINKING.join(", ")}, and not ${thinking}.`);

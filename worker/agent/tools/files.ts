@@ -59,6 +59,7 @@ async function writing(tree: Tree, path: string, content: Uint8Array): Promise<F
 
 export const readFile = defineTool({
   name: "read_file",
+  isReadOnly: true,
   description: `Read a text file, by default its first ${DEFAULT_LINES} lines.`,
   schema: z.object({
     path: pathArgument,

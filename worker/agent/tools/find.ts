@@ -65,6 +65,7 @@ async function* walk(
 
 export const listFiles = defineTool({
   name: "list_files",
+  isReadOnly: true,
   description: "List files and folders at any depth, leaving out those that Git ignores.",
   schema: z.object(scope),
   execute: async ({ path: typed, glob }, context) => {
@@ -97,6 +98,7 @@ function around(line: string, at: number): string {
 
 export const search = defineTool({
   name: "search",
+  isReadOnly: true,
   description: "Find the lines of text files that match a regular expression, as path:line:text.",
   schema: z.object({
     pattern: z.string().min(1).describe("A JavaScript regular expression. Start it with (?i) to ignore case"),

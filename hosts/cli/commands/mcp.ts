@@ -1,0 +1,70 @@
+// `bothy mcp`: the agent's tools as an MCP server on stdio.
+
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import manifest from "../../../package.json" with { type: "json" };
+import { openToolbox, type Toolbox } from "../../../worker/agent/toolbox.ts";
+import { nodeSandboxes } from "../../node/sandboxes.ts";
+import { exitSoon, type ModeFlags, modeOf } from "../agent-flags.ts";
+import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { withWorkspace } from "../workspace.ts";
+
+const MAX_NAME_CHARACTERS = 80;
+/** Well within the minute after which clients give up on a call that shows no progress. */
+const PROGRESS_EVERY_MS = 5000;
+
+function serverFor({ tools, instructions, call }: Toolbox): Server {
+  const server = new Server(
+    { name: "bothy", version: manifest.version },
+    { capabilities: { tools: {} }, instructions },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map(({ name, description, parameters, isReadOnly }) => ({
+      name,
+      description,
+      inputSchema: { ...parameters, type: "object" as const },
+      annotations: { readOnlyHint: isReadOnly, openWorldHint: false },
+    })),
+  }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const progressToken = params._meta?.progressToken;
+    let progress = 0;
+    const timer = setInterval(() => {
+      if (progressToken === undefined) return;
+      sendNotification({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(
+        () => {},
+      );
+    }, PROGRESS_EVERY_MS);
+    const { text, isError } = await call(params.name, params.arguments ?? {}, signal).finally(() =>
+      clearInterval(timer),
+    );
+    return { content: [{ type: "text", text }], isError: isError ?? false };
+  });
+  return server;
+}
+
+export function mcp({ folder, options }: Invocation<GuestFlags & ModeFlags>): Promise<number> {
+  return withWorkspace(folder, async (workspace) => {
+    const toolbox = await openToolbox({
+      workspace,
+      sandboxes: nodeSandboxes,
+      sandbox: sandboxOptionsOf(folder, options),
+      variables: variablesOf(options),
+      mode: modeOf(options) ?? "review",
+      name: () => server.getClientVersion()?.name.slice(0, MAX_NAME_CHARACTERS).toWellFormed() || "MCP client",
+    });
+    const server: Server = serverFor(toolbox);
+    await server.connect(new StdioServerTransport());
+    await new Promise((leave) => {
+      // A client that closes its end may still be waiting for what it has asked.
+      process.stdin.once("end", () => setImmediate(() => toolbox.close().then(() => setImmediate(leave))));
+      process.once("SIGINT", leave).once("SIGTERM", leave);
+    });
+    // This cancels a command, whose changes then wait for a person.
+    await server.close();
+    await toolbox.close();
+    return EXIT.done;
+  }).then(exitSoon);
+}

@@ -1,0 +1,32 @@
+// An agent's sandbox, which is started only when a command needs it.
+
+import type { Machine, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
+
+export interface LazyMachine {
+  /** A start that failed is tried again by the next call. */
+  get(signal: AbortSignal): Promise<Machine>;
+  /** Does not wait for one that is still being prepared. */
+  close(): void;
+}
+
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+export function lazyMachine(sandboxes: SandboxPort, options: SandboxOptions): LazyMachine {
+  let starting: Promise<Machine> | undefined;
+  return {
+    get: (signal) => {
+      starting ??= sandboxes.open(options).catch((error: unknown) => {
+        starting = undefined;
+        throw error;
+      });
+      return untilAborted(starting, signal);
+    },
+    close: () => void starting?.then((started) => started.close()).catch(() => {}),
+  };
+}
