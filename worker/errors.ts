@@ -45,6 +45,7 @@ const NEXT_STEPS = {
   "no-run": "List them with `bothy runs`, or start one with `bothy run TASK`.",
   "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",
   "no-network": "Add what the guest needs as an environment or as files.",
+  "installed-damaged": "Run `bothy env reset`, and install it again.",
   "host-refused": "Allow only hosts that you trust with the workspace's files.",
   "host-unknown": "Check the name and the connection.",
   "forward-failed": "Choose another port, or 0 for any that is free.",

@@ -2,9 +2,11 @@
 
 import { resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
+import type { Tree } from "../../worker/ports/tree.ts";
 import { limitsFrom } from "../../worker/sandbox/limits.ts";
 import { startMachine } from "../../worker/sandbox/machine.ts";
 import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
+import type { FileChange } from "../../worker/workspace/file-change.ts";
 import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { compileCore } from "../node/core.ts";
@@ -20,6 +22,7 @@ export interface GuestFlags extends NetworkFlags {
   readonly root?: string;
   readonly env?: readonly string[];
   readonly memory?: string;
+  readonly throwaway?: boolean;
   readonly jit?: boolean;
   readonly eagerJit?: boolean;
   readonly profile?: boolean;
@@ -35,11 +38,12 @@ export function variablesOf({ env = [] }: GuestFlags): Record<string, string> {
   );
 }
 
-export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOptions {
+export function sandboxOptionsOf(folder: string, flags: GuestFlags, workspace: Workspace): SandboxOptions {
   if (flags.root !== undefined && flags.with) throw new BothyError("usage", "--root and --with cannot be combined.");
   return {
     with: flags.with?.flatMap((names) => names.split(",")),
     root: flags.root === undefined ? undefined : resolve(flags.root),
+    installed: flags.throwaway || flags.root !== undefined ? undefined : workspace.id,
     hidden: [folder],
     network: networkOf(flags),
     jit: flags.eagerJit ? "eager" : flags.jit,
@@ -47,18 +51,38 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags): SandboxOpti
   };
 }
 
+/** Locks, sockets and process ids mean nothing to the next sandbox. */
+const PASSING = /^run\//;
+/** Caches and histories change all the time, and are kept without a word. */
+const WORTH_SAYING = /^(?!root\/\.|var\/)(?!.*__pycache__)/;
+
+async function openSystem(
+  options: SandboxOptions,
+): Promise<{ tree: Tree; save?(changes: FileChange[]): Promise<void> }> {
+  if (options.installed === undefined) return { tree: await openSystemTree(options) };
+  const system = await (await import("../node/installed/tree.ts")).openInstalled(options.installed, options, true);
+  const save = async (all: FileChange[]): Promise<void> => {
+    const changes = all.filter(({ op, path }) => op === "folder" || !PASSING.test(path));
+    if (changes.length === 0) return;
+    await (await import("../node/installed/save.ts")).saveInstalled(system, changes);
+    if (!changes.some(({ path }) => WORTH_SAYING.test(path))) return;
+    say("What changed outside /workspace stays in this workspace's sandbox, until `bothy env reset`.");
+  };
+  return { tree: system.tree, save };
+}
+
 /** The process exists for this one sandbox, so it runs here: it starts sooner, and reads files without messages. */
 export function withGuest<T>(
   folder: string,
   flags: GuestFlags,
-  work: (machine: Machine, workspace: Workspace) => Promise<T>,
+  work: (machine: Machine, workspace: Workspace, keepInstalled: () => Promise<void>) => Promise<T>,
 ): Promise<T> {
-  const options = sandboxOptionsOf(folder, flags);
   const forwards = forwardsOf(flags);
   return withWorkspace(folder, async (workspace) => {
-    const system = await withProgress((onProgress) => openSystemTree({ ...options, onProgress }));
+    const options = sandboxOptionsOf(folder, flags, workspace);
+    const { tree, save } = await withProgress((onProgress) => openSystem({ ...options, onProgress }));
     const onProfile = flags.profile ? (await import("./profile.ts")).printProfile : undefined;
-    const machine = await startMachine(await compileCore(), system, {
+    const machine = await startMachine(await compileCore(), tree, {
       ...options,
       onProfile,
       hostNetwork: nodeNetwork,
@@ -67,7 +91,7 @@ export function withGuest<T>(
       for (const { guestPort, hostPort } of forwards) {
         say(`Port ${guestPort} in the sandbox is at http://127.0.0.1:${await machine.forward(guestPort, hostPort)}/`);
       }
-      return await work(machine, workspace);
+      return await work(machine, workspace, async () => save?.(await machine.takeSystemChanges()));
     } finally {
       await machine.close();
     }

@@ -22,6 +22,7 @@ const sandboxCommand = (name: string): Command =>
     .option("--env <name=value>", "set a variable in the sandbox", gather)
     .option("--allow-host <host>", "let the sandbox reach a public host, such as example.com or *.example.com", gather)
     .option("--allow-local <host>", "let it reach a loopback or private host, such as localhost:5432", gather)
+    .option("--throwaway", "start without what was installed in this workspace, and keep nothing outside /workspace")
     .option("--memory <mib>", "limit the sandbox's memory (default: 1024)")
     .option("--no-jit", "interpret every instruction")
     .option("--eager-jit", "translate every instruction, however cold: slow, for testing the translator");
@@ -72,6 +73,10 @@ env
   .argument("<name...>")
   .option("--json", "print JSON")
   .action(lazily(async () => (await import("./commands/env.ts")).remove));
+env
+  .command("reset")
+  .description("discard what your commands in this workspace wrote outside /workspace")
+  .action(lazily(async () => (await import("./commands/reset.ts")).reset));
 env
   .command("export")
   .description("write environments, and base, as static files for a site or an app's bundle")

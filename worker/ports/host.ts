@@ -34,6 +34,8 @@ export interface ChangeNotice {
 }
 
 export interface WorkspaceHost {
+  /** Names the workspace on this device, for what a host keeps beside it. */
+  readonly id?: string;
   readonly core: WebAssembly.Module;
   readonly store: Store;
   readonly lock: Lock;

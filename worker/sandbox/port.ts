@@ -25,6 +25,8 @@ export interface SandboxOptions {
   readonly environments?: string;
   /** An unpacked Linux tree on the host, in place of environments. Node only. */
   readonly root?: string;
+  /** The id of a workspace whose installed programs show over the host's own environments. Node only. */
+  readonly installed?: string;
   /** Host folders that must not show through `root`. */
   readonly hidden?: readonly string[];
   /** False interprets every instruction. "eager" translates all of them, slowly, to test the translator. */

@@ -11,7 +11,7 @@ import type { Machine, SandboxOptions, SandboxPort } from "./port.ts";
 import { inTurn } from "./run-command.ts";
 import { type ExecOptions, type ExecResult, SandboxProcess } from "./sandbox-process.ts";
 
-export interface CreateOptions extends Omit<SandboxOptions, "hidden" | "network"> {
+export interface CreateOptions extends Omit<SandboxOptions, "hidden" | "installed" | "network"> {
   /** Files to start with, by path. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
   /** A host folder to show in /workspace. Node only. */

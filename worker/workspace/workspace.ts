@@ -33,6 +33,8 @@ export interface LockOptions {
 const DEFAULT_LEASE_MS = 60_000;
 
 export class Workspace {
+  /** Its name on this device, if the host gave one. */
+  readonly id: string | undefined;
   readonly review: Review;
   /** The trash, storage, archives and erasing. */
   readonly upkeep: Upkeep;
@@ -46,6 +48,7 @@ export class Workspace {
 
   private constructor(engine: Engine) {
     this.#engine = engine;
+    this.id = engine.host.id;
     this.review = new Review(engine);
     this.upkeep = new Upkeep(engine);
     this.core = engine.core;

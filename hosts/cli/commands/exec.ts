@@ -49,7 +49,7 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
     onStdout: (bytes) => void output.stdout.push(bytes),
     onStderr: (bytes) => void output.stderr.push(bytes),
   };
-  return withGuest(folder, options, async (machine, workspace) => {
+  return withGuest(folder, options, async (machine, workspace, keepInstalled) => {
     if (dryRun && networkOf({ ...options, dryRun: false })) say("A dry run has no network, whatever is allowed.");
     const view = await workspace.view();
     const result = await withStreams((streams, follow) =>
@@ -61,6 +61,8 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
       ),
     );
     for (const sentence of result.notices) say(sentence);
+    // A command that was cut short may have installed half a package.
+    if (!dryRun && !result.interrupted) await keepInstalled();
     if (dryRun && !json) await showChanges(await view.startCommand(), result);
     if (json) {
       const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());

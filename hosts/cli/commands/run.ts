@@ -86,7 +86,7 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       run: id,
       model: choiceOf(options, settingsIn(journal)?.model),
       mode: modeOf(options),
-      sandbox: sandboxOptionsOf(folder, options),
+      sandbox: sandboxOptionsOf(folder, options, workspace),
       variables: variablesOf(options),
       budget: budgetOf(options),
     };

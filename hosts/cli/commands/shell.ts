@@ -6,7 +6,7 @@ import { EXIT, type Invocation } from "../invocation.ts";
 
 export function shell({ folder, options }: Invocation<GuestFlags>): Promise<number> {
   const env = variablesOf(options);
-  return withGuest(folder, options, async (machine, workspace) => {
+  return withGuest(folder, options, async (machine, workspace, keepInstalled) => {
     const view = await workspace.view();
     let hasLanded = true;
     const { exitCode, interrupted, notices } = await withStreams(async (streams, follow) => {
@@ -21,6 +21,8 @@ export function shell({ folder, options }: Invocation<GuestFlags>): Promise<numb
       return job.finished;
     });
     for (const sentence of notices) say(sentence);
+    // Closing the terminal is an ordinary way to leave a shell.
+    if (interrupted !== "fault") await keepInstalled();
     return hasLanded || interrupted ? exitCode : EXIT.execFailed;
   });
 }

@@ -1,0 +1,73 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { nodeSandboxes } from "../../hosts/node/sandboxes.ts";
+import { bothyIn } from "../support/bothy.ts";
+import { preparedEnvironments } from "../support/environments.ts";
+import { runScript, workspaceOf } from "./linux.ts";
+
+const environments = await preparedEnvironments();
+const options = { env: environments.variables };
+
+function workspace() {
+  const bothy = bothyIn({ "sub/a": "" });
+  const sh = (script: string, ...flags: string[]) => bothy.run(["exec", ...flags, "bash", "-c", script], options);
+  return { ...bothy, sh, shown: async (script: string, ...flags: string[]) => (await sh(script, ...flags)).stdout };
+}
+
+const install = (name: string) => `mkdir -p /tmp/p/{DEBIAN,opt}; echo ${name} > /tmp/p/opt/${name}
+printf 'Package: ${name}\nVersion: 1\nArchitecture: all\nMaintainer: m\nDescription: d\n' > /tmp/p/DEBIAN/control
+dpkg-deb -Znone -b /tmp/p /tmp/p.deb && dpkg -i /tmp/p.deb`;
+
+describe.skipIf(environments.isLacking)("what a person writes outside /workspace", () => {
+  test("reads in each later command as it did at the end of the last", async () => {
+    const { shown } = workspace();
+    const list =
+      "find /opt /etc/skel /usr/bin/bc ! -type d -printf '%p %m %l\\n' -type f -exec cksum {} \\; | sort; find /opt -type d | sort";
+    const steps = [
+      "cd /opt; mkdir -p a/b; seq 150000 > a/b/big; seq 90000 > a/two; echo s > small; : > empty; ln -s a link",
+      "cd /opt; rm a/b/big /usr/bin/bc; chmod 700 small; mv /etc/skel moved; seq 5 > new",
+      "cd /opt; mv a c; rm link small; mkdir small; echo x > link; echo back > /usr/bin/bc; mkdir /etc/skel",
+      "cd /opt; rm -r moved; mv /etc/shells .; mkdir a; echo y >> c/two",
+    ];
+    let before = await shown(list);
+    for (const step of [...steps, ":"]) {
+      const [start, end = ""] = (await shown(`${list}; echo ===; ${step}; ${list}`)).split("===\n");
+      expect(start).toBe(before);
+      before = end;
+    }
+    expect(before).toContain("/opt/c/two");
+  });
+
+  test("keeps packages that two commands installed at once, and forgets one that is removed", async () => {
+    const { sh, shown } = workspace();
+    await Promise.all([sh(`${install("one")}; sleep 1`), sh(`${install("two")}; sleep 1`)]);
+    const query = "dpkg-query -W one two | cut -f1 | xargs; cat /opt/*";
+    expect(await shown(`${query}; dpkg -P one > /dev/null`)).toBe("one two\none\ntwo\n");
+    expect(await shown(query)).toBe("two\ntwo\n");
+  });
+
+  test("belongs to one workspace, is not kept from every command, and is reset", async () => {
+    const { sh, shown, run, home } = workspace();
+    expect((await sh("touch /opt/kept")).stderr).toContain("bothy env reset");
+    expect(await shown("ls /opt; touch /opt/thrown", "--throwaway")).toBe("");
+    await sh("touch /opt/dry", "--dry-run");
+    await sh("touch /opt/cut; sleep 60", "--timeout", "1");
+    expect((await run(["-C", "sub", "exec", "ls", "/opt"], options)).stdout).toBe("kept\n");
+    const other = await bothyIn().run(["exec", "ls", "/opt"], { env: { ...options.env, BOTHY_HOME: home } });
+    expect(other).toMatchObject({ stdout: "", status: 0 });
+    await run(["env", "reset"]);
+    expect([await shown("ls /opt"), readdirSync(join(home, "state/installed"))]).toEqual(["", []]);
+  });
+
+  test("shows to an agent's sandbox, except for the home folder", async () => {
+    const { sh, shown, home } = workspace();
+    await sh("echo tool > /opt/a; echo password > ~/.netrc");
+    expect(await shown("cat /opt/a ~/.netrc")).toBe("tool\npassword\n");
+    vi.stubEnv("BOTHY_HOME", home);
+    vi.stubEnv("BOTHY_ENVIRONMENTS", environments.folder);
+    const machine = await nodeSandboxes.open({ installed: readdirSync(join(home, "state/installed"))[0] });
+    onTestFinished(() => machine.close());
+    expect((await runScript(machine, (await workspaceOf()).view, "cat /opt/a ~/.netrc")).stdout).toBe("tool\n");
+  });
+});
