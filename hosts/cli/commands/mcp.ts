@@ -50,7 +50,7 @@ export function mcp({ folder, options }: Invocation<GuestFlags & ModeFlags>): Pr
     const toolbox = await openToolbox({
       workspace,
       sandboxes: nodeSandboxes,
-      sandbox: sandboxOptionsOf(folder, options),
+      sandbox: sandboxOptionsOf(folder, options, workspace),
       variables: variablesOf(options),
       mode: modeOf(options) ?? "review",
       name: () => server.getClientVersion()?.name.slice(0, MAX_NAME_CHARACTERS).toWellFormed() || "MCP client",
