@@ -2,19 +2,17 @@
 
 import { resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
-import type { Tree } from "../../worker/ports/tree.ts";
 import { limitsFrom } from "../../worker/sandbox/limits.ts";
 import { startMachine } from "../../worker/sandbox/machine.ts";
 import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
-import type { FileChange } from "../../worker/workspace/file-change.ts";
 import type { Landing } from "../../worker/workspace/view.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { compileCore } from "../node/core.ts";
 import { nodeNetwork } from "../node/network.ts";
-import { openSystemTree } from "../node/system-tree.ts";
 import { forwardsOf, type NetworkFlags, networkOf } from "./network.ts";
 import { notice, oneLine, paint } from "./output.ts";
 import { withProgress } from "./progress.ts";
+import { openSystem } from "./system.ts";
 import { withWorkspace } from "./workspace.ts";
 
 export interface GuestFlags extends NetworkFlags {
@@ -51,26 +49,6 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags, workspace: W
   };
 }
 
-/** Locks, sockets and process ids mean nothing to the next sandbox. */
-const PASSING = /^run\//;
-/** Caches and histories change all the time, and are kept without a word. */
-const WORTH_SAYING = /^(?!root\/\.|var\/)(?!.*__pycache__)/;
-
-async function openSystem(
-  options: SandboxOptions,
-): Promise<{ tree: Tree; save?(changes: FileChange[]): Promise<void> }> {
-  if (options.installed === undefined) return { tree: await openSystemTree(options) };
-  const system = await (await import("../node/installed/tree.ts")).openInstalled(options.installed, options, true);
-  const save = async (all: FileChange[]): Promise<void> => {
-    const changes = all.filter(({ op, path }) => op === "folder" || !PASSING.test(path));
-    if (changes.length === 0) return;
-    await (await import("../node/installed/save.ts")).saveInstalled(system, changes);
-    if (!changes.some(({ path }) => WORTH_SAYING.test(path))) return;
-    say("What changed outside /workspace stays in this workspace's sandbox, until `bothy env reset`.");
-  };
-  return { tree: system.tree, save };
-}
-
 /** The process exists for this one sandbox, so it runs here: it starts sooner, and reads files without messages. */
 export function withGuest<T>(
   folder: string,
@@ -80,9 +58,11 @@ export function withGuest<T>(
   const forwards = forwardsOf(flags);
   return withWorkspace(folder, async (workspace) => {
     const options = sandboxOptionsOf(folder, flags, workspace);
-    const { tree, save } = await withProgress((onProgress) => openSystem({ ...options, onProgress }));
+    const system = await withProgress((onProgress) =>
+      openSystem({ ...options, onProgress }, workspace.scope, flags.dryRun, say),
+    );
     const onProfile = flags.profile ? (await import("./profile.ts")).printProfile : undefined;
-    const machine = await startMachine(await compileCore(), tree, {
+    const machine = await startMachine(await compileCore(), system.tree, {
       ...options,
       onProfile,
       hostNetwork: nodeNetwork,
@@ -91,7 +71,7 @@ export function withGuest<T>(
       for (const { guestPort, hostPort } of forwards) {
         say(`Port ${guestPort} in the sandbox is at http://127.0.0.1:${await machine.forward(guestPort, hostPort)}/`);
       }
-      return await work(machine, workspace, async () => save?.(await machine.takeSystemChanges()));
+      return await work(system.wrap(machine), workspace, () => system.save(machine));
     } finally {
       await machine.close();
     }

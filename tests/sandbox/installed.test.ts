@@ -1,9 +1,10 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { nodeSandboxes } from "../../hosts/node/sandboxes.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { preparedEnvironments } from "../support/environments.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { runScript, workspaceOf } from "./linux.ts";
 
 const environments = await preparedEnvironments();
@@ -69,5 +70,38 @@ describe.skipIf(environments.isLacking)("what a person writes outside /workspace
     const machine = await nodeSandboxes.open({ installed: readdirSync(join(home, "state/installed"))[0] });
     onTestFinished(() => machine.close());
     expect((await runScript(machine, (await workspaceOf()).view, "cat /opt/a ~/.netrc")).stdout).toBe("tool\n");
+  });
+});
+
+describe.skipIf(environments.isLacking)("a dependency folder that a command makes", () => {
+  test("is there for later commands, and never in the real folder", async () => {
+    const { sh, shown, run, folder } = workspace();
+    await sh(
+      "mkdir -p sub/node_modules/p; cd sub; echo 1 > node_modules/p/a; echo 2 > node_modules/p/b; echo 3 > c; ln -s p/a node_modules/l",
+    );
+    await sh("rm -r sub/node_modules", "--dry-run");
+    expect((await run(["-C", "sub", "exec", "sh", "-c", "ls; cat node_modules/l"], options)).stdout).toBe(
+      "a\nc\nnode_modules\n1\n",
+    );
+    expect((await sh("cd sub; mv node_modules/p/b out; mv c node_modules/in")).status).toBe(0);
+    expect([readdirSync(join(folder, "sub")), readFileSync(join(folder, "sub/out"), "utf8")]).toEqual([
+      ["a", "out"],
+      "2\n",
+    ]);
+    await sh("mv sub moved");
+    expect(await shown("grep -r . . | sort")).toBe(
+      "./moved/node_modules/in:3\n./moved/node_modules/p/a:1\n./moved/out:2\n",
+    );
+    await sh("rm -r moved/node_modules");
+    expect(await shown("ls moved")).toBe("a\nout\n");
+  });
+
+  test("follows each command of a shell, and gives way to the real folder's own", async () => {
+    const { shown, run, folder } = workspace();
+    const stdin = "mkdir node_modules; echo 1 > node_modules/a\necho 2 >> node_modules/a\nexit\n";
+    await run(["shell"], { ...options, stdin });
+    expect([await shown("cat node_modules/a"), existsSync(join(folder, "node_modules"))]).toEqual(["1\n2\n", false]);
+    writeFiles(folder, { "node_modules/own": "" });
+    expect(await shown("ls . node_modules")).toBe(".:\nnode_modules\nsub\n\nnode_modules:\nown\n");
   });
 });

@@ -35,6 +35,8 @@ const DEFAULT_LEASE_MS = 60_000;
 export class Workspace {
   /** Its name on this device, if the host gave one. */
   readonly id: string | undefined;
+  /** The opened folder, from the workspace's root. */
+  readonly scope: string;
   readonly review: Review;
   /** The trash, storage, archives and erasing. */
   readonly upkeep: Upkeep;
@@ -49,6 +51,7 @@ export class Workspace {
   private constructor(engine: Engine) {
     this.#engine = engine;
     this.id = engine.host.id;
+    this.scope = engine.scope;
     this.review = new Review(engine);
     this.upkeep = new Upkeep(engine);
     this.core = engine.core;
