@@ -40,6 +40,8 @@ const NEXT_STEPS = {
   "no-price": "Give it one with `bothy model add NAME MODEL --price INPUT,OUTPUT`.",
   "no-keychain": "Unlock it, or put the key in the provider's variable (BOTHY_API_KEY for another service).",
   "bad-settings": "Mend that file, or delete it.",
+  "bad-attachment":
+    "Attach a smaller copy as text, PDF, PNG or JPEG, or leave it in the workspace for the agent's tools.",
   "port-taken": "Choose another with --port, or 0 for any that is free.",
   "run-taken-over": "Follow it there.",
   "no-run": "List them with `bothy runs`, or start one with `bothy run TASK`.",

@@ -2,7 +2,7 @@
 
 import { type Command, Option } from "commander";
 import { APIS, THINKING } from "../../worker/agent/models/providers.ts";
-import { lazily } from "./frame.ts";
+import { gather, lazily } from "./frame.ts";
 
 const withMode = (command: Command): Command =>
   command
@@ -70,6 +70,12 @@ export function addAgentCommands(program: Command, sandboxCommand: (name: string
     .option(
       "--model <model>",
       "PROVIDER/ID, a name from `bothy model`, or an id with --base-url (default: BOTHY_MODEL)",
+    )
+    .option("--attach <file>", "send a text file, PDF, PNG or JPEG with the task", gather)
+    .option(
+      "--allow-secret <path>",
+      "let its commands read this secret file; the values stay hidden from the model",
+      gather,
     )
     .option("--resume", "continue the latest run, or the one whose id comes before the task")
     .option("--max-steps <count>", "stop after this many replies (default: 200)")

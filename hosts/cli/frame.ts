@@ -30,6 +30,9 @@ export function lazily<Options>(
   };
 }
 
+/** For a flag that may be given many times. */
+export const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** A reader that stops early, as `head` does, is no failure, and must not cut short a change that is landing. */
 export function tolerateClosedPipes(): void {
   for (const stream of [process.stdout, process.stderr]) {

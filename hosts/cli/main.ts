@@ -3,7 +3,7 @@
 
 import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
-import { lazily, tolerateClosedPipes } from "./frame.ts";
+import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
 
 const program = new Command("bothy")
@@ -12,7 +12,6 @@ const program = new Command("bothy")
   .enablePositionalOptions()
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
 
-const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const FORWARD = "let this computer reach a port of the sandbox on its own loopback";
 const sandboxCommand = (name: string): Command =>
   program

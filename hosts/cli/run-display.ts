@@ -10,10 +10,12 @@ const MAX_SUBJECT_CHARACTERS = 400;
 const INDENT = "  ";
 
 /** After output that was shown live, only the closing remark is new. What was only read is just counted. */
-function summaryOf({ text, isError, landing }: Result, wasShown: boolean): string {
+function summaryOf({ text, isError, landing, isPlan, question }: Result, wasShown: boolean): string {
   const lines = text.trimEnd().split("\n");
   if (wasShown) return lines.at(-1) ?? "";
-  return isError || landing ? text.slice(0, MAX_OUTPUT_CHARACTERS) : counted(lines.length, "line");
+  return isError || landing || isPlan || question
+    ? text.slice(0, MAX_OUTPUT_CHARACTERS)
+    : counted(lines.length, "line");
 }
 
 export function runDisplay(answers: NodeJS.WriteStream): NonNullable<AgentOptions["onEvent"]> {

@@ -1,13 +1,13 @@
 // Says how a turn of a run ended: its diff, what waits for the person, and what it used.
 
-import { type End, type Entry, journalOf } from "../../worker/agent/journal.ts";
+import { type End, type Entry, journalOf, type Question } from "../../worker/agent/journal.ts";
 import { totalUsage } from "../../worker/agent/usage.ts";
 import type { ShownProposal } from "../../worker/workspace/review.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { printDiff } from "./diff.ts";
 import { EXIT } from "./invocation.ts";
 import type { Keyboard } from "./keyboard.ts";
-import { notice, oneLine, paint, print, printJson } from "./output.ts";
+import { notice, oneLine, paint, print, printable, printJson } from "./output.ts";
 
 export interface Ending {
   readonly run: string;
@@ -53,8 +53,20 @@ async function offer(workspace: Workspace, shown: ShownProposal, keyboard?: Keyb
   return true;
 }
 
+/** Shows the question and, on a terminal, resolves to the answer. A number stands for that option. */
+export async function putQuestion({ text, options }: Question, keyboard?: Keyboard): Promise<string | undefined> {
+  print(paint("bold", printable(text)));
+  for (const [index, option] of options.entries()) print(`  ${index + 1}. ${oneLine(option)}`);
+  const typed = await keyboard?.ask("Your answer, or Enter to give it later: ");
+  return (/^\d$/.test(typed ?? "") && options[Number(typed) - 1]) || typed;
+}
+
 function reportEnd(run: string, { outcome, message, hint }: End): void {
   if (outcome === "done") return;
+  if (outcome === "asked") {
+    notice(`The run waits for your answer: bothy run --resume ${run} "ANSWER"`);
+    return;
+  }
   notice(`${paint("red", "bothy:", process.stderr)} ${oneLine(message ?? "The run was stopped.")}`);
   const next =
     outcome === "failed"
@@ -76,8 +88,8 @@ export async function conclude(workspace: Workspace, { run, end, json, keyboard,
   if (json) {
     const answer = journal.findLast((entry) => entry.type === "reply")?.text ?? "";
     const usage = totalUsage(journal);
-    const { outcome, message } = end;
-    printJson({ run, outcome, message, answer, usage, commits, proposals, diff });
+    const { outcome, message, question } = end;
+    printJson({ run, outcome, message, question, answer, usage, commits, proposals, diff });
   } else {
     if (commits.length > 0 && hasNews) {
       notice(paint("dim", `\nRun ${run} made these changes. \`bothy undo ${run}\` reverses them.`, process.stderr));
@@ -92,6 +104,7 @@ export async function conclude(workspace: Workspace, { run, end, json, keyboard,
     }
   }
   reportEnd(run, end);
+  if (end.outcome === "asked") return EXIT.waiting;
   if (end.outcome !== "done") return EXIT.failed;
   return isWaiting ? EXIT.waiting : EXIT.done;
 }

@@ -32,6 +32,29 @@ test("conversations are listed, searched, renamed, exported and deleted", SLOW, 
   expect(readFileSync(join(bothy.folder, "f"), "utf8")).toBe("a");
 });
 
+test("a question waits with status 3, asks the model nothing more, and is answered by resuming", SLOW, async () => {
+  const bothy = bothyIn();
+  const model = await mockModel([call("ask_person", { question: "Which?", options: ["Tabs"] }), { text: "Done." }]);
+  expect(await bothy.run(["run", "Indent", ...model.flags])).toMatchObject({
+    status: 3,
+    stdout: "Which?\n  1. Tabs\n",
+  });
+  expect([(await bothy.run(["run", "--resume"])).status, model.requests.length]).toEqual([3, 1]);
+  expect((await bothy.run(["run", "--resume", "Tabs"])).status).toBe(0);
+  expect(model.requests[1]?.messages.at(-1)).toEqual({ role: "user", content: "Tabs" });
+});
+
+test("the plan outlasts a summary", async () => {
+  const plan = call("update_plan", {
+    steps: [
+      { text: "Read", state: "done" },
+      { text: "Mend", state: "todo" },
+    ],
+  });
+  const { requests } = await (await agentIn()).run([{ ...plan, promptTokens: 150_000 }, { text: "Notes." }]);
+  expect(requests[2]?.messages.slice(1)).toMatchObject([{ content: expect.stringContaining("[x] Read\n[ ] Mend") }]);
+});
+
 test("a run that is deleted while it works stops, and leaves nothing", async () => {
   const { workspace, run } = await agentIn();
   await expect(run([() => deleteRun(workspace.logs, "r1").then(() => ({ text: "Late" }))])).rejects.toThrow("deleted");
@@ -83,7 +106,13 @@ test.skipIf(lacks(findProgram("tmux"), "tmux"))("a chat is steered, approved, st
     return edit("f", "a", "b");
   };
   const stopped = () => new Promise<never>(() => tmux("send-keys", "C-c"));
-  const model = await mockModel([steered, { text: "Changed." }, stopped, { text: "Back." }]);
+  const model = await mockModel([
+    steered,
+    { text: "Changed." },
+    stopped,
+    call("ask_person", { question: "Which?", options: ["Tabs", "Spaces"] }),
+    { text: "Back." },
+  ]);
   const { command, args, cwd, env } = bothy.launch(["run", ...model.flags]);
   const variables = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${value}` : []));
   tmux(
@@ -114,12 +143,14 @@ test.skipIf(lacks(findProgram("tmux"), "tmux"))("a chat is steered, approved, st
   tmux("send-keys", "Hang", "Enter");
   await shows(/stopped[\s\S]*›\s*$/);
   tmux("send-keys", "Go on", "Enter");
+  await shows(/2\. Spaces\nYour answer/);
+  tmux("send-keys", "2", "Enter");
   await shows(/Back\.[\s\S]*›\s*$/);
   tmux("send-keys", "C-d");
   await shows(/status 0/);
-  const said = model.requests[3]?.messages.filter(({ role }) => role === "user").map(({ content }) => content);
+  const said = model.requests[4]?.messages.filter(({ role }) => role === "user").map(({ content }) => content);
   expect([said, readFileSync(join(bothy.folder, "f"), "utf8")]).toEqual([
-    ["Change f\nto b", "yes", "Hang", "Go on"],
+    ["Change f\nto b", "yes", "Hang", "Go on", "Spaces"],
     "b",
   ]);
 });

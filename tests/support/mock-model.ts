@@ -38,7 +38,7 @@ export type Script = (Turn | ((request: Received) => Turn | Promise<Turn>))[];
 function faultIn(messages: Message[]) {
   let open: string[] = [];
   for (const { role, content, tool_calls = [], tool_call_id } of messages) {
-    if (content?.isWellFormed() === false) return "A message holds a lone surrogate.";
+    if (content?.isWellFormed?.() === false) return "A message holds a lone surrogate.";
     if (role === "tool" && open.shift() !== tool_call_id) return "A tool message answers no call.";
     if (role === "tool") continue;
     if (open.length > 0) break;

@@ -13,6 +13,7 @@ import { ConversationBar } from "./conversation-bar.tsx";
 import { Messages } from "./messages.tsx";
 import { ModelDialog } from "./model-dialog.tsx";
 import { Proposal } from "./proposal.tsx";
+import { maySendTo, readAttached } from "./sending.ts";
 
 const WELCOME = {
   model: {
@@ -54,11 +55,18 @@ function Thread({ run, isRunning, hasModel, proposals, onSend }: ThreadProps): R
       </div>
     );
   }
-  const isUnfinished = last && !isRunning && (last.type !== "end" || last.outcome !== "done");
+  const isUnfinished =
+    last && !isRunning && (last.type !== "end" || (last.outcome !== "done" && last.outcome !== "asked"));
+  const options = last?.type === "end" && !isRunning ? new Set(last.question?.options) : [];
   return (
     <div className="scroll thread">
       <div role="log" aria-busy={isRunning}>
         <Messages {...conversation} isRunning={isRunning} />
+        {[...options].map((option) => (
+          <button key={option} type="button" className="button" onClick={() => onSend(option)}>
+            {option}
+          </button>
+        ))}
         {isUnfinished && (
           <button type="button" className="button" onClick={() => onSend()}>
             Continue
@@ -78,6 +86,7 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
   const [run, setRun] = useState<string>();
   const [settings, setSettings] = useState<Settings>();
   const [draft, setDraft] = useState("");
+  const [files, setFiles] = useState<readonly File[]>([]);
   const [isRunning, setIsRunning] = useState(false);
   const [isChoosing, setIsChoosing] = useState(false);
 
@@ -99,13 +108,19 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
     setSettings(next);
   };
   const send = async (task?: string): Promise<void> => {
+    if (!isRunning && !maySendTo(settings.model, await engine.runs.journal(run))) return;
+    const attached = task === undefined || isRunning ? [] : files;
     setDraft((typed) => (typed.trim() === task ? "" : typed));
+    if (attached.length > 0) setFiles([]);
     setIsRunning(true);
-    await engine.runs.send(run, task).catch((error: unknown) => {
+    try {
+      await engine.runs.send(run, task, await Promise.all(attached.map(readAttached)));
+    } catch (error) {
       report(error);
       // The run never began, so the words go back to where they were typed.
       setDraft((typed) => typed || (task ?? ""));
-    });
+      if (attached.length > 0) setFiles(attached);
+    }
     setIsRunning(false);
   };
 
@@ -130,6 +145,8 @@ export function Chat({ proposals }: { readonly proposals: readonly ShownProposal
       />
       <Composer
         draft={draft}
+        files={files}
+        onFiles={setFiles}
         settings={settings}
         isRunning={isRunning}
         onDraft={setDraft}

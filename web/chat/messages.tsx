@@ -15,6 +15,8 @@ const VERBS = new Map(
     list_files: "List",
     search: "Search",
     run_command: "Run",
+    ask_person: "Ask",
+    update_plan: "Plan",
   }),
 );
 
@@ -52,7 +54,7 @@ const Card = memo(({ call, result, output }: CardProps): ReactNode => {
     <Check className="added" />
   );
   return (
-    <details className="card" open={!result && Boolean(output)}>
+    <details className="card" open={result ? result.isPlan : Boolean(output)}>
       <summary className="row">
         {result ? finished : <LoaderCircle className="spinning muted" />}
         <span>{VERBS.get(call.name) ?? call.name}</span>
@@ -71,11 +73,17 @@ const Card = memo(({ call, result, output }: CardProps): ReactNode => {
 });
 
 const Message = memo(({ entry }: { readonly entry: Entry }): ReactNode => {
-  if (entry.type === "task") return <p className="task">{entry.text}</p>;
+  if (entry.type === "task")
+    return (
+      <p className="task">
+        {[entry.text, ...(entry.attachments ?? []).map(({ name }) => `Attached: ${name}`)].join("\n")}
+      </p>
+    );
   if (entry.type === "reply") return <Words text={entry.text} reasoning={entry.reasoning} />;
   if (entry.type === "summary")
     return <p className="muted small">From here the model has a summary of what is above.</p>;
   if (entry.type !== "end" || entry.outcome === "done") return null;
+  if (entry.question) return <Words text={entry.question.text} />;
   return <p className={entry.outcome === "stopped" ? "muted" : "notice"}>{entry.message ?? "Stopped."}</p>;
 });
 

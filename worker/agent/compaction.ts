@@ -1,6 +1,6 @@
 // Keeps a long conversation within a model's context: the model sums up, and from then on is sent only what follows.
 
-import type { Entry, Reply } from "./journal.ts";
+import type { Entry, Reply, Result } from "./journal.ts";
 import type { Model, ModelRequest } from "./model.ts";
 
 export const DEFAULT_CONTEXT_TOKENS = 100_000;
@@ -15,7 +15,11 @@ export function sinceSummary(journal: readonly Entry[]): readonly Entry[] {
   const summary = journal[at];
   if (summary?.type !== "summary") return journal;
   const task = journal.slice(0, at).findLast((entry) => entry.type === "task");
-  const text = `Your notes on the conversation so far:\n\n${summary.text}\n\nThe latest task, in full:\n\n${task?.text}`;
+  const plan = journal
+    .slice(0, at)
+    .findLast((entry): entry is Result => entry.type === "result" && Boolean(entry.isPlan));
+  const notes = summary.text + (plan ? `\n\nYour plan:\n\n${plan.text}` : "");
+  const text = `Your notes on the conversation so far:\n\n${notes}\n\nThe latest task, in full:\n\n${task?.text}`;
   return [{ type: "note", text }, ...journal.slice(at + 1)];
 }
 

@@ -61,13 +61,20 @@ export async function exportRun(logs: Logs, run: string): Promise<string> {
   const parts = [`# ${(await findRun(logs, run)).title}`];
   let unanswered: ToolCall[] = [];
   for (const entry of await logs.read<Entry>(journalOf(run))) {
-    if (entry.type === "task") parts.push("## You", entry.text, `## ${entry.model.model}`);
+    if (entry.type === "task")
+      parts.push(
+        "## You",
+        entry.text,
+        ...(entry.attachments ?? []).map(({ name }) => `Attached: ${name}`),
+        `## ${entry.model.model}`,
+      );
     else if (entry.type === "settings") parts.push(`## ${entry.model.model}`);
     else if (entry.type === "reply") {
       parts.push(entry.text);
       unanswered = [...entry.calls];
     } else if (entry.type === "result") parts.push(...unanswered.splice(0, 1).map(describeCall), fenced(entry.text));
-    else if (entry.type === "end" && entry.outcome !== "done") parts.push(`> ${entry.message ?? "Stopped."}`);
+    else if (entry.type === "end" && entry.outcome !== "done")
+      parts.push(`> ${entry.question?.text ?? entry.message ?? "Stopped."}`);
   }
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }

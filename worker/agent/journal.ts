@@ -45,8 +45,14 @@ export interface RunSettings {
   readonly environments: readonly string[];
 }
 
+export type Attachment = { readonly name: string } & (
+  | { readonly text: string }
+  | { readonly mediaType: string; readonly base64: string }
+);
+
 export interface Task extends RunSettings {
   readonly type: "task";
+  readonly attachments?: readonly Attachment[];
   readonly text: string;
 }
 
@@ -62,6 +68,11 @@ export interface Reply {
   readonly usage: Usage;
 }
 
+export interface Question {
+  readonly text: string;
+  readonly options: readonly string[];
+}
+
 /** Results follow their reply in the order of its calls, exactly one for each. */
 export interface Result {
   readonly type: "result";
@@ -69,11 +80,16 @@ export interface Result {
   readonly text: string;
   readonly isError: boolean;
   readonly landing?: Landing;
+  /** The turn ends here, until the person answers. */
+  readonly question?: Question;
+  /** The text is the run's plan, which is shown whole and outlasts a summary. */
+  readonly isPlan?: boolean;
 }
 
 export interface End {
   readonly type: "end";
-  readonly outcome: "done" | "stopped" | "limit" | "failed";
+  readonly outcome: "done" | "asked" | "stopped" | "limit" | "failed";
+  readonly question?: Question;
   readonly message?: string;
   readonly hint?: string;
 }

@@ -4,7 +4,7 @@ import { BothyError } from "../errors.ts";
 import { type Budget, exhausted } from "./budget.ts";
 import { type Bench, carryOut, describeTool } from "./calls.ts";
 import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, sinceSummary } from "./compaction.ts";
-import type { End, Entry, ToolCall, Usage } from "./journal.ts";
+import type { End, Entry, Question, ToolCall, Usage } from "./journal.ts";
 import type { Model, ModelEvent, ModelRequest } from "./model.ts";
 import type { Price } from "./models/providers.ts";
 import type { ToolOutcome } from "./tool.ts";
@@ -63,11 +63,24 @@ export async function answerCalls(loop: Loop): Promise<number> {
     const outcome: ToolOutcome = reply.isCut
       ? { text: `${CUT}, so none of its calls ran. Make smaller ones.`, isError: true }
       : await carryOut({ ...loop, receipt, onOutput }, call);
-    const { text, isError = false, landing } = outcome;
-    await loop.record({ type: "result", call: { id: call.id, name: call.name }, text, isError, landing });
+    await loop.record({
+      type: "result",
+      call: { id: call.id, name: call.name },
+      ...outcome,
+      isError: outcome.isError ?? false,
+    });
     bytes += await bytesWritten(loop, outcome);
   }
   return bytes;
+}
+
+/** Several questions in one reply are put together, and then have no list of answers. */
+function openQuestion(journal: readonly Entry[]): Question | undefined {
+  const since = journal.slice(journal.findLastIndex(({ type }) => type === "task" || type === "reply"));
+  const questions = since.flatMap((entry) => (entry.type === "result" && entry.question) || []);
+  if (questions.length < 2) return questions[0];
+  const lines = questions.map(({ text, options }) => (options.length > 0 ? `${text} (${options.join(" / ")})` : text));
+  return { text: lines.join("\n"), options: [] };
 }
 
 export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
@@ -87,6 +100,8 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     await loop.listen();
     const last = journal.findLast((entry) => "text" in entry);
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
+    const question = openQuestion(journal);
+    if (question) return { outcome: "asked", question };
     signal.throwIfAborted();
     if (cutReplies === MAX_CUT_REPLIES) {
       throw new BothyError("model-failed", `The model's reply hit its length limit ${cutReplies} times in a row.`);

@@ -4,6 +4,7 @@ import { layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
 import type { Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { type AttachedFile, prepareAttachments } from "./attachments.ts";
 import { type Budget, budgetFor } from "./budget.ts";
 import { touchRun } from "./conversations.ts";
 import { type End, type Entry, journalOf, type Mode, type RunSettings, settingsIn, type Task } from "./journal.ts";
@@ -29,6 +30,10 @@ export interface AgentOptions {
   readonly run: string;
   /** May be left out when continuing. */
   readonly task?: string;
+  /** Go with the task: text, PDF, PNG or JPEG. */
+  readonly attachments?: readonly AttachedFile[];
+  /** Secret files that its commands may read in this turn. Their values are still hidden from the model. */
+  readonly readableSecrets?: readonly string[];
   /** By default, the built-in assistant. */
   readonly model?: ModelChoice;
   /** By default, review. */
@@ -79,10 +84,14 @@ function failure(error: unknown): Omit<End, "type"> {
 export async function runAgent(options: AgentOptions): Promise<End> {
   const { workspace, sandboxes, run, sandbox, variables, onEvent = (): void => {} } = options;
   // These bring Zod with them, which a program that runs no agent should not wait for.
-  const [{ answerCalls, goRound }, { TOOLS }] = await Promise.all([import("./loop.ts"), import("./tools/index.ts")]);
+  const [{ answerCalls, goRound }, { PERSON_TOOLS, TOOLS }] = await Promise.all([
+    import("./loop.ts"),
+    import("./tools/index.ts"),
+  ]);
   const { signal = new AbortController().signal } = options;
   const journal = await workspace.logs.read<Entry>(journalOf(run));
-  const redactor = await redactorFor((await workspace.view()).peek, run);
+  const redactor = await redactorFor((await workspace.view()).peek, run, options.readableSecrets);
+  const attachments = options.attachments && (await prepareAttachments(options.attachments, redactor));
   const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, journal);
   const budget = budgetFor(task.model, options.budget);
   const model = isAssistant(task.model) ? assistant : await options.connect(task.model);
@@ -90,6 +99,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const view = await workspace.view({
     author: { kind: "agent", name: task.model.model, run },
     mode: task.mode,
+    readableSecrets: options.readableSecrets,
     reason,
   });
 
@@ -110,7 +120,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
       await record({ ...task, text: redactor.redact(text).toWellFormed() });
   };
   const instructions = redactor.redact(await instructionsFor(view, task));
-  const tools = [...TOOLS, ...(options.tools ?? [])];
+  const tools = [...TOOLS, ...PERSON_TOOLS, ...(options.tools ?? [])];
   const loop: Loop = {
     run,
     core: workspace.core,
@@ -135,7 +145,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   let end: End;
   try {
     await answerCalls(loop);
-    if (options.task !== undefined) await record(task);
+    if (options.task !== undefined) await record({ ...task, attachments });
     else if (differ(task, settingsIn(journal))) {
       await record({ type: "settings", model: task.model, mode: task.mode, environments: task.environments });
     }

@@ -41,8 +41,13 @@ function valuesIn(text: string): string[] {
   return [...settings, ...passwords].filter((setting) => isWorthHiding(...setting)).map(([, value]) => value);
 }
 
-async function secretValues(tree: Tree): Promise<string[]> {
+async function secretValues(tree: Tree, granted: readonly string[]): Promise<string[]> {
   const values = new Set<string>();
+  const gather = async (path: string): Promise<void> => {
+    const bytes = await (async () => tree.read(path, 0, MAX_SECRET_FILE_BYTES))().catch(() => new Uint8Array());
+    for (const value of valuesIn(toText(bytes))) values.add(value);
+  };
+  for (const path of granted) await gather(path);
   const folders = [""];
   for (const folder of folders) {
     try {
@@ -50,10 +55,7 @@ async function secretValues(tree: Tree): Promise<string[]> {
         const path = joinPath(folder, name);
         if (kind === "folder") {
           if (folders.length < MAX_FOLDERS && !cacheFolderOf(path) && !gitFolderOf(path)) folders.push(path);
-        } else if (kind === "file" && isSecret(path)) {
-          const bytes = await (async () => tree.read(path, 0, MAX_SECRET_FILE_BYTES))().catch(() => new Uint8Array());
-          for (const value of valuesIn(toText(bytes))) values.add(value);
-        }
+        } else if (kind === "file" && isSecret(path)) await gather(path);
       }
     } catch {
       // What the person cannot list must not stop their run.
@@ -70,9 +72,9 @@ export interface Redactor {
 }
 
 /** `tree` is the person's, which may read secret files. */
-export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
+export async function redactorFor(tree: Tree, run: string, granted: readonly string[] = []): Promise<Redactor> {
   const mark = `[hidden-secret-${run}]`;
-  const values = await secretValues(tree);
+  const values = await secretValues(tree, granted);
   const hide = (): string => mark;
   return {
     mark,

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import type { Machine } from "../sandbox/port.ts";
 import type { Landing } from "../workspace/view.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
+import type { Result } from "./journal.ts";
 
 /** The most that one result may put before the model. */
 export const MAX_RESULT_CHARACTERS = 40_000;
@@ -22,11 +23,7 @@ export interface ToolContext {
   readonly onOutput: (text: string) => void;
 }
 
-export interface ToolOutcome {
-  readonly text: string;
-  readonly isError?: boolean;
-  readonly landing?: Landing;
-}
+export type ToolOutcome = Omit<Result, "type" | "call" | "isError"> & { readonly isError?: boolean };
 
 export interface Tool<Schema extends z.ZodType = z.ZodType> {
   readonly name: string;

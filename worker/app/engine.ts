@@ -1,5 +1,6 @@
 // All that a screen knows of Bothy. Only plain data crosses it, so the engine can be in a Worker or further away.
 
+import type { AttachedFile } from "../agent/attachments.ts";
 import type { Entry, Mode, RunSummary } from "../agent/journal.ts";
 import type { ModelChoice } from "../agent/models/providers.ts";
 import type { AgentEvent } from "../agent/run.ts";
@@ -72,7 +73,7 @@ export interface AppEngine {
     /** Its commits and proposals stay. */
     remove(run: string): Promise<void>;
     /** Gives a run a task, steers one that is working, or with no task lets one go on. Resolves when it has ended. */
-    send(run: string, task?: string): Promise<void>;
+    send(run: string, task?: string, attachments?: readonly AttachedFile[]): Promise<void>;
     stop(run: string): Promise<void>;
   };
   readonly settings: {

@@ -6,7 +6,7 @@ import type { Model } from "../agent/model.ts";
 import { connectModel } from "../agent/models/connect.ts";
 import { endpointOf, type ModelChoice } from "../agent/models/providers.ts";
 import { detectEnvironments } from "../agent/project.ts";
-import { runAgent } from "../agent/run.ts";
+import { type AgentOptions, runAgent } from "../agent/run.ts";
 import { BASE, layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
 import type { Progress, SandboxPort } from "../sandbox/port.ts";
@@ -65,10 +65,15 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   const readSettings = async (): Promise<Settings> => (await host.settings.read()) ?? DEFAULT_SETTINGS;
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
 
-  const work = async (run: string, first: string | undefined, inbox: string[], signal: AbortSignal): Promise<void> => {
+  const work = async (
+    run: string,
+    first: Pick<AgentOptions, "task" | "attachments">,
+    inbox: string[],
+    signal: AbortSignal,
+  ): Promise<void> => {
     try {
       // A message that came just as the run was ending is its next task.
-      let task = first;
+      let { task, attachments } = first;
       do {
         await runAgent({
           ...(await readSettings()),
@@ -76,28 +81,31 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
           sandboxes,
           run,
           task,
+          attachments,
           inbox,
           signal,
           connect: (choice) => connect(host, choice),
           onEvent: (event) => emit({ type: "run", run, event }),
         });
         task = inbox.shift();
+        attachments = undefined;
       } while (task !== undefined);
     } finally {
       running.delete(run);
     }
   };
 
-  const send = (run: string, task?: string): Promise<void> => {
+  const send: AppEngine["runs"]["send"] = async (run, task, attachments) => {
     const under = running.get(run);
     if (under) {
+      if (attachments?.length) throw new BothyError("busy", "Files can be attached once the run has ended.");
       if (task?.trim()) under.inbox.push(task);
       emit({ type: "run", run, event: { type: "progress", message: "Your message will be read after this step." } });
       return under.ended;
     }
     const canceller = new AbortController();
     const inbox: string[] = [];
-    const ended = work(run, task, inbox, canceller.signal);
+    const ended = work(run, { task, attachments }, inbox, canceller.signal);
     running.set(run, { canceller, inbox, ended });
     return ended;
   };

@@ -18,16 +18,19 @@ import {
   type ModelFlags,
   modeOf,
 } from "../agent-flags.ts";
+import { readAttached } from "../attach.ts";
 import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { Keyboard } from "../keyboard.ts";
 import { notice, oneLine, paint } from "../output.ts";
 import { runDisplay } from "../run-display.ts";
-import { conclude } from "../run-ending.ts";
-import { withWorkspace } from "../workspace.ts";
+import { conclude, putQuestion } from "../run-ending.ts";
+import { withWorkspace, workspacePath } from "../workspace.ts";
 
 interface Flags extends GuestFlags, ModeFlags, ModelFlags, BudgetFlags {
   readonly resume?: boolean;
+  readonly attach?: readonly string[];
+  readonly allowSecret?: readonly string[];
 }
 
 async function whichRun({ logs }: Workspace, words: readonly string[], { resume }: Flags): Promise<[string, string?]> {
@@ -61,6 +64,8 @@ async function takeTurn(agent: AgentOptions, json?: boolean, keyboard?: Keyboard
       show(event);
     },
   }).finally(() => process.off("SIGINT", cancel).off("SIGTERM", cancel));
+  const task = end.question && !json ? await putQuestion(end.question, keyboard) : undefined;
+  if (task) return takeTurn({ ...agent, task, attachments: undefined }, json, keyboard, isChat && !hasNews);
   return conclude(agent.workspace, { run: agent.run, end, json, keyboard, hasNews });
 }
 
@@ -68,10 +73,13 @@ async function chat(agent: AgentOptions, keyboard: Keyboard): Promise<number> {
   const { model } = agent.model ?? ASSISTANT;
   const keys = "Type while it works to steer it. Ctrl-C stops it, and Ctrl-D leaves.";
   notice(paint("dim", `Run ${agent.run}, with ${oneLine(model)}. ${keys}`, process.stderr));
+  let { attachments } = agent;
   for (let status: number = EXIT.done; ; notice("")) {
     const task = keyboard.inbox.shift() ?? (await keyboard.ask("› "));
     if (task === undefined || /^\/(exit|quit)$/.test(task)) return status;
-    if (task !== "") status = await takeTurn({ ...agent, task }, false, keyboard, true);
+    if (task === "") continue;
+    status = await takeTurn({ ...agent, task, attachments }, false, keyboard, true);
+    attachments = undefined;
   }
 }
 
@@ -89,6 +97,8 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       sandbox: sandboxOptionsOf(folder, options, workspace),
       variables: variablesOf(options),
       budget: budgetOf(options),
+      attachments: options.attach && readAttached(folder, options.attach),
+      readableSecrets: options.allowSecret?.map((typed) => workspacePath(folder, typed)),
     };
     const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY && !options.json;
     const keyboard = isTerminal ? new Keyboard() : undefined;
@@ -96,6 +106,8 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
     const isIdle = !last || (last.type === "end" && last.outcome === "done");
     try {
       if (keyboard && task === undefined && isIdle) return await chat(agent, keyboard);
+      if (options.resume && options.attach && task === undefined)
+        throw new BothyError("usage", "--attach needs a task.");
       return await takeTurn(
         { ...agent, task: task ?? (options.resume ? undefined : await pipedTask()) },
         options.json,

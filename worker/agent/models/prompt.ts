@@ -1,6 +1,7 @@
 // Turns a journal into the messages that a model is sent.
 
-import { argumentsOf, type Block, type Native, type Reply } from "../journal.ts";
+import { type Attachment, argumentsOf, type Block, type Native, type Reply } from "../journal.ts";
+import { fenced } from "../markdown.ts";
 import type { ModelRequest } from "../model.ts";
 import { type SdkCall, type SdkMessage, sourceOf } from "./protocol.ts";
 import type { Endpoint } from "./providers.ts";
@@ -40,6 +41,15 @@ function partsOf({ text, calls }: Reply, native: Native | undefined, ids: readon
   });
 }
 
+function attachedParts(attachment: Attachment): Extract<SdkMessage, { role: "user" }>["content"] {
+  const label = `The person attached ${attachment.name}:`;
+  if ("text" in attachment) return [{ type: "text", text: `${label}\n${fenced(attachment.text)}` }];
+  return [
+    { type: "text", text: label },
+    { type: "file", mediaType: attachment.mediaType, data: attachment.base64 },
+  ];
+}
+
 /** `fields` go in every message of the model's that lacks them. */
 export function promptOf(
   endpoint: Endpoint,
@@ -60,7 +70,10 @@ export function promptOf(
       const native = entry.native?.source === sourceOf(endpoint) ? entry.native : undefined;
       const providerOptions = { openaiCompatible: { ...fields, ...native?.fields } } as Part["providerOptions"];
       prompt.push({ role: "assistant", content: partsOf(entry, native, unanswered), providerOptions });
-    } else if ("text" in entry) prompt.push({ role: "user", content: [{ type: "text", text: entry.text }] });
+    } else if ("text" in entry) {
+      const attached = (entry.type === "task" && entry.attachments) || [];
+      prompt.push({ role: "user", content: [...attached.flatMap(attachedParts), { type: "text", text: entry.text }] });
+    }
   }
   return prompt;
 }

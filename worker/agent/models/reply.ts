@@ -10,6 +10,7 @@ type Part = Awaited<ReturnType<SdkModel["doStream"]>>["stream"] extends Readable
 type Finish = Extract<Part, { type: "finish" }>;
 
 const CHARACTERS_A_TOKEN = 4;
+const IMAGE_TOKENS = 1600;
 
 /** A reply's blocks in the order that they began, which is the order in which a service wants them back. */
 class Blocks {
@@ -47,7 +48,12 @@ class Blocks {
 /** Budgets and summing up depend on a count, so where a service gives none it is estimated. */
 function usageOf({ usage: { inputTokens, outputTokens } }: Finish, call: SdkCall, blocks: Blocks): Usage {
   if (!inputTokens.total) {
-    const estimate = (...values: unknown[]): number => Math.ceil(JSON.stringify(values).length / CHARACTERS_A_TOKEN);
+    const estimate = (...values: unknown[]): number =>
+      Math.ceil(
+        JSON.stringify(values, (_, value) =>
+          value?.type === "file" ? " ".repeat(IMAGE_TOKENS * CHARACTERS_A_TOKEN) : value,
+        ).length / CHARACTERS_A_TOKEN,
+      );
     return {
       inputTokens: estimate(call.prompt, call.tools),
       outputTokens: estimate(blocks.all, blocks.calls),

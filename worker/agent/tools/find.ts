@@ -5,7 +5,7 @@ import { z } from "zod";
 import { toText } from "../../core/bytes.ts";
 import type { Entry } from "../../ports/tree.ts";
 import { IgnoredFiles } from "../../workspace/ignored.ts";
-import { cacheFolderOf } from "../../workspace/path-kinds.ts";
+import { cacheFolderOf, isSecret } from "../../workspace/path-kinds.ts";
 import { joinPath, nameOf, relativeTo } from "../../workspace/paths.ts";
 import { isBinary } from "../../workspace/rebase.ts";
 import { defineTool, named, type ToolContext } from "../tool.ts";
@@ -112,10 +112,13 @@ export const search = defineTool({
     const unread: string[] = [];
     for await (const { path, kind } of walk(context, typed, glob)) {
       if (kind !== "file") continue;
-      let bytes: Uint8Array;
+      let bytes: Uint8Array | undefined;
       try {
-        bytes = await view.peek.read(path, 0, MAX_FILE_BYTES);
+        bytes = isSecret(path) ? undefined : await view.peek.read(path, 0, MAX_FILE_BYTES);
       } catch {
+        // It is named below, with the secret ones.
+      }
+      if (!bytes) {
         unread.push(path);
         continue;
       }

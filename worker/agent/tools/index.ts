@@ -4,5 +4,9 @@ import type { Tool } from "../tool.ts";
 import { runCommand } from "./command.ts";
 import { editFile, readFile, writeFile } from "./files.ts";
 import { listFiles, search } from "./find.ts";
+import { askPerson, updatePlan } from "./person.ts";
 
+export const PERSON_TOOLS: readonly Tool[] = [askPerson, updatePlan];
+
+/** Those that an outside agent gets too. */
 export const TOOLS: readonly Tool[] = [readFile, writeFile, editFile, listFiles, search, runCommand];
