@@ -98,8 +98,9 @@ export function inputs(): Record<string, string> {
   }));
   const step = (state: number): string =>
     `case ${state}: for (int i = 0; i < n; i += ${1 + random.below(3)}) sum += v[i] * ${random.below(99)} >> (v[i] & 3); state = sum % 12; break;`;
+  const steps = (): string => Array.from({ length: 12 }, (_, state) => step(state)).join("\n");
   const machine = (number: number): string =>
-    `int run${number}(int *v, int n) { int sum = 0, state = 0; while (n--) switch (state) { ${Array.from({ length: 12 }, (_, state) => step(state)).join("\n")} } return sum; }`;
+    `int run${number}(int *v, int n) { int sum = 0, state = 0; while (n--) switch (state) { ${steps()} } return sum; }`;
   return {
     "log.txt": `${log.join("\n")}\n`,
     "edited.txt": `${log.map((text, number) => (random.chance(0.2) ? line(number) : text)).join("\n")}\n`,

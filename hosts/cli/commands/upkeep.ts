@@ -60,7 +60,8 @@ export function purge({ folder, args: [typed = ""], options }: Confirming): Prom
 
 export function forget({ folder, options }: Confirming): Promise<number> {
   const describe = ({ versions, commits, proposals, conversations }: Doomed): string =>
-    `${counted(commits, "commit")}, ${counted(versions, "stored version")}, ${counted(proposals, "proposal")} and ${counted(conversations, "conversation")}. The files in the folder stay.`;
+    `${counted(commits, "commit")}, ${counted(versions, "stored version")}, ` +
+    `${counted(proposals, "proposal")} and ${counted(conversations, "conversation")}. The files in the folder stay.`;
   return withWorkspace(folder, ({ upkeep }) => confirmed(options, (code) => upkeep.erase(code), describe));
 }
 
