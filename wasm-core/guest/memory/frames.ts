@@ -67,7 +67,8 @@ export function openChunk(): usize {
       const before = memory.grow(GROWTH_WASM_PAGES);
       if (before < 0) return 0;
       untouchedStart = (((<usize>before) << WASM_PAGE_BITS) + CHUNK_BYTES - 1) & ~(CHUNK_BYTES - 1);
-      untouchedEnd = (<usize>(before + GROWTH_WASM_PAGES)) << WASM_PAGE_BITS;
+      // Short of the end, since the interpreter reads a few bytes past a short value and drops them.
+      untouchedEnd = ((<usize>(before + GROWTH_WASM_PAGES)) << WASM_PAGE_BITS) - 1;
     }
     chunk = <u32>(untouchedStart >> CHUNK_BITS);
     untouchedStart += CHUNK_BYTES;
