@@ -1,3 +1,4 @@
+import { get as httpGet } from "node:http";
 // Real connections, only to servers that these tests start on loopback.
 
 import { execFileSync } from "node:child_process";
@@ -97,7 +98,8 @@ describe.skipIf(lacksLinux())("a forwarded port", () => {
     const big = randomBytes(2 << 20);
     const sandbox = await create({ files: { big } });
     const { url, close } = await sandbox.forward(8000);
-    await expect(fetch(url)).rejects.toThrow();
+    // Not `fetch`: a process's first one can hang when the connection is closed at once.
+    await expect(once(httpGet(url), "response")).rejects.toThrow();
     await new Promise((onStdout) => sandbox.spawn(SERVER, { onStdout }));
     const bodies = await Promise.all([1, 2, 3].map(async () => (await fetch(`${url}big`)).arrayBuffer()));
     expect(bodies.map((body) => big.equals(Buffer.from(body)))).toEqual([true, true, true]);
