@@ -51,6 +51,7 @@ const NEXT_STEPS = {
   "host-refused": "Allow only hosts that you trust with the workspace's files.",
   "host-unknown": "Check the name and the connection.",
   "forward-failed": "Choose another port, or 0 for any that is free.",
+  "service-failed": "Check that the server has started, and on which port.",
   "sandbox-stopped": "Start a new sandbox.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;

@@ -6,6 +6,7 @@ import type { WorkspaceOptions } from "../../worker/workspace/engine.ts";
 import { Workspace } from "../../worker/workspace/workspace.ts";
 import { compileCore } from "./core.ts";
 import { openIndexedDbStore } from "./indexeddb-store.ts";
+import { installedPlace } from "./installed.ts";
 
 export interface OpenOptions extends WorkspaceOptions {
   /** The name on this person's receipts. */
@@ -32,8 +33,20 @@ export async function openWorkspace(name: string, options: OpenOptions = {}): Pr
   const key = `bothy/workspace/${name}`;
   const [core, store] = await Promise.all([compileCore(), openIndexedDbStore(key)]);
   const person = options.person ?? "You";
+  const id = `workspace-${encodeURIComponent(name)}`;
+  const installed = installedPlace(id);
   return Workspace.open(
-    { core, store, lock: webLock(key), clock: { nowMs: Date.now }, person, channel: broadcast(key) },
+    {
+      id,
+      installed,
+      forget: installed.clear,
+      core,
+      store,
+      lock: webLock(key),
+      clock: { nowMs: Date.now },
+      person,
+      channel: broadcast(key),
+    },
     options,
   );
 }

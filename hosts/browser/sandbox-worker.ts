@@ -1,6 +1,6 @@
 // The Worker of one sandbox.
 
 import { serveMachine } from "../../worker/sandbox/worker-side.ts";
-import { openEnvironments } from "./environments.ts";
+import { openBrowserSystem } from "./environments.ts";
 
-serveMachine(self as unknown as Worker, openEnvironments);
+serveMachine(self as unknown as Worker, openBrowserSystem);

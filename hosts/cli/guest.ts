@@ -5,14 +5,16 @@ import { BothyError } from "../../worker/errors.ts";
 import { limitsFrom } from "../../worker/sandbox/limits.ts";
 import { startMachine } from "../../worker/sandbox/machine.ts";
 import type { Command, Job, Machine, SandboxOptions, TerminalSize } from "../../worker/sandbox/port.ts";
-import type { Landing } from "../../worker/workspace/view.ts";
+import type { Landed } from "../../worker/sandbox/run-command.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { compileCore } from "../node/core.ts";
 import { nodeNetwork } from "../node/network.ts";
+import { openNodeSystem } from "../node/system.ts";
+import { askAboutHosts } from "./host-prompt.ts";
 import { forwardsOf, type NetworkFlags, networkOf } from "./network.ts";
 import { notice, oneLine, paint } from "./output.ts";
 import { withProgress } from "./progress.ts";
-import { openSystem } from "./system.ts";
+import { standardInput } from "./standard-input.ts";
 import { withWorkspace } from "./workspace.ts";
 
 export interface GuestFlags extends NetworkFlags {
@@ -20,6 +22,7 @@ export interface GuestFlags extends NetworkFlags {
   readonly root?: string;
   readonly env?: readonly string[];
   readonly memory?: string;
+  readonly ask?: boolean;
   readonly throwaway?: boolean;
   readonly jit?: boolean;
   readonly eagerJit?: boolean;
@@ -41,9 +44,9 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags, workspace: W
   return {
     with: flags.with?.flatMap((names) => names.split(",")),
     root: flags.root === undefined ? undefined : resolve(flags.root),
-    installed: flags.throwaway || flags.root !== undefined ? undefined : workspace.id,
+    installed: flags.throwaway || flags.root !== undefined ? undefined : workspace.installed.choice,
     hidden: [folder],
-    network: networkOf(flags),
+    network: networkOf(flags, workspace.id),
     jit: flags.eagerJit ? "eager" : flags.jit,
     limits: limitsFrom(flags.memory === undefined ? {} : { memoryBytes: Number(flags.memory) * 2 ** 20 }),
   };
@@ -53,17 +56,17 @@ export function sandboxOptionsOf(folder: string, flags: GuestFlags, workspace: W
 export function withGuest<T>(
   folder: string,
   flags: GuestFlags,
-  work: (machine: Machine, workspace: Workspace, keepInstalled: () => Promise<void>) => Promise<T>,
+  work: (machine: Machine, workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const forwards = forwardsOf(flags);
   return withWorkspace(folder, async (workspace) => {
-    const options = sandboxOptionsOf(folder, flags, workspace);
-    const system = await withProgress((onProgress) =>
-      openSystem({ ...options, onProgress }, workspace.scope, flags.dryRun, say),
-    );
+    const mayAsk = process.stdin.isTTY && process.stderr.isTTY && flags.ask;
+    const options = sandboxOptionsOf(folder, { ...flags, mayAsk }, workspace);
+    const { tree, installed } = await withProgress((onProgress) => openNodeSystem({ ...options, onProgress }));
     const onProfile = flags.profile ? (await import("./profile.ts")).printProfile : undefined;
-    const machine = await startMachine(await compileCore(), system.tree, {
+    const machine = await startMachine(await compileCore(), tree, {
       ...options,
+      installed,
       onProfile,
       hostNetwork: nodeNetwork,
     });
@@ -71,20 +74,12 @@ export function withGuest<T>(
       for (const { guestPort, hostPort } of forwards) {
         say(`Port ${guestPort} in the sandbox is at http://127.0.0.1:${await machine.forward(guestPort, hostPort)}/`);
       }
-      return await work(system.wrap(machine), workspace, () => system.save(machine));
+      return await work(machine, workspace);
     } finally {
       await machine.close();
     }
   });
 }
-
-/** Touches stdin only when the guest reads, so a `while read` loop around Bothy keeps its input. */
-async function* standardInput(): AsyncGenerator<Uint8Array> {
-  hasReadInput = true;
-  yield* process.stdin;
-}
-
-let hasReadInput = false;
 
 function writerTo(stream: NodeJS.WriteStream): (bytes: Uint8Array) => Promise<void> {
   return (bytes) => new Promise((done, fail) => stream.write(bytes, (error) => (error ? fail(error) : done())));
@@ -94,13 +89,16 @@ function terminalSize(): TerminalSize {
   return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
 }
 
-type Streams = Pick<Command, "stdin" | "onStdout" | "onStderr" | "terminal" | "signal">;
+type Streams = Pick<Command, "stdin" | "onStdout" | "onStderr" | "terminal" | "signal" | "askHost">;
 
 /**
  * Lends a command this process's streams, and a terminal when all three are one. A signal to this process cancels the
  * command, whose changes then wait for a person.
  */
-export async function withStreams<T>(work: (streams: Streams, follow: (job: Job) => void) => Promise<T>): Promise<T> {
+export async function withStreams<T>(
+  { id }: Workspace,
+  work: (streams: Streams, follow: (job: Job) => void) => Promise<T>,
+): Promise<T> {
   const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY;
   const canceller = new AbortController();
   const cancel = (): void => canceller.abort();
@@ -112,7 +110,8 @@ export async function withStreams<T>(work: (streams: Streams, follow: (job: Job)
     process.stdout.on("resize", () => job.resize(terminalSize()));
   };
   const streams = {
-    stdin: standardInput(),
+    stdin: standardInput.pieces(),
+    askHost: askAboutHosts(id),
     onStdout: writerTo(process.stdout),
     onStderr: writerTo(process.stderr),
     terminal: isTerminal ? terminalSize() : undefined,
@@ -122,7 +121,7 @@ export async function withStreams<T>(work: (streams: Streams, follow: (job: Job)
     return await work(streams, follow);
   } finally {
     if (isTerminal) process.stdin.setRawMode(false);
-    if (hasReadInput) process.stdin.destroy();
+    standardInput.close();
     for (const signal of signals) process.off(signal, cancel);
   }
 }
@@ -132,7 +131,10 @@ export function say(sentence: string): void {
 }
 
 /** Says what became of changes that did not simply land. False if they are not in the folder. */
-export function reportLanding(landing: Landing): boolean {
+export function reportLanding({ landing, hasInstalled, problem }: Landed): boolean {
+  if (problem) say(problem);
+  if (hasInstalled) say("What changed outside /workspace stays in this workspace's sandbox, until `bothy env reset`.");
+  if (!landing) return true;
   // Python makes these at every import, and nobody misses them.
   const kept = landing.keptInSandbox.filter((folder) => !folder.endsWith("__pycache__"));
   if (kept.length > 0) say(`What was written in ${kept.join(", ")} stayed in the sandbox.`);

@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
+import { addNetworkCommands } from "./network-usage.ts";
 
 const program = new Command("bothy")
   .description("A workspace where people and AI agents work on the same files without overwriting each other.")
@@ -13,6 +14,7 @@ const program = new Command("bothy")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
 
 const FORWARD = "let this computer reach a port of the sandbox on its own loopback";
+const NO_ASK = "refuse the hosts that are not allowed, without asking";
 const sandboxCommand = (name: string): Command =>
   program
     .command(name)
@@ -44,6 +46,7 @@ sandboxCommand("exec")
   .option("--dry-run", "show the changes, and land none")
   .option("--timeout <seconds>", "stop the program after this long")
   .option("--forward <[host-port:]port>", FORWARD, gather)
+  .option("--no-ask", NO_ASK)
   .option("--profile", "report where the sandbox's time went")
   .option("--json", "print the output, the status and the changes as JSON")
   .passThroughOptions()
@@ -51,6 +54,7 @@ sandboxCommand("exec")
 sandboxCommand("shell")
   .description("open a shell in the sandbox; each command's changes land as it ends")
   .option("--forward <[host-port:]port>", FORWARD, gather)
+  .option("--no-ask", NO_ASK)
   .action(lazily(async () => (await import("./commands/shell.ts")).shell, EXIT.execFailed));
 
 // Environments
@@ -83,6 +87,8 @@ env
   .argument("<name...>")
   .option("--json", "print JSON")
   .action(lazily(async () => (await import("./commands/env.ts")).exportTo));
+
+addNetworkCommands(program);
 
 // History
 program

@@ -2,11 +2,14 @@
 
 import { BothyError } from "../../worker/errors.ts";
 import { type NetworkOptions, Policy } from "../../worker/sandbox/network/policy.ts";
+import { readNetworkSettings } from "../node/network-settings.ts";
 
 export interface NetworkFlags {
   readonly allowHost?: readonly string[];
   readonly allowLocal?: readonly string[];
   readonly forward?: readonly string[];
+  /** Someone is there to answer for the hosts that are not allowed. */
+  readonly mayAsk?: boolean;
   readonly dryRun?: boolean;
 }
 
@@ -15,12 +18,17 @@ function listed(flags: readonly string[] = [], setting = ""): string[] {
 }
 
 /** Undefined when no host is allowed. What a network does cannot be undone, so a dry run has none. */
-export function networkOf({ allowHost, allowLocal, dryRun }: NetworkFlags): NetworkOptions | undefined {
+export function networkOf(flags: NetworkFlags, workspaceId?: string): NetworkOptions | undefined {
+  const { allowHost, allowLocal, mayAsk, dryRun } = flags;
   const { BOTHY_ALLOW_HOSTS, BOTHY_ALLOW_LOCAL, BOTHY_PIP_INDEX, BOTHY_NPM_REGISTRY } = process.env;
+  const { grants, mirrors } = readNetworkSettings();
+  const granted = grants.filter(({ workspace }) => workspace === undefined || workspace === workspaceId);
+  const stored = (local: boolean): string[] => granted.flatMap(({ host, isLocal }) => (isLocal === local ? host : []));
   const options = {
-    hosts: listed(allowHost, BOTHY_ALLOW_HOSTS),
-    local: listed(allowLocal, BOTHY_ALLOW_LOCAL),
-    mirrors: { pip: BOTHY_PIP_INDEX, npm: BOTHY_NPM_REGISTRY },
+    hosts: [...listed(allowHost, BOTHY_ALLOW_HOSTS), ...stored(false)],
+    local: [...listed(allowLocal, BOTHY_ALLOW_LOCAL), ...stored(true)],
+    mayAsk,
+    mirrors: { pip: BOTHY_PIP_INDEX || mirrors.pip, npm: BOTHY_NPM_REGISTRY || mirrors.npm },
   };
   return new Policy(options).isOff || dryRun ? undefined : options;
 }

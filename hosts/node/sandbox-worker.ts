@@ -3,6 +3,6 @@
 import { workerData } from "node:worker_threads";
 import { serveMachine } from "../../worker/sandbox/worker-side.ts";
 import { nodeNetwork } from "./network.ts";
-import { openSystemTree } from "./system-tree.ts";
+import { openNodeSystem } from "./system.ts";
 
-serveMachine(workerData as MessagePort, openSystemTree, nodeNetwork);
+serveMachine(workerData as MessagePort, openNodeSystem, nodeNetwork);

@@ -1,6 +1,7 @@
 // The library's `Sandbox` on Node.
 
-import { type CreateOptions, type OpenFolder, PortableSandbox } from "../../worker/sandbox/sandbox.ts";
+import { type CreateOptions, type OpenFolder, PortableSandbox, persistedName } from "../../worker/sandbox/sandbox.ts";
+import { installedPlace } from "./installed.ts";
 import { nodeSandboxes } from "./sandboxes.ts";
 
 async function openFolder(folder: string): Promise<OpenFolder> {
@@ -11,5 +12,10 @@ async function openFolder(folder: string): Promise<OpenFolder> {
 export class Sandbox extends PortableSandbox {
   static async create(options: CreateOptions = {}): Promise<Sandbox> {
     return new Sandbox(await PortableSandbox.start({ sandboxes: nodeSandboxes, openFolder }, options));
+  }
+
+  /** Drops what the sandboxes with this `persist` installed. */
+  static reset(persist: string): Promise<void> {
+    return installedPlace(persistedName(persist)).clear();
   }
 }

@@ -3,16 +3,17 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { folderShelf, gunzip } from "../../hosts/node/environments/folder-shelf.ts";
-import { openEnvironments } from "../../hosts/node/environments/index.ts";
-import { LayerWriter } from "../../hosts/node/environments/layer-writer.ts";
+import { installedPlace } from "../../hosts/node/installed.ts";
+import { openNodeSystem } from "../../hosts/node/system.ts";
 import { chunkReader } from "../../worker/environments/chunks.ts";
 import { CHUNK_BYTES, chunkFile, FORMAT } from "../../worker/environments/format.ts";
+import { LayerWriter } from "../../worker/environments/layer-writer.ts";
 import { LayeredTree } from "../../worker/environments/layered-tree.ts";
 import { OfflineEnvironments, readThrough } from "../../worker/environments/offline.ts";
-import { openTree } from "../../worker/environments/open.ts";
-import { readManifest, removeEnvironment, writeManifest } from "../../worker/environments/shelf.ts";
+import { readManifest, removeEnvironment, type Source, writeManifest } from "../../worker/environments/shelf.ts";
 import { siteSource } from "../../worker/environments/site.ts";
 import type { Tree } from "../../worker/ports/tree.ts";
+import { openSystem } from "../../worker/sandbox/system.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { serveFolder } from "../support/listen.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -50,8 +51,11 @@ async function shelved() {
   return shelf;
 }
 
+const openTree = async (environments: Source, names: string[]) =>
+  (await openSystem({ environments, gunzip, installedPlace }, { with: names })).tree;
+
 test("any range of a file reads back from a folder, with no waiting", async () => {
-  const tree = await openTree(await shelved(), [], gunzip);
+  const tree = await openTree(await shelved(), []);
   expect(tree.stat("usr/lib/large")).toEqual({ kind: "file", mode: 0o755, sizeBytes: LARGE.length, mtimeMs: 5000 });
   const place = fc.nat(LARGE.length + 10);
   const readsBack = (offset: number, length: number) =>
@@ -60,7 +64,7 @@ test("any range of a file reads back from a folder, with no waiting", async () =
 });
 
 test("environments combine in any order, and merge the files that they all add to", async () => {
-  const tree = await openTree(await shelved(), ["two", "one"], gunzip);
+  const tree = await openTree(await shelved(), ["two", "one"]);
   const namesIn = (folder: string) => tree.list(folder).map(({ name }) => name);
   expect(namesIn("usr/lib").sort()).toEqual(["large", "one", "shared", "two"]);
   expect(await textOf(tree, "etc/passwd")).toBe("root:x:0\none:x:1\ntwo:x:1\n");
@@ -74,7 +78,7 @@ test("removing an environment frees only the chunks that no other uses", async (
   const before = chunksIn(shelf.location).length;
   await removeEnvironment(shelf, "one");
   expect(chunksIn(shelf.location).length).toBe(before - 1);
-  expect(await textOf(await openTree(shelf, ["two"], gunzip), "usr/lib/shared")).toBe("shared");
+  expect(await textOf(await openTree(shelf, ["two"]), "usr/lib/shared")).toBe("shared");
 });
 
 async function exported() {
@@ -87,14 +91,14 @@ async function exported() {
 
 test("an export is read from a URL one chunk at a time, and a chunk that was altered is refused", async () => {
   const { folder, url, asked } = await exported();
-  const tree = await openEnvironments({ with: ["one"], environments: url });
+  const { tree } = await openNodeSystem({ with: ["one"], environments: url });
   expect(await textOf(tree, "usr/lib/one")).toBe("one");
   expect(asked.filter((path) => path.startsWith("/chunks"))).toHaveLength(1);
   const [[digest = ""] = []] = (await readManifest(folderShelf(folder), "base")).chunks;
   writeFileSync(join(folder, chunkFile(digest)), "altered");
   await expect(textOf(tree, "etc/old")).rejects.toThrow("does not match its digest");
-  await expect(openEnvironments({ with: ["two"], environments: url })).rejects.toThrow("no environment named two");
-  await expect(openEnvironments({ with: ["../x"], environments: folder })).rejects.toThrow("cannot name");
+  await expect(openNodeSystem({ with: ["two"], environments: url })).rejects.toThrow("no environment named two");
+  await expect(openNodeSystem({ with: ["../x"], environments: folder })).rejects.toThrow("cannot name");
 });
 
 test("a cancelled download resumes, and what is kept then works with the site gone", async () => {
@@ -112,6 +116,6 @@ test("a cancelled download resumes, and what is kept then works with the site go
     { name: "base", kept: true },
     { name: "one", kept: true },
   ]);
-  const tree = await openTree(readThrough(siteSource(url), device), ["one"], gunzip);
+  const tree = await openTree(readThrough(siteSource(url), device), ["one"]);
   expect(await textOf(tree, "usr/lib/one")).toBe("one");
 });

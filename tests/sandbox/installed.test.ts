@@ -2,10 +2,12 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { nodeSandboxes } from "../../hosts/node/sandboxes.ts";
+import { openWorkspace } from "../../hosts/node/workspace/open.ts";
+import { lazyMachine } from "../../worker/agent/lazy-machine.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { preparedEnvironments } from "../support/environments.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { runScript, workspaceOf } from "./linux.ts";
+import { runScript } from "./linux.ts";
 
 const environments = await preparedEnvironments();
 const options = { env: environments.variables };
@@ -61,15 +63,56 @@ describe.skipIf(environments.isLacking)("what a person writes outside /workspace
     expect([await shown("ls /opt"), readdirSync(join(home, "state/installed"))]).toEqual(["", []]);
   });
 
-  test("shows to an agent's sandbox, except for the home folder", async () => {
-    const { sh, shown, home } = workspace();
-    await sh("echo tool > /opt/a; echo password > ~/.netrc");
-    expect(await shown("cat /opt/a ~/.netrc")).toBe("tool\npassword\n");
-    vi.stubEnv("BOTHY_HOME", home);
+  test("can lack a package of an environment, and follows a file that a shell moves away and back", async () => {
+    const { shown, run } = workspace();
+    const stdin = "dpkg -P bc\nmv /usr/bin/jq /opt; echo new > /usr/bin/jq\nmv /opt/jq /usr/bin\n";
+    await run(["shell"], { ...options, stdin });
+    expect(await shown("dpkg -l | grep -c ' bc '; ls /opt; jq -n 6*7")).toBe("0\n42\n");
+  });
+});
+
+describe.skipIf(environments.isLacking)("an agent's commands", () => {
+  /** Each call is a new sandbox, as when a run is resumed. */
+  async function withAgent() {
+    const bothy = workspace();
+    vi.stubEnv("BOTHY_HOME", bothy.home);
     vi.stubEnv("BOTHY_ENVIRONMENTS", environments.folder);
-    const machine = await nodeSandboxes.open({ installed: readdirSync(join(home, "state/installed"))[0] });
-    onTestFinished(() => machine.close());
-    expect((await runScript(machine, (await workspaceOf()).view, "cat /opt/a ~/.netrc")).stdout).toBe("tool\n");
+    const opened = await openWorkspace(bothy.folder);
+    onTestFinished(() => opened.close());
+    const agent = async (script: string, run = "r1", mode: "review" | "automatic" = "review") => {
+      const lazy = lazyMachine(nodeSandboxes, { installed: opened.installed.choice }, run, mode);
+      onTestFinished(lazy.close);
+      const view = await opened.view({ author: { kind: "agent", name: "model", run }, mode });
+      return (await runScript(await lazy.get(new AbortController().signal), view, script)).stdout;
+    };
+    return { ...bothy, agent, review: opened.review };
+  }
+  const INSTALL = "echo 1 > /opt/new; mkdir node_modules; echo 2 > node_modules/new; echo 3 > ~/.profile; touch made";
+  const SHOW = "cat /opt/new node_modules/new; grep -x 3 ~/.profile";
+
+  test("see what the person installed, except for the home folder", async () => {
+    const { sh, agent } = await withAgent();
+    await sh("echo tool > /opt/a; echo password > ~/.netrc; mkdir .venv; echo package > .venv/a");
+    expect(await agent("cat /opt/a ~/.netrc .venv/a")).toBe("tool\npackage\n");
+  });
+
+  test("keep their installs to their run, until its changes are approved", async () => {
+    const { shown, agent, review } = await withAgent();
+    await agent(INSTALL);
+    expect([await agent(SHOW), await agent(SHOW, "r2"), await shown(SHOW)]).toEqual(["1\n2\n3\n", "", ""]);
+    await review.approve("r1");
+    expect([await agent(SHOW), await shown(SHOW)]).toEqual(["1\n2\n3\n", "1\n2\n"]);
+  });
+
+  test("lose them when it is rejected, and share them at once in automatic mode", async () => {
+    const { shown, agent, review } = await withAgent();
+    await agent(INSTALL);
+    await review.reject("r1");
+    expect([await agent(SHOW), await shown(SHOW)]).toEqual(["", ""]);
+    await agent(INSTALL, "r2", "automatic");
+    expect(await shown(SHOW)).toBe("1\n2\n");
+    await agent("rm -r /opt/new node_modules", "r2", "automatic");
+    expect(await shown(SHOW)).toBe("");
   });
 });
 
@@ -94,6 +137,13 @@ describe.skipIf(environments.isLacking)("a dependency folder that a command make
     );
     await sh("rm -r moved/node_modules");
     expect(await shown("ls moved")).toBe("a\nout\n");
+  });
+
+  test("is also Cargo's target, but no other folder of that name", async () => {
+    const { sh, shown, folder } = workspace();
+    await sh("touch Cargo.toml; mkdir target sub/target; echo 1 > target/a; echo 2 > sub/target/a");
+    expect(await shown("cat target/a sub/target/a")).toBe("1\n2\n");
+    expect(["target", "sub/target"].map((path) => existsSync(join(folder, path)))).toEqual([false, true]);
   });
 
   test("follows each command of a shell, and gives way to the real folder's own", async () => {

@@ -1,6 +1,7 @@
 // An agent's sandbox, which is started only when a command needs it.
 
 import type { Machine, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
+import type { Mode } from "./journal.ts";
 
 export interface LazyMachine {
   /** A start that failed is tried again by the next call. */
@@ -17,7 +18,10 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
   });
 }
 
-export function lazyMachine(sandboxes: SandboxPort, options: SandboxOptions): LazyMachine {
+/** What it installs stays with its run, unless the run's changes land at once. */
+export function lazyMachine(sandboxes: SandboxPort, given: SandboxOptions, id: string, mode: Mode): LazyMachine {
+  const run = { id, isAccepted: mode === "automatic" };
+  const options = { ...given, installed: given.installed && { ...given.installed, run } };
   let starting: Promise<Machine> | undefined;
   return {
     get: (signal) => {

@@ -104,7 +104,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   });
 
   const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
-  const machine = lazyMachine(sandboxes, { ...sandbox, with: task.environments, onProgress });
+  const machine = lazyMachine(sandboxes, { ...sandbox, with: task.environments, onProgress }, run, task.mode);
   const record = async (entry: Entry): Promise<void> => {
     // Whoever resumed the run last has it. Two writers would give one call two results.
     const known = Math.min(journal.length, 1);

@@ -34,7 +34,7 @@ export async function openToolbox(options: ToolboxOptions): Promise<Toolbox> {
   const run = newRunId();
   const { peek } = await workspace.view();
   const [, ...environments] = layersFor([...(sandbox?.with ?? []), ...(await detectEnvironments(peek))]);
-  const machine = lazyMachine(sandboxes, { ...sandbox, with: environments });
+  const machine = lazyMachine(sandboxes, { ...sandbox, with: environments }, run, mode);
   let viewing: ReturnType<typeof workspace.view> | undefined;
   let latest: Promise<unknown> = Promise.resolve();
   let count = 0;

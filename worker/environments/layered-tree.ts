@@ -1,14 +1,14 @@
 // Environments laid over one another, as one read-only tree. A folder is merged only when it is first looked at.
 
-import { joinBytes } from "../core/bytes.ts";
+import { joinBytes, toBytes } from "../core/bytes.ts";
 import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
 import { andThen } from "../workspace/files.ts";
 import { nameOf, parentOf } from "../workspace/paths.ts";
 import type { ReadChunk } from "./chunks.ts";
 import { CHUNK_BYTES, damaged, type Manifest, type Row } from "./format.ts";
-import { mergeRecords } from "./records.ts";
+import { foldRecords, type Records } from "./records.ts";
 
-export type Layer = Pick<Manifest, "chunks" | "folders" | "records">;
+export type Layer = Pick<Manifest, "chunks" | "folders"> & Records;
 
 interface Found {
   readonly layer: Layer;
@@ -91,12 +91,7 @@ export class LayeredTree implements Tree {
 
   #records(path: string, { layer }: Found): Uint8Array | undefined {
     if (!Object.hasOwn(layer.records, path)) return undefined;
-    const content =
-      this.#merged.get(path) ??
-      mergeRecords(
-        path,
-        this.#layers.flatMap(({ records }) => own(records, path)),
-      );
+    const content = this.#merged.get(path) ?? toBytes(foldRecords(path, this.#layers).join(""));
     this.#merged.set(path, content);
     return content;
   }

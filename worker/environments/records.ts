@@ -25,9 +25,23 @@ export function splitRecords(path: string, content: Uint8Array): string[] | unde
   return shape && [...(new TextDecoder().decode(content).match(shape.record) ?? [])];
 }
 
+export function keyOfRecord(path: string, record: string): string {
+  return record.match(shapeOf(path)?.key ?? FIRST_LINE)?.[0] ?? "";
+}
+
+/** What a layer has of these files. */
+export interface Records {
+  readonly records: Readonly<Record<string, readonly string[]>>;
+  /** The keys of lower layers' records that it hides. */
+  readonly removedRecords?: Readonly<Record<string, readonly string[]>>;
+}
+
 /** A later record takes the place of an earlier one with the same key. */
-export function mergeRecords(path: string, records: readonly string[]): Uint8Array {
-  const key = shapeOf(path)?.key ?? FIRST_LINE;
-  const merged = new Map(records.map((record) => [record.match(key)?.[0], record]));
-  return new TextEncoder().encode([...merged.values()].join(""));
+export function foldRecords(path: string, layers: readonly Records[]): string[] {
+  const merged = new Map<string, string>();
+  for (const { records, removedRecords } of layers) {
+    for (const key of removedRecords?.[path] ?? []) merged.delete(key);
+    for (const record of records[path] ?? []) merged.set(keyOfRecord(path, record), record);
+  }
+  return [...merged.values()];
 }

@@ -1,6 +1,7 @@
 // Everything that a host supplies to open a workspace.
 
 import type { Folder } from "./folder.ts";
+import type { InstalledPlace } from "./installed.ts";
 import type { Store } from "./store.ts";
 
 export interface Clock {
@@ -48,6 +49,8 @@ export interface WorkspaceHost {
   readonly scope?: string;
   /** Streaming SHA-256 on the host's hardware. */
   readonly createSha256?: () => Hasher;
+  /** Where the sandboxes that name `id` keep what they install. */
+  readonly installed?: InstalledPlace;
   /** Called once a workspace has been erased, for the host to drop what it knows of it. */
   readonly forget?: () => Promise<void>;
   readonly channel?: Channel<ChangeNotice>;

@@ -22,7 +22,12 @@ function* selfAndAncestors(path: string): Generator<string> {
   for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
 }
 
-export async function toChanges(touched: readonly Touched[], tree: Tree): Promise<FileChange[]> {
+/** At the `outdated` paths, the tree no longer has what was there before. */
+export async function toChanges(
+  touched: readonly Touched[],
+  tree: Tree,
+  outdated?: ReadonlySet<string>,
+): Promise<FileChange[]> {
   const sorted = touched.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const replaced = new Set(sorted.filter(({ before, now }) => before && now && before !== now).map(({ path }) => path));
   // What stands where something of another kind must go is removed first. Other removals come last, after any rename.
@@ -43,7 +48,7 @@ export async function toChanges(touched: readonly Touched[], tree: Tree): Promis
     } else if (now === "file") {
       if (origin === undefined) {
         made.push({ op: "write", path, content, ...attributes });
-      } else if (origin === path || (before === undefined && late.delete(origin))) {
+      } else if (!outdated?.has(origin) && (origin === path || (before === undefined && late.delete(origin)))) {
         if (origin !== path) made.push({ op: "rename", path, from: origin });
         if (hasNewAttributes) made.push({ op: "attributes", path, ...attributes });
       } else {

@@ -59,6 +59,8 @@ export interface GuestExports extends CoreExports {
   guestKeep(path: number, pathBytes: number): void;
   /** The host has connected a link that the guest asked for, or gives the error number of its failure. */
   guestLinkDialled(link: number, error: number): void;
+  /** The next TCP port that something listens on, or 0. */
+  guestPortAfter(port: number): number;
   /** Connects a new link to a port on the guest's loopback. False when nothing listens there. */
   guestLinkConnect(link: number, port: number): number;
   /** Bytes that the guest sent: 0 at their end, or an error number, which is EAGAIN when there are none yet. */

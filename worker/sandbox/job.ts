@@ -1,6 +1,8 @@
 // Follows one command: feeds its input, delivers its output in order, and decides when and how it ended.
 
+import { joinBytes } from "../core/bytes.ts";
 import { type Guest, SIGKILL, STREAM, withText } from "./guest.ts";
+import { type AskHost, askingOnce } from "./network/policy.ts";
 import type { Command, Exit, Job, TerminalSize } from "./port.ts";
 
 const BASE_ENVIRONMENT = {
@@ -27,17 +29,10 @@ export interface JobContext {
   wake(): void;
 }
 
-export function joined(parts: readonly Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  parts.reduce((offset, part) => {
-    whole.set(part, offset);
-    return offset + part.length;
-  }, 0);
-  return whole;
-}
-
 export class RunningJob implements Job {
   readonly finished: Promise<Exit>;
+  /** It remembers each answer for as long as the command runs, or in a shell until its next prompt. */
+  askHost: AskHost | undefined;
   readonly #id: number;
   readonly #context: JobContext;
   readonly #command: Command;
@@ -60,6 +55,7 @@ export class RunningJob implements Job {
     this.#id = id;
     this.#context = context;
     this.#command = command;
+    this.askHost = command.askHost && askingOnce(command.askHost);
     this.finished = new Promise((resolve) => {
       this.#finish = resolve;
     });
@@ -98,6 +94,7 @@ export class RunningJob implements Job {
   async checkpoint(text: string): Promise<void> {
     // The guest is inside a system call, and must not be called until it has returned.
     await Promise.resolve();
+    this.askHost = this.#command.askHost && askingOnce(this.#command.askHost);
     try {
       await this.#command.onCheckpoint?.(text);
     } catch (error) {
@@ -149,7 +146,7 @@ export class RunningJob implements Job {
 
   async #deliverQueue(): Promise<void> {
     for (let next = this.#queue.shift(); next; next = this.#queue.shift()) {
-      const bytes = joined(next.parts);
+      const bytes = joinBytes(next.parts);
       const sizeBytes = bytes.length;
       try {
         await (next.stream === STREAM.stdout ? this.#command.onStdout : this.#command.onStderr)?.(bytes);

@@ -2,6 +2,7 @@
 
 import { type HostImports, instantiateCore } from "../core/instance.ts";
 import { BothyError } from "../errors.ts";
+import type { InstalledSystem } from "../installed/system.ts";
 import type { Network } from "../ports/network.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
@@ -9,13 +10,15 @@ import { ChangeReport, type TouchedFields } from "./change-report.ts";
 import { toChanges } from "./changes.ts";
 import { type Guest, type GuestExports, readText, SIGKILL, TREE, type TreeId, withText } from "./guest.ts";
 import { type JobContext, RunningJob, TRANSFER_BYTES } from "./job.ts";
+import { Keeper } from "./keeper.ts";
 import { limitsFrom } from "./limits.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import { Gateway, noRelay } from "./network/gateway.ts";
-import { guestSettings } from "./network/guest-settings.ts";
+import { guestSettings, withAptSources } from "./network/guest-settings.ts";
+import type { GuestRequest, GuestResponse } from "./network/http.ts";
 import { Policy } from "./network/policy.ts";
 import { Pacer } from "./pacer.ts";
-import type { Command, Job, Machine, SandboxOptions } from "./port.ts";
+import type { Command, Job, Kept, Machine, SandboxOptions } from "./port.ts";
 import { addToProfile, emptyProfile, type Profile } from "./profile.ts";
 import { enableTranslation, installModule } from "./translations.ts";
 import { TreeServer } from "./tree-server.ts";
@@ -36,6 +39,8 @@ const CLOSED = "The sandbox was closed.";
 type MachineOptions = Pick<SandboxOptions, "jit" | "limits" | "network"> & {
   /** Left out, no host can be allowed and no port forwarded. */
   readonly hostNetwork?: Network;
+  /** What `system` was opened from, if what the guest installs is to be kept. */
+  readonly installed?: InstalledSystem;
   /** Turns profiling on, and gets the result when the machine closes. */
   readonly onProfile?: (profile: Profile) => void;
 };
@@ -46,11 +51,12 @@ export async function startMachine(
   system: Tree,
   options: MachineOptions = {},
 ): Promise<Machine> {
-  const { network = {}, hostNetwork } = options;
+  const { network = {}, hostNetwork, installed } = options;
   const policy = new Policy(network);
   if (!policy.isOff && !hostNetwork) throw noRelay();
   const settings = hostNetwork && !policy.isOff ? await guestSettings(system, hostNetwork, network) : undefined;
-  const machine = new LocalMachine(settings?.system ?? system, policy, settings?.variables);
+  const shown = settings?.system ?? (await withAptSources(system));
+  const machine = new LocalMachine(shown, policy, settings?.variables, installed && new Keeper(installed, shown));
   await machine.boot(core, options);
   return machine;
 }
@@ -70,6 +76,9 @@ class LocalMachine implements Machine {
   readonly #profile = emptyProfile();
   readonly #policy: Policy;
   readonly #variables: Command["env"];
+  readonly #keeper: Keeper | undefined;
+  /** The paths outside /workspace that have been reported, for which the system's tree no longer speaks. */
+  readonly #reported = new Set<string>();
   #onProfile: MachineOptions["onProfile"];
   #guest!: Guest;
   #context!: JobContext;
@@ -82,7 +91,8 @@ class LocalMachine implements Machine {
   /** Why the machine takes no more commands. */
   #stopped: string | undefined;
 
-  constructor(system: Tree, policy: Policy, variables: Command["env"]) {
+  constructor(system: Tree, policy: Policy, variables: Command["env"], keeper?: Keeper) {
+    this.#keeper = keeper;
     this.#policy = policy;
     this.#variables = variables;
     const workspace = new MemoryTree();
@@ -102,7 +112,8 @@ class LocalMachine implements Machine {
     this.#gateway = new Gateway(this.#context, this.#policy, hostNetwork);
   }
 
-  async mount(workspace: Tree): Promise<void> {
+  async mount(real: Tree): Promise<void> {
+    const workspace = this.#keeper?.show(real) ?? real;
     this.#trees[TREE.workspace] = workspace;
     this.#servers[TREE.workspace] = this.#serve(workspace);
     this.#guest.exports.guestMount();
@@ -119,16 +130,36 @@ class LocalMachine implements Machine {
     return job;
   }
 
-  takeChanges(): Promise<FileChange[]> {
-    return this.#take(TREE.workspace);
+  async takeChanges(): Promise<FileChange[]> {
+    const changes = await this.#take(TREE.workspace);
+    return this.#keeper?.note(changes) ?? changes;
   }
 
-  takeSystemChanges(): Promise<FileChange[]> {
-    return this.#take(TREE.system);
+  async takeSystemChanges(): Promise<FileChange[]> {
+    const changes = await this.#take(TREE.system, this.#reported);
+    for (const change of changes) this.#reported.add(change.path).add(change.op === "rename" ? change.from : "");
+    return changes;
   }
 
-  async keep(folders: readonly string[]): Promise<void> {
-    for (const folder of folders) withText(this.#guest, folder, this.#guest.exports.guestKeep);
+  async keep(folders: readonly string[], wasCutShort = false): Promise<Kept> {
+    const takeSystem = async (): Promise<FileChange[]> => (wasCutShort ? [] : this.takeSystemChanges());
+    const { saved, ...kept } = (await this.#keeper?.save(folders, takeSystem)) ?? {};
+    // The guest holds on only to what the layer cannot give back.
+    for (const folder of folders) {
+      if (!saved?.includes(folder)) withText(this.#guest, folder, this.#guest.exports.guestKeep);
+    }
+    return kept;
+  }
+
+  async ports(): Promise<number[]> {
+    const ports: number[] = [];
+    const { guestPortAfter } = this.#guest.exports;
+    for (let port = guestPortAfter(0); port > 0; port = guestPortAfter(port)) ports.push(port);
+    return ports;
+  }
+
+  request(port: number, request: GuestRequest): Promise<GuestResponse> {
+    return this.#gateway.request(port, request);
   }
 
   forward(guestPort: number, hostPort: number): Promise<number> {
@@ -154,11 +185,11 @@ class LocalMachine implements Machine {
     for (const job of this.#jobs.values()) job.abandon(why, sentence);
   }
 
-  async #take(tree: TreeId): Promise<FileChange[]> {
+  async #take(tree: TreeId, outdated?: ReadonlySet<string>): Promise<FileChange[]> {
     this.#guest.exports.guestTakeChanges(tree);
     const report = this.#report;
     this.#report = new ChangeReport();
-    return toChanges(report.whole(), this.#trees[tree]);
+    return toChanges(report.whole(), this.#trees[tree], outdated);
   }
 
   #serve(tree: Tree): TreeServer {
@@ -217,7 +248,6 @@ class LocalMachine implements Machine {
 
   #imports(): HostImports {
     const text = (pointer: number, sizeBytes: number): string => readText(this.#guest, pointer, sizeBytes);
-    const noteTo = (job: number) => (sentence: string) => this.#jobs.get(job)?.note(sentence);
     return {
       treeStat: (tree: TreeId, path: number, pathBytes: number, out: number) =>
         this.#servers[tree].stat(this.#guest, path, pathBytes, out),
@@ -240,9 +270,10 @@ class LocalMachine implements Machine {
       },
       hasNetwork: () => !this.#policy.isOff,
       answerName: (job: number, message: number, sizeBytes: number) =>
-        this.#gateway.answerName(message, sizeBytes, noteTo(job)),
-      dial: (job: number, address: number, port: number) => this.#gateway.dial(address, port, noteTo(job)),
-      notice: (job: number, sentence: number, sizeBytes: number) => noteTo(job)(text(sentence, sizeBytes)),
+        this.#gateway.answerName(message, sizeBytes, this.#jobs.get(job)),
+      dial: (job: number, address: number, port: number) => this.#gateway.dial(address, port, this.#jobs.get(job)),
+      notice: (job: number, sentence: number, sizeBytes: number) =>
+        this.#jobs.get(job)?.note(text(sentence, sizeBytes)),
       checkpoint: (job: number, said: number, sizeBytes: number) =>
         void this.#jobs.get(job)?.checkpoint(text(said, sizeBytes)),
       touched: (...fields: TouchedFields) => this.#report.addPath(this.#guest, ...fields),

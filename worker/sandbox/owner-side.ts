@@ -5,7 +5,8 @@ import { BothyError } from "../errors.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { MemoryTree } from "./memory-tree.ts";
-import type { Command, Exit, Job, Machine, SandboxOptions } from "./port.ts";
+import type { GuestRequest, GuestResponse } from "./network/http.ts";
+import type { Command, Exit, Job, Kept, Machine, SandboxOptions } from "./port.ts";
 import type { Owner, Refusal, WorkerSide } from "./worker-side.ts";
 
 /** A worker that has called `serveMachine`, or soon will. */
@@ -36,7 +37,7 @@ export async function connectMachine(
   }
 }
 
-function unlessRefused<T extends FileChange[] | number | undefined>(answer: Refusal | T): T {
+function unlessRefused<T extends FileChange[] | GuestResponse | number | undefined>(answer: Refusal | T): T {
   if (typeof answer === "object" && "code" in answer) throw new BothyError(answer.code, answer.message);
   return answer;
 }
@@ -57,7 +58,7 @@ class RemoteMachine implements Machine {
     worker.onDeath((cause) => this.#die("The sandbox stopped unexpectedly.", cause));
   }
 
-  async open(core: WebAssembly.Module, { onProgress, ...options }: SandboxOptions): Promise<void> {
+  async open(core: WebAssembly.Module, { onProgress, signal, ...options }: SandboxOptions): Promise<void> {
     const owner: Owner = {
       stat: (path) => this.#workspace.stat(path),
       list: (path) => this.#workspace.list(path),
@@ -69,9 +70,18 @@ class RemoteMachine implements Machine {
       checkpoint: async (job, text) => {
         await this.#streams.get(job)?.command.onCheckpoint?.(text);
       },
+      askHost: async (job, wanted) => (await this.#streams.get(job)?.command.askHost?.(wanted)) === true,
       input: async (job) => (await this.#streams.get(job)?.input?.next())?.value,
     };
-    unlessRefused(await this.#call(() => this.#remote.open(core, options, proxy(owner))));
+    const cancel = (): void => void this.#remote.cancelOpening();
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", cancel);
+    try {
+      unlessRefused(await this.#call(() => this.#remote.open(core, options, proxy(owner))));
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      signal?.throwIfAborted();
+    }
   }
 
   mount(workspace: Tree): Promise<void> {
@@ -83,7 +93,17 @@ class RemoteMachine implements Machine {
     const id = ++this.#lastJob;
     const { argv, cwd, env, stdin, terminal, timeoutMs, lingerMs, signal } = command;
     const isPulled = stdin !== undefined && !(stdin instanceof Uint8Array);
-    const plain = { argv, cwd, env, terminal, timeoutMs, lingerMs, stdin: isPulled ? ("pulled" as const) : stdin };
+    const canAsk = command.askHost !== undefined;
+    const plain = {
+      canAsk,
+      argv,
+      cwd,
+      env,
+      terminal,
+      timeoutMs,
+      lingerMs,
+      stdin: isPulled ? ("pulled" as const) : stdin,
+    };
     const cancel = (): void => void this.#remote.cancel(id);
     this.#streams.set(id, { command, input: isPulled ? stdin[Symbol.asyncIterator]() : undefined });
     const finished = this.#call(() => this.#remote.run(id, plain))
@@ -109,8 +129,16 @@ class RemoteMachine implements Machine {
     return this.#call<Refusal | FileChange[]>(() => this.#remote.takeSystemChanges()).then(unlessRefused);
   }
 
-  keep(folders: readonly string[]): Promise<void> {
-    return this.#call(() => this.#remote.keep(folders));
+  keep(folders: readonly string[], wasCutShort?: boolean): Promise<Kept> {
+    return this.#call(() => this.#remote.keep(folders, wasCutShort));
+  }
+
+  ports(): Promise<number[]> {
+    return this.#call(() => this.#remote.ports());
+  }
+
+  request(port: number, request: GuestRequest): Promise<GuestResponse> {
+    return this.#call<Refusal | GuestResponse>(() => this.#remote.request(port, request)).then(unlessRefused);
   }
 
   forward(guestPort: number, hostPort: number): Promise<number> {

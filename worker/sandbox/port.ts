@@ -2,7 +2,8 @@
 
 import type { Awaitable, Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
-import type { NetworkOptions } from "./network/policy.ts";
+import type { GuestRequest, GuestResponse } from "./network/http.ts";
+import type { AskHost, NetworkOptions } from "./network/policy.ts";
 
 export interface Limits {
   /** Guest memory and the files that guests wrote, together. */
@@ -18,6 +19,16 @@ export interface Progress {
   readonly total?: number;
 }
 
+/** Whose installed programs a sandbox shows over its environments, and where it keeps those that it installs. */
+export interface InstalledChoice {
+  /** Of the host's place for them: a workspace's id. */
+  readonly name: string;
+  /** The mounted folder, from the workspace's root. Left out, no dependency folder is shown or kept. */
+  readonly scope?: string;
+  /** For an agent, which is shown no home folder. Its installs stay with its run until they are accepted. */
+  readonly run?: { readonly id: string; readonly isAccepted: boolean };
+}
+
 export interface SandboxOptions {
   /** Environments by name, besides `base`. */
   readonly with?: readonly string[];
@@ -25,8 +36,8 @@ export interface SandboxOptions {
   readonly environments?: string;
   /** An unpacked Linux tree on the host, in place of environments. Node only. */
   readonly root?: string;
-  /** The id of a workspace whose installed programs show over the host's own environments. Node only. */
-  readonly installed?: string;
+  /** Left out, what is written outside /workspace ends with the sandbox. */
+  readonly installed?: InstalledChoice;
   /** Host folders that must not show through `root`. */
   readonly hidden?: readonly string[];
   /** False interprets every instruction. "eager" translates all of them, slowly, to test the translator. */
@@ -35,6 +46,8 @@ export interface SandboxOptions {
   /** What the guest may reach. Left out, nothing. */
   readonly network?: NetworkOptions;
   readonly onProgress?: (progress: Progress) => void;
+  /** Cancels the start. What was downloaded stays, for the next one. */
+  readonly signal?: AbortSignal;
 }
 
 export interface TerminalSize {
@@ -62,6 +75,8 @@ export interface Command {
   readonly onStderr?: (bytes: Uint8Array) => Awaitable<void>;
   /** Gets each write to /dev/checkpoint, whose writer waits until it settles. */
   readonly onCheckpoint?: (text: string) => Awaitable<unknown>;
+  /** Asked once about each host and port that the sandbox's `network` does not allow, if that has `mayAsk`. */
+  readonly askHost?: AskHost;
 }
 
 export interface Exit {
@@ -84,6 +99,13 @@ export interface Job {
   resize(size: TerminalSize): void;
 }
 
+export interface Kept {
+  /** Something more than a cache or a history was saved. */
+  readonly hasInstalled?: boolean;
+  /** One sentence, if saving failed. */
+  readonly problem?: string;
+}
+
 /** One live guest. What its commands write outside /workspace, and their background processes, last until `close`. */
 export interface Machine {
   /** /workspace shows this tree from now on, under any writes that were not yet taken. */
@@ -91,10 +113,17 @@ export interface Machine {
   start(command: Command): Job;
   /** What was written in /workspace since the last call. After the next `mount`, only the tree speaks for it. */
   takeChanges(): Promise<FileChange[]>;
-  /** Keeps what was written under these workspace folders in the sandbox, and out of later changes. */
-  keep(folders: readonly string[]): Promise<void>;
+  /**
+   * Keeps what was written under these workspace folders in the sandbox, and saves what was installed. A command that
+   * was cut short may have installed half a package, so its writes outside /workspace wait for a later call.
+   */
+  keep(folders: readonly string[], wasCutShort?: boolean): Promise<Kept>;
   /** What was written outside /workspace, /tmp, /dev and /proc since the last call, with paths relative to `/`. */
   takeSystemChanges(): Promise<FileChange[]>;
+  /** The TCP ports that the guest listens on, in order. */
+  ports(): Promise<number[]>;
+  /** Asks a web server in the guest, and gives its whole answer. It needs no network. */
+  request(port: number, request: GuestRequest): Promise<GuestResponse>;
   /** Leads a port on the host's loopback to one in the guest, and gives the host's. Port 0 picks a free one. */
   forward(guestPort: number, hostPort: number): Promise<number>;
   /** Takes no more connections on that port of the host's. */

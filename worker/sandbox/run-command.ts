@@ -2,7 +2,7 @@
 
 import type { FileChange } from "../workspace/file-change.ts";
 import type { Landing, View } from "../workspace/view.ts";
-import type { Command, Exit, Job, Machine } from "./port.ts";
+import type { Command, Exit, Job, Kept, Machine } from "./port.ts";
 
 export interface RunOptions {
   /** Why, for the receipt. */
@@ -15,11 +15,13 @@ export interface RunOptions {
   readonly onStart?: (job: Job) => void;
 }
 
-export interface CommandResult extends Exit {
+export interface CommandResult extends Exit, Pick<Kept, "hasInstalled"> {
   readonly changes: readonly FileChange[];
   /** Absent in a dry run. */
   readonly landing?: Landing;
 }
+
+export type Landed = Pick<CommandResult, "changes" | "landing"> & Kept;
 
 const lastTurns = new WeakMap<Machine, Promise<unknown>>();
 
@@ -36,12 +38,11 @@ export async function landChanges(
   view: View,
   { reason, id, dryRun }: RunOptions,
   interrupted?: Exit["interrupted"],
-): Promise<Pick<CommandResult, "changes" | "landing">> {
+): Promise<Landed> {
   const changes = await machine.takeChanges();
   if (dryRun) return { changes };
   const landing = await view.land(changes, { reason, id, interrupted });
-  if (landing.keptInSandbox.length > 0) await machine.keep(landing.keptInSandbox);
-  return { changes, landing };
+  return { changes, landing, ...(await machine.keep(landing.keptInSandbox, interrupted !== undefined)) };
 }
 
 /** The command sees the view as it is now, so also what others have committed since the machine's last command. */
@@ -57,9 +58,9 @@ export function runCommand(
     const job = machine.start(command);
     options.onStart?.(job);
     const exit = await job.finished;
-    const landed = await landChanges(machine, commandView, options, exit.interrupted);
+    const { problem, ...landed } = await landChanges(machine, commandView, options, exit.interrupted);
     // Background processes must now find files where they have landed, and the bytes that landed can be freed.
     if (landed.changes.length > 0) await machine.mount(await view.startCommand());
-    return { ...exit, ...landed };
+    return { ...exit, ...landed, notices: problem ? [...exit.notices, problem] : exit.notices };
   });
 }

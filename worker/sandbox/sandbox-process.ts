@@ -1,9 +1,9 @@
 // A command started through the library's `Sandbox`: its input, its gathered output and its result.
 
+import { joinBytes } from "../core/bytes.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { SIGTERM } from "./guest.ts";
-import { joined } from "./job.ts";
-import type { Job, Machine, TerminalSize } from "./port.ts";
+import type { Command, Job, Machine, TerminalSize } from "./port.ts";
 
 const DEFAULT_MAX_OUTPUT_BYTES = 16 << 20;
 
@@ -60,7 +60,7 @@ class Gathered {
   }
 
   whole(): [text: string, bytes: Uint8Array] {
-    const bytes = joined(this.#parts);
+    const bytes = joinBytes(this.#parts);
     // A character that the limit cut in two is left out.
     return [new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes, { stream: this.isTruncated }), bytes];
   }
@@ -80,8 +80,8 @@ export class SandboxProcess {
   constructor(
     machine: Machine,
     command: string | readonly string[],
-    options: ExecOptions,
-    takeChanges: () => Promise<FileChange[]>,
+    options: ExecOptions & Pick<Command, "askHost">,
+    finish: (wasCutShort: boolean) => Promise<{ changes: FileChange[]; problem?: string }>,
   ) {
     const { stdin, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES, onStdout, onStderr, ...rest } = options;
     const [out, err] = [new Gathered(maxOutputBytes, onStdout), new Gathered(maxOutputBytes, onStderr)];
@@ -98,6 +98,7 @@ export class SandboxProcess {
       const [stderr, stderrBytes] = err.whole();
       const truncated = out.isTruncated || err.isTruncated;
       const timedOut = interrupted === "timeout";
+      const { changes, problem } = await finish(interrupted !== undefined);
       return {
         stdout,
         stderr,
@@ -106,8 +107,8 @@ export class SandboxProcess {
         exitCode,
         timedOut,
         truncated,
-        notices,
-        changes: await takeChanges(),
+        notices: problem ? [...notices, problem] : notices,
+        changes,
       };
     });
     // Closing the sandbox under a process that nobody waits for is no unhandled error.

@@ -2,7 +2,7 @@
 
 import type { View } from "../workspace/view.ts";
 import type { Command, Exit, Job, Machine } from "./port.ts";
-import { type CommandResult, landChanges } from "./run-command.ts";
+import { type Landed, landChanges } from "./run-command.ts";
 
 /** A write to /dev/checkpoint waits until `onCheckpoint` is done. Bash expands PS0 just before it runs a command. */
 const HOOKS = {
@@ -15,7 +15,7 @@ const UNNAMED = "Changes made in a shell";
 
 export interface ShellOptions extends Omit<Command, "argv" | "onCheckpoint"> {
   /** Told of every landing, before the next prompt is shown. */
-  readonly onLanded?: (result: Pick<CommandResult, "changes" | "landing">) => void;
+  readonly onLanded?: (result: Landed) => void;
 }
 
 /** The machine's /workspace is the shell's until its job has finished. */

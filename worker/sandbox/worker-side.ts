@@ -6,7 +6,10 @@ import type { Network } from "../ports/network.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { startMachine } from "./machine.ts";
-import type { Command, Exit, Job, Machine, Progress, SandboxOptions, TerminalSize } from "./port.ts";
+import type { GuestRequest, GuestResponse } from "./network/http.ts";
+import type { WantedHost } from "./network/policy.ts";
+import type { Command, Exit, Job, Kept, Machine, Progress, SandboxOptions, TerminalSize } from "./port.ts";
+import type { System } from "./system.ts";
 
 type Promised<T> = {
   [Key in keyof T]: T[Key] extends (...args: infer A) => infer R ? (...args: A) => Promise<Awaited<R>> : never;
@@ -17,17 +20,19 @@ export interface Owner extends Tree {
   progress(progress: Progress): void;
   output(job: number, stream: "onStdout" | "onStderr", bytes: Uint8Array): Promise<void>;
   checkpoint(job: number, text: string): Promise<void>;
+  askHost(job: number, wanted: WantedHost): Promise<boolean>;
   /** Undefined at the end. */
   input(job: number): Promise<Uint8Array | undefined>;
 }
 
-export type PlainOptions = Omit<SandboxOptions, "onProgress">;
-export type PlainCommand = Omit<Command, "stdin" | "signal" | "onStdout" | "onStderr" | "onCheckpoint"> & {
+export type PlainOptions = Omit<SandboxOptions, "onProgress" | "signal">;
+export type PlainCommand = Omit<Command, "stdin" | "signal" | "onStdout" | "onStderr" | "onCheckpoint" | "askHost"> & {
+  readonly canAsk: boolean;
   readonly stdin: Uint8Array | "pulled" | undefined;
 };
 /** A message drops an error's class and fields, so a BothyError crosses as data. */
 export type Refusal = { readonly code: ErrorCode; readonly message: string };
-export type OpenSystem = (options: SandboxOptions) => Promise<Tree> | Tree;
+export type OpenSystem = (options: SandboxOptions) => Promise<System>;
 
 async function orRefusal<T>(work: () => Promise<T>): Promise<Refusal | T> {
   try {
@@ -47,6 +52,7 @@ export class WorkerSide {
   readonly #openSystem: OpenSystem;
   readonly #network: Network | undefined;
   readonly #jobs = new Map<number, { job: Job; canceller: AbortController }>();
+  readonly #opening = new AbortController();
   #owner!: Promised<Owner>;
   #machine!: Machine;
 
@@ -58,10 +64,15 @@ export class WorkerSide {
   open(core: WebAssembly.Module, options: PlainOptions, owner: Owner): Promise<Refusal | undefined> {
     this.#owner = owner as Promised<Owner>;
     return orRefusal(async () => {
-      const system = await this.#openSystem({ ...options, onProgress: (progress) => void owner.progress(progress) });
-      this.#machine = await startMachine(core, system, { ...options, hostNetwork: this.#network });
+      const onProgress = (progress: Progress): void => void owner.progress(progress);
+      const { tree, installed } = await this.#openSystem({ ...options, onProgress, signal: this.#opening.signal });
+      this.#machine = await startMachine(core, tree, { ...options, installed, hostNetwork: this.#network });
       return undefined;
     });
+  }
+
+  cancelOpening(): void {
+    this.#opening.abort();
   }
 
   mount(): Promise<void> {
@@ -80,6 +91,7 @@ export class WorkerSide {
       ...command,
       stdin: command.stdin === "pulled" ? pulled() : command.stdin,
       signal: canceller.signal,
+      askHost: command.canAsk ? (wanted) => owner.askHost(id, wanted) : undefined,
       onCheckpoint: (text) => owner.checkpoint(id, text),
       onStdout: (bytes) => owner.output(id, "onStdout", transfer(bytes, [bytes.buffer as ArrayBuffer])),
       onStderr: (bytes) => owner.output(id, "onStderr", transfer(bytes, [bytes.buffer as ArrayBuffer])),
@@ -118,8 +130,16 @@ export class WorkerSide {
     return this.#machine.unforward(hostPort);
   }
 
-  keep(folders: readonly string[]): Promise<void> {
-    return this.#machine.keep(folders);
+  ports(): Promise<number[]> {
+    return this.#machine.ports();
+  }
+
+  request(port: number, request: GuestRequest): Promise<Refusal | GuestResponse> {
+    return orRefusal(() => this.#machine.request(port, request));
+  }
+
+  keep(folders: readonly string[], wasCutShort?: boolean): Promise<Kept> {
+    return this.#machine.keep(folders, wasCutShort);
   }
 }
 

@@ -1,6 +1,7 @@
 // Proposals as a person meets them: listed, shown against the files as they are now, approved or rejected.
 
 import { BothyError } from "../errors.ts";
+import type { Installed } from "../installed/installed.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
@@ -67,9 +68,11 @@ function selection(edits: readonly Edit[], paths: readonly string[]): Set<string
 
 export class Review {
   readonly #engine: Engine;
+  readonly #installed: Installed;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, installed: Installed) {
     this.#engine = engine;
+    this.#installed = installed;
   }
 
   /** Oldest first. */
@@ -135,6 +138,7 @@ export class Review {
         if (!answer.ok) return refuse(answer.reason, refusalMessage(answer, by));
         commit = String(answer.commit);
       }
+      if (waiting.length === 0) await this.#settleInstalled(proposal, "accept");
       // What is left was part of what the person saw.
       if (waiting.length > 0) await this.#noteShown(rest, (await standpointOf(transaction, rest)).digest);
       const approved = notable(fitted.edits).map(({ path }) => relativeTo(engine.scope, path));
@@ -149,7 +153,13 @@ export class Review {
         throw new BothyError("not-allowed", `${by.name} may not reject changes.`);
       }
       await transaction.write(proposalRows({ ...proposal, edits: [] }));
+      await this.#settleInstalled(proposal, "drop");
     });
+  }
+
+  /** What a run installed shares the fate of its changes. If that fails, it stays with the run. */
+  async #settleInstalled({ why, author }: Proposal, fate: "accept" | "drop"): Promise<void> {
+    if (why === "review" && author.run !== undefined) await this.#installed[fate](author.run).catch(() => undefined);
   }
 
   async #find(id: string): Promise<Proposal> {

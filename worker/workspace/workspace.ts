@@ -2,6 +2,7 @@
 
 import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
+import { Installed } from "../installed/installed.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
@@ -40,6 +41,8 @@ export class Workspace {
   readonly review: Review;
   /** The trash, storage, archives and erasing. */
   readonly upkeep: Upkeep;
+  /** What its commands installed outside its files. */
+  readonly installed: Installed;
   /** Run journals and conversations. */
   readonly logs: Logs;
   /** Whoever is at this device. */
@@ -52,7 +55,8 @@ export class Workspace {
     this.#engine = engine;
     this.id = engine.host.id;
     this.scope = engine.scope;
-    this.review = new Review(engine);
+    this.installed = new Installed(engine.host.installed, this.id, this.scope);
+    this.review = new Review(engine, this.installed);
     this.upkeep = new Upkeep(engine);
     this.core = engine.core;
     this.logs = engine.logs;

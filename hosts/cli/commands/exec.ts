@@ -34,9 +34,8 @@ async function showChanges(view: WorkspaceView, { changes }: CommandResult): Pro
   say(diff.files.length + diff.groups.length > 0 ? "This was a dry run, so nothing landed." : "It changed no files.");
 }
 
-function statusOf({ exitCode, interrupted, landing }: CommandResult): number {
-  const hasLanded = !landing || reportLanding(landing);
-  return hasLanded || interrupted ? exitCode : EXIT.execFailed;
+function statusOf(result: CommandResult): number {
+  return reportLanding(result) || result.interrupted ? result.exitCode : EXIT.execFailed;
 }
 
 export async function exec({ folder, args: argv, options }: Invocation<Flags>): Promise<number> {
@@ -49,10 +48,11 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
     onStdout: (bytes) => void output.stdout.push(bytes),
     onStderr: (bytes) => void output.stderr.push(bytes),
   };
-  return withGuest(folder, options, async (machine, workspace, keepInstalled) => {
-    if (dryRun && networkOf({ ...options, dryRun: false })) say("A dry run has no network, whatever is allowed.");
+  return withGuest(folder, options, async (machine, workspace) => {
+    if (dryRun && networkOf({ ...options, dryRun: false }, workspace.id))
+      say("A dry run has no network, whatever is allowed.");
     const view = await workspace.view();
-    const result = await withStreams((streams, follow) =>
+    const result = await withStreams(workspace, (streams, follow) =>
       runCommand(
         machine,
         view,
@@ -61,8 +61,6 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
       ),
     );
     for (const sentence of result.notices) say(sentence);
-    // A command that was cut short may have installed half a package.
-    if (!dryRun && !result.interrupted) await keepInstalled();
     if (dryRun && !json) await showChanges(await view.startCommand(), result);
     if (json) {
       const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());

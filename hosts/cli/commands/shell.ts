@@ -6,23 +6,21 @@ import { EXIT, type Invocation } from "../invocation.ts";
 
 export function shell({ folder, options }: Invocation<GuestFlags>): Promise<number> {
   const env = variablesOf(options);
-  return withGuest(folder, options, async (machine, workspace, keepInstalled) => {
+  return withGuest(folder, options, async (machine, workspace) => {
     const view = await workspace.view();
     let hasLanded = true;
-    const { exitCode, interrupted, notices } = await withStreams(async (streams, follow) => {
+    const { exitCode, interrupted, notices } = await withStreams(workspace, async (streams, follow) => {
       const job = await startShell(machine, view, {
         ...streams,
         env,
-        onLanded: ({ landing }) => {
-          hasLanded = !landing || reportLanding(landing);
+        onLanded: (landed) => {
+          hasLanded = reportLanding(landed);
         },
       });
       follow(job);
       return job.finished;
     });
     for (const sentence of notices) say(sentence);
-    // Closing the terminal is an ordinary way to leave a shell.
-    if (interrupted !== "fault") await keepInstalled();
     return hasLanded || interrupted ? exitCode : EXIT.execFailed;
   });
 }

@@ -5,6 +5,7 @@ import { BASE, PRESETS } from "../../../worker/environments/catalog.ts";
 import { chunkReader } from "../../../worker/environments/chunks.ts";
 import { FORMAT, type Manifest, manifestFile } from "../../../worker/environments/format.ts";
 import { inParallel } from "../../../worker/environments/in-parallel.ts";
+import { LayerWriter } from "../../../worker/environments/layer-writer.ts";
 import { type Layer, LayeredTree } from "../../../worker/environments/layered-tree.ts";
 import { readManifest, type Shelf, type TransferOptions, writeManifest } from "../../../worker/environments/shelf.ts";
 import { startMachine } from "../../../worker/sandbox/machine.ts";
@@ -17,7 +18,6 @@ import { resolvePackages } from "./debian/resolve.ts";
 import { BASE_FILES, type StartMachine, setUp } from "./debian/set-up.ts";
 import { Unpacker } from "./debian/unpack.ts";
 import { gunzip } from "./folder-shelf.ts";
-import { LayerWriter } from "./layer-writer.ts";
 import { takeTurn } from "./take-turn.ts";
 
 const PARALLEL_DOWNLOADS = 6;

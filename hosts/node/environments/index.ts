@@ -4,13 +4,11 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { layersFor } from "../../../worker/environments/catalog.ts";
 import { manifestFile } from "../../../worker/environments/format.ts";
-import { openTree } from "../../../worker/environments/open.ts";
 import type { Shelf, Source, TransferOptions } from "../../../worker/environments/shelf.ts";
 import { siteSource } from "../../../worker/environments/site.ts";
-import type { Tree } from "../../../worker/ports/tree.ts";
 import type { SandboxOptions } from "../../../worker/sandbox/port.ts";
 import { bothyHome } from "../home.ts";
-import { folderShelf, gunzip } from "./folder-shelf.ts";
+import { folderShelf } from "./folder-shelf.ts";
 
 /** Where this user's environments are built and kept. */
 export function homeShelf(): Shelf {
@@ -31,7 +29,7 @@ function sourceAt(place: string): Source {
 }
 
 /** A place that the caller names is only read: nothing is built there. */
-export async function openEnvironments({ with: names = [], environments, onProgress }: SandboxOptions): Promise<Tree> {
-  const source = environments ? sourceAt(environments) : await prepareEnvironments(names, { onProgress });
-  return openTree(source, names, gunzip);
+export async function environmentsFor(options: SandboxOptions): Promise<Source> {
+  const { with: names = [], environments, onProgress, signal } = options;
+  return environments ? sourceAt(environments) : prepareEnvironments(names, { onProgress, signal });
 }

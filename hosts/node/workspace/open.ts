@@ -9,7 +9,7 @@ import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
 import { compileCore, createSha256 } from "../core.ts";
 import { bothyHome } from "../home.ts";
-import { resetInstalled } from "../installed/place.ts";
+import { installedPlace } from "../installed.ts";
 import { borrowGit } from "./borrowed-git.ts";
 import { FileLock } from "./file-lock.ts";
 import { HostFolder } from "./host-folder.ts";
@@ -39,6 +39,7 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
   }
   const [core, database] = await Promise.all([compileCore(), Database.open(join(home, "state", "bothy.db"))]);
   const { id, root, scope, forget } = await register(database.store("folders"), opened, options.standsAlone ?? false);
+  const installed = installedPlace(id, home);
   return {
     id,
     core,
@@ -49,7 +50,8 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
     folder: new HostFolder(root, { hidden: home, scope, git: borrowGit(opened) }),
     scope,
     createSha256,
-    forget: () => resetInstalled(id, home).then(forget),
+    installed,
+    forget: () => installed.clear().then(forget),
   };
 }
 

@@ -17,6 +17,7 @@ import { reportSystemCalls } from "./system-calls/registry";
 import { registerSystemCalls } from "./system-calls/table";
 import { hostAnswers } from "./waiting";
 
+export { guestPortAfter } from "./net/names";
 export {
   guestLinkClose,
   guestLinkConnect,

@@ -5,16 +5,22 @@ import type { Connection, Listener, Network } from "../../ports/network.ts";
 import { ERRNO } from "../guest.ts";
 import type { JobContext } from "../job.ts";
 import { addressOf, canonicalHost, isLoopback } from "./addresses.ts";
+import { type GuestRequest, type GuestResponse, requestFrom } from "./http.ts";
 import { Link } from "./link.ts";
 import { NameService } from "./name-service.ts";
-import { MAX_PORT, type Policy } from "./policy.ts";
+import { connectionPair } from "./pair.ts";
+import { type AskHost, MAX_PORT, type Policy } from "./policy.ts";
 
 const ADDRESS_BYTES = 16;
 const MAX_CONNECTIONS = 512;
 const DIAL_TIMEOUT_MS = 30_000;
 
-/** Gets a sentence for whoever started the job. */
-type Note = (sentence: string) => void;
+/** The command that a process belongs to, while it runs. */
+interface Asker {
+  readonly askHost: AskHost | undefined;
+  /** Gets a sentence for whoever started it. */
+  note(sentence: string): void;
+}
 
 export function noRelay(): BothyError {
   return new BothyError("no-network", "A browser reaches the network only through a relay, and this one has none.");
@@ -44,12 +50,14 @@ export class Gateway {
   }
 
   /** The guest's `answerName` import. */
-  answerName(pointer: number, sizeBytes: number, note: Note): number {
+  answerName(pointer: number, sizeBytes: number, asker?: Asker): number {
     const { guest } = this.#context;
     const answer = this.#names.answer(guest.view(pointer, sizeBytes), (name, wantsAddress) => {
-      const refusal = this.#refusal(name);
       // Programs also look up the machine's own name, and do well without it.
-      if (refusal && wantsAddress && name.includes(".")) note(refusal.message);
+      const isElsewhere = name.includes(".");
+      // The question waits for the connection, which has a port.
+      const refusal = isElsewhere && this.#mayAsk(asker) ? undefined : this.#refusal(name);
+      if (refusal && wantsAddress && isElsewhere) asker?.note(refusal.message);
       return !refusal && canonicalHost(name) === name;
     });
     guest.view(pointer, answer.length).set(answer);
@@ -57,21 +65,26 @@ export class Gateway {
   }
 
   /** The guest's `dial` import. */
-  dial(pointer: number, port: number, note: Note): number {
+  dial(pointer: number, port: number, asker?: Asker): number {
     const address = addressOf(this.#context.guest.view(pointer, ADDRESS_BYTES));
     const host = this.#names.nameAt(address) ?? address;
     const refusal = this.#refusal(host, port);
-    if (refusal) {
-      // The guest most likely meant its own loopback, where nothing listens.
-      if (isLoopback(address)) return ERRNO.ECONNREFUSED;
-      note(refusal.message);
+    // The guest most likely meant its own loopback, where nothing listens.
+    if (refusal && isLoopback(address)) return ERRNO.ECONNREFUSED;
+    if (refusal && !this.#mayAsk(asker)) {
+      asker?.note(refusal.message);
       return ERRNO.ENETUNREACH;
     }
     if (this.#isFull) return ERRNO.ENOBUFS;
     // A forwarded port leads back here, and would then be dialled again for ever.
     if (isLoopback(address) && this.#listeners.has(port)) return ERRNO.ECONNREFUSED;
-    void this.#connect(++this.#lastLink, host, port, note);
+    void this.#connect(++this.#lastLink, host, port, asker);
     return this.#lastLink;
+  }
+
+  request(guestPort: number, request: GuestRequest): Promise<GuestResponse> {
+    const [near, far] = connectionPair();
+    return requestFrom(guestPort, request, () => (!this.#isClosed && this.#admit(far, guestPort) ? near : undefined));
   }
 
   /** Gives the port on the host's loopback. */
@@ -117,19 +130,30 @@ export class Gateway {
     return this.#links.size + this.#dialling.size >= MAX_CONNECTIONS;
   }
 
+  #mayAsk(asker?: Asker): boolean {
+    return this.#policy.mayAsk && asker?.askHost !== undefined;
+  }
+
   #refusal(host: string, port?: number): BothyError | undefined {
     return this.#network ? this.#policy.refusal(host, port) : noRelay();
   }
 
-  async #connect(id: number, host: string, port: number, note: Note): Promise<void> {
+  async #connect(id: number, host: string, port: number, asker?: Asker): Promise<void> {
     const attempt = new AbortController();
-    const timer = setTimeout(() => attempt.abort(), DIAL_TIMEOUT_MS);
+    const startClock = (): ReturnType<typeof setTimeout> => setTimeout(() => attempt.abort(), DIAL_TIMEOUT_MS);
+    let timer = startClock();
+    const ask: AskHost = async (wanted) => {
+      clearTimeout(timer);
+      const isAllowed = this.#mayAsk(asker) && (await asker?.askHost?.(wanted));
+      timer = startClock();
+      return isAllowed === true;
+    };
     this.#dialling.add(attempt);
     let errno = 0;
     try {
-      this.#open(id, await this.#policy.dial(this.#network as Network, host, port, attempt.signal));
+      this.#open(id, await this.#policy.dial(this.#network as Network, host, port, attempt.signal, ask));
     } catch (error) {
-      if (error instanceof BothyError) note(error.message);
+      if (error instanceof BothyError) asker?.note(error.message);
       errno = attempt.signal.aborted ? ERRNO.ETIMEDOUT : errnoOf(error);
     }
     clearTimeout(timer);
@@ -141,11 +165,13 @@ export class Gateway {
     this.#context.wake();
   }
 
-  #admit(connection: Connection, guestPort: number): void {
+  #admit(connection: Connection, guestPort: number): boolean {
     const id = ++this.#lastLink;
-    if (!this.#isFull && this.#context.guest.exports.guestLinkConnect(id, guestPort)) this.#open(id, connection);
+    const isHeard = !this.#isFull && this.#context.guest.exports.guestLinkConnect(id, guestPort) !== 0;
+    if (isHeard) this.#open(id, connection);
     else connection.reset();
     this.#context.wake();
+    return isHeard;
   }
 
   #open(id: number, connection: Connection): void {

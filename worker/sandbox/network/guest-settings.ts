@@ -12,6 +12,12 @@ const BUNDLE = "etc/ssl/certs/ca-certificates.crt";
 /** Where `update-ca-certificates` finds them again. */
 const EXTRA = "usr/local/share/ca-certificates/host.crt";
 const APT_SOURCES = "etc/apt/sources.list";
+const APT_LISTS = "var/lib/apt/lists";
+const APT_SETTINGS_FILE = "etc/apt/apt.conf.d/bothy";
+/** Translations would nearly double what `apt update` fetches. Packages stay, so that they can be installed offline. */
+const APT_SETTINGS = `Acquire::Languages "none";
+Binary::apt::APT::Keep-Downloaded-Packages "true";
+`;
 const MAX_RELEASE_BYTES = 4096;
 
 export interface GuestSettings {
@@ -19,9 +25,16 @@ export interface GuestSettings {
   readonly variables: Readonly<Record<string, string>>;
 }
 
-function mirrorAt(typed: string): URL {
+export function mirrorAt(typed: string): URL {
   if (/^https?:/i.test(typed) && URL.canParse(typed)) return new URL(typed);
   throw new BothyError("usage", `A mirror for the sandbox must be an http or https address, not ${typed}.`);
+}
+
+async function hasOwnSources(system: Tree): Promise<boolean> {
+  const parts = `${APT_SOURCES}.d`;
+  return Boolean(
+    (await system.stat(APT_SOURCES)) || ((await system.stat(parts)) && (await system.list(parts)).length > 0),
+  );
 }
 
 async function aptSources(system: Tree, network: Network, chosen: string | undefined): Promise<string | undefined> {
@@ -30,9 +43,7 @@ async function aptSources(system: Tree, network: Network, chosen: string | undef
     (await system.stat(path))?.kind === "file" ? await system.read(path, 0, MAX_RELEASE_BYTES) : undefined;
   const suite = new TextDecoder().decode(release).match(/^VERSION_CODENAME="?(\w+)/m)?.[1];
   if (chosen) return suite && `deb ${mirrorAt(chosen)} ${suite} main\n`;
-  const parts = `${APT_SOURCES}.d`;
-  const hasOwn =
-    (await system.stat(APT_SOURCES)) || ((await system.stat(parts)) && (await system.list(parts)).length > 0);
+  const hasOwn = await hasOwnSources(system);
   const { protocol, host, pathname } = new URL(await network.debianMirror());
   // Without the host's password for it, if it has one.
   return suite && !hasOwn && protocol !== "file:" ? `deb ${protocol}//${host}${pathname} ${suite} main\n` : undefined;
@@ -49,6 +60,17 @@ async function withFiles(system: Tree, files: Readonly<Record<string, string | u
     await tree.apply(changes);
   }
   return tree;
+}
+
+/** With no network, apt is given the sources whose lists it has, so that it finds the packages that it has fetched. */
+export async function withAptSources(system: Tree): Promise<Tree> {
+  const lists = (await system.stat(APT_LISTS))?.kind === "folder" ? await system.list(APT_LISTS) : [];
+  const sources = lists.flatMap(({ name }) => {
+    const [, place, suite] = /^(.+)_dists_([^_]+)_InRelease$/.exec(name) ?? [];
+    return place ? [`deb http://${place.replaceAll("_", "/")} ${suite} main\n`] : [];
+  });
+  if (sources.length === 0 || (await hasOwnSources(system))) return system;
+  return withFiles(system, { [APT_SOURCES]: sources.join(""), [APT_SETTINGS_FILE]: APT_SETTINGS });
 }
 
 export async function guestSettings(
@@ -74,9 +96,8 @@ export async function guestSettings(
     "etc/resolv.conf": "nameserver 127.0.0.1\n",
     [BUNDLE]: lines([...extra, ...common]),
     [EXTRA]: lines(extra),
-    // Translated descriptions would nearly double what `apt update` fetches.
-    "etc/apt/apt.conf.d/bothy-languages": 'Acquire::Languages "none";\n',
+    [APT_SETTINGS_FILE]: APT_SETTINGS,
     [APT_SOURCES]: await aptSources(system, network, mirrors.apt),
   };
-  return { system: await withFiles(system, files), variables };
+  return { system: await withAptSources(await withFiles(system, files)), variables };
 }

@@ -1,8 +1,9 @@
 // Moves bytes between one of the host's connections and a socket in the guest, no faster than either takes them.
 
+import { joinBytes } from "../../core/bytes.ts";
 import type { Connection } from "../../ports/network.ts";
 import { ERRNO } from "../guest.ts";
-import { type JobContext, joined, TRANSFER_BYTES } from "../job.ts";
+import { type JobContext, TRANSFER_BYTES } from "../job.ts";
 
 export class Link {
   /** Nothing more can pass, and both ends have been closed. */
@@ -39,7 +40,7 @@ export class Link {
     let sizeBytes = read();
     for (; sizeBytes > 0; sizeBytes = read()) parts.push(guest.view(transfer, sizeBytes).slice());
     if (parts.length > 0) {
-      void this.#push(joined(parts));
+      void this.#push(joinBytes(parts));
     } else if (sizeBytes !== ERRNO.EAGAIN) {
       this.#outgoing = "over";
       this.#connection.end();

@@ -10,9 +10,21 @@ export interface NetworkOptions {
   readonly hosts?: readonly string[];
   /** Hosts that may also be at a loopback, private or link-local address. */
   readonly local?: readonly string[];
+  /** Any other host is put to the `askHost` of the command that wants it. */
+  readonly mayAsk?: boolean;
   /** Where the guest's package managers look. Naming a mirror does not allow its host. */
   readonly mirrors?: { readonly apt?: string; readonly pip?: string; readonly npm?: string };
 }
+
+export interface WantedHost {
+  readonly host: string;
+  readonly port: number;
+  /** It is at a loopback, private or link-local address, which needs a grant of its own. */
+  readonly isLocal: boolean;
+}
+
+/** True allows it. A name is asked about before it is resolved, and again if it turns out to be local. */
+export type AskHost = (wanted: WantedHost) => Promise<boolean> | boolean;
 
 interface Rule {
   readonly host: string;
@@ -23,10 +35,27 @@ interface Rule {
 }
 
 const RULE = /^(?:(?<all>\*)|(?<wild>\*\.)?(?<name>[^:]+)|\[(?<bracketed>.+)\])(?::(?<port>\d+))?$/;
-const LOCALHOST = ["localhost", "127.0.0.1", "::1"];
+export const LOCALHOST = ["localhost", "127.0.0.1", "::1"];
 export const MAX_PORT = 65_535;
 /** An address that has not answered by then is given up, if there is another to try. */
 const ATTEMPT_MS = 5000;
+
+/** A program that tries host after host must not wear the person out. */
+const MAX_QUESTIONS = 32;
+
+/** Asks one question at a time, and none twice. */
+export function askingOnce(ask: AskHost): AskHost {
+  const answers = new Map<string, Promise<boolean>>();
+  let latest = Promise.resolve(false);
+  return (wanted) => {
+    const question = JSON.stringify(wanted);
+    if (!answers.has(question) && answers.size < MAX_QUESTIONS) {
+      latest = latest.then(async () => (await ask(wanted)) === true).catch(() => false);
+      answers.set(question, latest);
+    }
+    return answers.get(question) ?? false;
+  };
+}
 
 function ruleOf(typed: string, isLocal: boolean): Rule {
   const refuse = (why: string): never => {
@@ -63,15 +92,17 @@ export function hostAndPort(host: string, port?: number): string {
 
 /** Its methods take canonical hosts. */
 export class Policy {
+  readonly mayAsk: boolean;
   readonly #rules: readonly Rule[];
 
-  constructor({ hosts = [], local = [] }: NetworkOptions = {}) {
+  constructor({ hosts = [], local = [], mayAsk = false }: NetworkOptions = {}) {
+    this.mayAsk = mayAsk;
     if (![hosts, local].every(Array.isArray)) throw new BothyError("usage", "A network's hosts must be a list.");
     this.#rules = [...hosts.map((host) => ruleOf(host, false)), ...local.map((host) => ruleOf(host, true))];
   }
 
   get isOff(): boolean {
-    return this.#rules.length === 0;
+    return this.#rules.length === 0 && !this.mayAsk;
   }
 
   /** Why the host may not be reached, as far as is known before resolving it. Without a port, on any port. */
@@ -88,11 +119,15 @@ export class Policy {
     host: string,
     port: number,
     signal: AbortSignal,
+    ask: AskHost = () => false,
   ): Promise<Connection> {
     const refusal = this.refusal(host, port);
-    if (refusal) throw refusal;
+    if (refusal && !(await ask({ host, port, isLocal: isAddress(host) && !isPublic(host) }))) throw refusal;
     const found = isAddress(host) ? [host] : await network.resolve(host).catch(() => []);
-    const allowed = found.filter((address) => isPublic(address) || !this.#localRefusal(host, port, address));
+    let allowed = found.filter((address) => isPublic(address) || !this.#localRefusal(host, port, address));
+    if (allowed.length === 0 && found[0] && (isAddress(host) || (await ask({ host, port, isLocal: true })))) {
+      allowed = [...found];
+    }
     let failure: unknown = found[0]
       ? this.#localRefusal(host, port, found[0])
       : new BothyError("host-unknown", `No address was found for ${host}.`);

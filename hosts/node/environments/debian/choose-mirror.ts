@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { readNetworkSettings } from "../../network-settings.ts";
 import { paragraphs, parseFields } from "./control.ts";
 
 const PUBLIC_MIRROR = "https://ftp.debian.org/debian";
@@ -67,7 +68,8 @@ export function mirrorOfApt(aptFolder: string): string | undefined {
 }
 
 export function chooseMirror(): URL {
-  const place = process.env.BOTHY_MIRROR || mirrorOfApt("/etc/apt") || PUBLIC_MIRROR;
+  const place =
+    process.env.BOTHY_MIRROR || readNetworkSettings().mirrors.apt || mirrorOfApt("/etc/apt") || PUBLIC_MIRROR;
   const url = /^(https?|file):/.test(place) && URL.canParse(place) ? new URL(place) : pathToFileURL(resolve(place));
   if (!url.pathname.endsWith("/")) url.pathname += "/";
   return url;

@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import picomatch from "picomatch";
+import type { LayerWriter } from "../../../../worker/environments/layer-writer.ts";
 import type { LayeredTree } from "../../../../worker/environments/layered-tree.ts";
-import type { LayerWriter } from "../layer-writer.ts";
 import { type Fields, parseFields } from "./control.ts";
 import { type ControlFile, openDeb, treePath } from "./deb.ts";
 

@@ -121,6 +121,15 @@ export function findListener(address: Address): Socket | null {
   return findOfType(SocketType.STREAM, address);
 }
 
+export function guestPortAfter(port: i32): i32 {
+  let next = 0;
+  for (let i = 0; i < bound.length; i++) {
+    const own = bound[i].local.port;
+    if (bound[i].backlog && own > port && (next === 0 || own < next)) next = own;
+  }
+  return next;
+}
+
 function findOfType(type: i32, wanted: Address): Socket | null {
   for (let i = bound.length - 1; i >= 0; i--) {
     const socket = bound[i];

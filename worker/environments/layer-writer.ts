@@ -1,15 +1,12 @@
 // Gathers the files of one environment, and packs their contents into chunks on a shelf as they come.
 
-import { createHash } from "node:crypto";
-import { posix } from "node:path";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
-import { CHUNK_BYTES, chunkFile, type Row } from "../../../worker/environments/format.ts";
-import type { Layer, LayeredTree } from "../../../worker/environments/layered-tree.ts";
-import { splitRecords } from "../../../worker/environments/records.ts";
-import type { Shelf } from "../../../worker/environments/shelf.ts";
-import type { FileChange } from "../../../worker/workspace/file-change.ts";
-import { joinPath, nameOf, parentOf } from "../../../worker/workspace/paths.ts";
+import { toHex } from "../core/bytes.ts";
+import type { FileChange } from "../workspace/file-change.ts";
+import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
+import { CHUNK_BYTES, chunkFile, type Row } from "./format.ts";
+import type { Layer, LayeredTree } from "./layered-tree.ts";
+import { keyOfRecord, splitRecords } from "./records.ts";
+import type { Shelf } from "./shelf.ts";
 
 const MAX_LINKS = 40;
 const MAX_PENDING_CHUNKS = 16;
@@ -19,13 +16,23 @@ interface Attributes {
   readonly mtimeMs?: number;
 }
 
-const compress = promisify(gzip);
+async function compress(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
+  const stream = new Blob([bytes]).stream().pipeThrough(new CompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+function followed(link: string, target: string): string {
+  let path = target.startsWith("/") ? "" : parentOf(link);
+  for (const name of target.split("/")) if (name !== ".") path = name === ".." ? parentOf(path) : joinPath(path, name);
+  return path;
+}
 
 export class LayerWriter {
   readonly #shelf: Shelf;
   readonly #below: LayeredTree;
   readonly #rows = new Map<string, Row>();
   readonly #records = new Map<string, string[]>();
+  readonly #removedRecords = new Map<string, string[]>();
   readonly #chunks: Promise<[string, number]>[] = [];
   #open = new Uint8Array(CHUNK_BYTES);
   #openBytes = 0;
@@ -42,7 +49,7 @@ export class LayerWriter {
     let parent = folder && this.resolve(folder, linksLeft);
     for (let left = linksLeft, target = this.#target(parent); target; target = this.#target(parent)) {
       if (--left <= 0) throw new Error(`/${path} passes through too many links.`);
-      parent = this.resolve(posix.resolve("/", parent, "..", target).slice(1), left);
+      parent = this.resolve(followed(parent, target), left);
     }
     return joinPath(parent, nameOf(path));
   }
@@ -56,6 +63,9 @@ export class LayerWriter {
         path,
         records.filter((record) => !inherited.has(record)),
       );
+      const present = new Set(records.map((record) => keyOfRecord(path, record)));
+      const absent = [...inherited].map((record) => keyOfRecord(path, record)).filter((key) => !present.has(key));
+      this.#removedRecords.set(path, absent);
     } else await this.#append(content);
     const [mode, mtimeSeconds] = this.#attributes(path, attributes, 0o644);
     this.#set(path, [nameOf(path), "file", mode, mtimeSeconds, content.length, position]);
@@ -99,7 +109,7 @@ export class LayerWriter {
   endChunk(): void {
     if (this.#openBytes === 0) return;
     const stored = compress(this.#open.subarray(0, this.#openBytes)).then(async (compressed) => {
-      const digest = createHash("sha256").update(compressed).digest("hex");
+      const digest = toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", compressed)));
       await this.#shelf.put(chunkFile(digest), compressed);
       return [digest, compressed.length] as [string, number];
     });
@@ -108,6 +118,11 @@ export class LayerWriter {
     this.#chunks.push(stored);
     this.#open = new Uint8Array(CHUNK_BYTES);
     this.#openBytes = 0;
+  }
+
+  /** The keys of the records below that its files of records left out. */
+  get removedRecords(): Layer["removedRecords"] {
+    return Object.fromEntries(this.#removedRecords);
   }
 
   /** All that was written so far. */

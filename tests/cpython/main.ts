@@ -1,0 +1,81 @@
+// `npm run test:cpython [MODULE...]`: CPython's regression suite, natively and in the sandbox, compared test by test.
+// Results are kept, so a run that was cut short resumes. Modules that are named run again in the sandbox.
+
+import { spawnSync } from "node:child_process";
+import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { homeShelf } from "../../hosts/node/environments/index.ts";
+import { openNodeSystem } from "../../hosts/node/system.ts";
+import { MODULES } from "./modules.ts";
+import { nativeCommand, unpackOnce } from "./native.ts";
+
+const ENVIRONMENTS = ["python", "libpython3.13-testsuite"];
+const REQUIRED_SHARE = 0.99;
+const TIMEOUT_S = 1800;
+const BOTHY = fileURLToPath(new URL("../../dist/node/bothy.js", import.meta.url));
+const RESULTS = resolve(process.env.CPYTHON_RESULTS ?? "node_modules/.cache/bothy-cpython");
+const ROOT = join(RESULTS, "root");
+
+type Side = "native" | "sandbox";
+
+function commandFor(side: Side, workspace: string, argv: readonly string[]): string[] {
+  if (side === "native") return nativeCommand(ROOT, workspace, argv);
+  const flags = ["--throwaway", "--with", ENVIRONMENTS.join(","), "--timeout", `${TIMEOUT_S + 60}`];
+  return [process.execPath, BOTHY, "-C", workspace, "exec", ...flags, "--", ...argv];
+}
+
+/** A test that was skipped did not pass, and a module that crashed or hung leaves no report. */
+function passedIn(report: string): string[] {
+  const cases = report.matchAll(/<testcase name="([^"]*)"[^>]*?(?:\/>|>(.*?)<\/testcase>)/gs);
+  const passed = [...cases].filter(([, , inside = ""]) => !/<(skipped|failure|error|outcome)\b/.test(inside));
+  return [...new Set(passed.map(([, name = ""]) => name))];
+}
+
+function passedOn(side: Side, module: string, isFresh: boolean): string[] {
+  const kept = join(RESULTS, `${module}.${side}.json`);
+  if (!isFresh && existsSync(kept)) return JSON.parse(readFileSync(kept, "utf8"));
+  const scratch = mkdtempSync(join(tmpdir(), "bothy-cpython-"));
+  const workspace = join(scratch, "workspace");
+  mkdirSync(workspace);
+  const options = ["-v", "--randseed=1", `--timeout=${TIMEOUT_S}`, "--junit-xml=/workspace/report.xml"];
+  // All of its tests wait, so none runs without this.
+  if (module === "eintr") options.push("--use=walltime");
+  const [program = "", ...args] = commandFor(side, workspace, ["python3", "-m", "test", ...options, `test_${module}`]);
+  const log = openSync(join(RESULTS, `${module}.${side}.log`), "w");
+  const env = {
+    PATH: "/usr/sbin:/usr/bin",
+    BOTHY_HOME: join(scratch, "home"),
+    BOTHY_ENVIRONMENTS: homeShelf().location,
+  };
+  spawnSync(program, args, { stdio: ["ignore", log, log], env });
+  closeSync(log);
+  const report = join(workspace, "report.xml");
+  const passed = existsSync(report) ? passedIn(readFileSync(report, "utf8")) : [];
+  rmSync(scratch, { recursive: true });
+  if (side === "native" && passed.length === 0) {
+    throw new Error(`No test of ${module} passed natively. See ${join(RESULTS, `${module}.native.log`)}.`);
+  }
+  writeFileSync(kept, JSON.stringify(passed));
+  return passed;
+}
+
+mkdirSync(RESULTS, { recursive: true });
+await unpackOnce((await openNodeSystem({ with: ENVIRONMENTS })).tree, ROOT);
+const named = process.argv.slice(2).map((name) => name.replace(/^test_/, ""));
+const modules = named.length > 0 ? named : MODULES;
+let [expected, missed] = [0, 0];
+for (const module of modules) {
+  const native = passedOn("native", module, false);
+  const inSandbox = new Set(passedOn("sandbox", module, named.length > 0));
+  const failed = native.filter((name) => !inSandbox.has(name));
+  console.log(`${module}: ${native.length - failed.length} of ${native.length}`);
+  for (const name of failed) console.log(`  ${name}`);
+  expected += native.length;
+  missed += failed.length;
+}
+const share = 1 - missed / expected;
+console.log(`\nOf the ${expected} tests that pass natively in ${modules.length} modules, ${expected - missed} pass`);
+console.log(`in the sandbox: ${(share * 100).toFixed(2)}%. The logs are in ${RESULTS}.`);
+process.exitCode = share >= REQUIRED_SHARE ? 0 : 1;
