@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Sandbox } from "../../hosts/node/sandbox.ts";
 import { nodeSandboxes } from "../../hosts/node/sandboxes.ts";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
 import { lazyMachine } from "../../worker/agent/lazy-machine.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { preparedEnvironments } from "../support/environments.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { runScript } from "./linux.ts";
 
 const environments = await preparedEnvironments();
@@ -61,6 +62,18 @@ describe.skipIf(environments.isLacking)("what a person writes outside /workspace
     expect(other).toMatchObject({ stdout: "", status: 0 });
     await run(["env", "reset"]);
     expect([await shown("ls /opt"), readdirSync(join(home, "state/installed"))]).toEqual(["", []]);
+  });
+
+  test("persists under a name in the library, until that is reset", async () => {
+    vi.stubEnv("BOTHY_HOME", scratchFolder());
+    const once = async (script: string, persist?: string) => {
+      const sandbox = await Sandbox.create({ environments: environments.folder, persist });
+      return (await sandbox.exec(script).finally(() => sandbox.close())).stdout;
+    };
+    await once("echo 1 > /opt/a", "mine");
+    expect([await once("cat /opt/a", "mine"), await once("cat /opt/a")]).toEqual(["1\n", ""]);
+    await Sandbox.reset("mine");
+    expect(await once("cat /opt/a", "mine")).toBe("");
   });
 
   test("can lack a package of an environment, and follows a file that a shell moves away and back", async () => {

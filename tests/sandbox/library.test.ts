@@ -1,9 +1,26 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type CreateOptions, Sandbox } from "../../hosts/node/index.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { lacksLinux } from "./linux.ts";
+
+const SERVER = String.raw`
+import http.server
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"]))
+        self.wfile.write(b"HTTP/1.1 201 Made\r\nX-Host: %s\r\n" % self.headers["host"].encode() + {
+            "/length": b"Content-Length: %d\r\n\r\n%smore" % (len(body), body),
+            "/chunked": b"Transfer-Encoding: chunked\r\n\r\n1\r\n%s\r\n%x\r\n%s\r\n0\r\n\r\n" % (body[:1], len(body) - 1, body[1:]),
+            "/closed": b"\r\n" + body,
+            "/short": b"Content-Length: 9\r\n\r\n1",
+        }[self.path])
+server = http.server.HTTPServer(("127.0.0.1", 8000), Handler)
+print("ready")
+server.serve_forever()
+`;
 
 async function create(options: CreateOptions = {}) {
   vi.stubEnv("BOTHY_HOME", scratchFolder());
@@ -94,6 +111,46 @@ describe.skipIf(lacksLinux())("Sandbox", () => {
     onTestFinished(() => fork.close());
     await fork.exec("printf 2 >> a");
     expect([await sandbox.readFile("a"), await fork.readFile("a")]).toEqual(["1", "12"]);
+  });
+
+  test("goes back to a snapshot, or forks from one", async () => {
+    const sandbox = await create({ files: { a: "1" } });
+    const snapshot = await sandbox.snapshot();
+    await sandbox.exec("printf 2 >> a; mkdir d; touch d/b");
+    const fork = await sandbox.fork(snapshot);
+    onTestFinished(() => fork.close());
+    await sandbox.restore(snapshot);
+    for (const each of [sandbox, fork]) expect((await each.exec("ls; cat a")).stdout).toBe("a\n1");
+  });
+
+  test("makes, moves and removes files and folders", async () => {
+    const sandbox = await create({ folder: scratchFolder({ "d/a": "1", "d/e/b": "2", c: "3" }) });
+    await sandbox.exec("ln -s d link");
+    await sandbox.remove("link");
+    await sandbox.makeFolder("x/y");
+    await sandbox.rename("d", "x/z/d");
+    await sandbox.rename("c", "x/z/d/a");
+    expect((await sandbox.exec("grep -r . . | sort; ls . x")).stdout).toBe(
+      "./x/z/d/a:3\n./x/z/d/e/b:2\n.:\nx\n\nx:\ny\nz\n",
+    );
+    await expect(sandbox.rename("x", "x/y/x")).rejects.toMatchObject({ code: "bad-path" });
+    await sandbox.remove("x/z");
+    expect([await sandbox.stat("x/z/d/a"), (await sandbox.stat("x/y"))?.kind]).toEqual([undefined, "folder"]);
+    await expect(sandbox.remove("/workspace")).rejects.toMatchObject({ code: "bad-path" });
+  });
+
+  test("fetches from a server in the guest, however it ends its answer", async () => {
+    const big = randomBytes(3 << 20);
+    const sandbox = await create({ files: { "serve.py": SERVER } });
+    await expect(sandbox.fetch("http://localhost:8000/")).rejects.toThrow("Nothing in the sandbox listens");
+    await new Promise((onStdout) => sandbox.spawn("python3 -BSu serve.py", { onStdout }));
+    expect(await sandbox.ports()).toEqual([8000]);
+    for (const path of ["length", "chunked", "closed"]) {
+      const response = await sandbox.fetch(`http://localhost:8000/${path}`, { method: "POST", body: big });
+      expect([response.status, response.headers.get("x-host")]).toEqual([201, "localhost:8000"]);
+      expect(big.equals(Buffer.from(await response.arrayBuffer()))).toBe(true);
+    }
+    await expect(sandbox.fetch("http://localhost:8000/short", { method: "POST" })).rejects.toThrow("before the end");
   });
 
   test("changes its folder only when applied, and then not over a newer edit", async () => {

@@ -7,7 +7,7 @@ import type { Connection, Network } from "../../worker/ports/network.ts";
 import { startMachine } from "../../worker/sandbox/machine.ts";
 import { isPublic } from "../../worker/sandbox/network/addresses.ts";
 import { NameService } from "../../worker/sandbox/network/name-service.ts";
-import { type NetworkOptions, Policy } from "../../worker/sandbox/network/policy.ts";
+import { type AskHost, type NetworkOptions, Policy } from "../../worker/sandbox/network/policy.ts";
 import { lacksLinux, runScript, workspaceOf } from "./linux.ts";
 
 const NAMES: Record<string, string[]> = {
@@ -108,7 +108,8 @@ describe.skipIf(lacksLinux())("a guest", () => {
     });
     onTestFinished(() => machine.close());
     const { view } = await workspaceOf();
-    return { asked, run: (script: string) => runScript(machine, view, script, { timeoutMs: 30_000 }) };
+    const run = (script: string, askHost?: AskHost) => runScript(machine, view, script, { timeoutMs: 30_000, askHost });
+    return { asked, run };
   }
   const visit = (...hosts: string[]) =>
     `for h in ${hosts.join(" ")}; do (cat < /dev/tcp/$h/80) 2>&1 | sed 's/.*: //;q'; done`;
@@ -129,6 +130,30 @@ describe.skipIf(lacksLinux())("a guest", () => {
     expect(stdout).toBe("at 203.0.113.1\nName or service not known\nNetwork is unreachable\nConnection refused\n");
     expect(notices).toContainEqual(expect.stringContaining("inside.example is at the local address 10.1.2.3"));
     expect(asked).toEqual(["a.example", "203.0.113.1:80", "inside.example", "closed.example", "203.0.113.99:80"]);
+  });
+
+  test("asks once about each host before resolving it, again if it is local, and anew in the next command", async () => {
+    const { asked, run } = await guestWith({ mayAsk: true });
+    const questions: string[] = [];
+    const askHost: AskHost = ({ host, port, isLocal }) => {
+      questions.push(`${host}:${port}${isLocal ? " local" : ""}`);
+      return host !== "x.a.example" && !isLocal;
+    };
+    const hosts = ["a.example", "a.example", "x.a.example", "inside.example", "10.1.2.3", "127.0.0.1"];
+    const refused = "Network is unreachable\n".repeat(3);
+    expect((await run(visit(...hosts), askHost)).stdout).toBe(
+      `${"at 203.0.113.1\n".repeat(2)}${refused}Connection refused\n`,
+    );
+    expect(questions).toEqual([
+      "a.example:80",
+      "x.a.example:80",
+      "inside.example:80",
+      "inside.example:80 local",
+      "10.1.2.3:80 local",
+    ]);
+    expect(asked).toEqual(["a.example", "203.0.113.1:80", "a.example", "203.0.113.1:80", "inside.example"]);
+    expect((await run(visit("a.example"))).stdout).toBe("Name or service not known\n");
+    expect((await run(visit("inside.example"), () => true)).stdout).toBe("at 10.1.2.3\n");
   });
 
   test("connects without waiting, and finds IPv4 names under AI_ADDRCONFIG", async () => {

@@ -1,10 +1,10 @@
-import { get as httpGet } from "node:http";
 // Real connections, only to servers that these tests start on loopback.
 
 import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { get as httpGet } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
@@ -77,6 +77,24 @@ END`);
       status: 0,
     });
     await vi.waitFor(() => expect(received).toBe(6_000_000), 5000);
+  });
+
+  test("are allowed by a stored setting, in one workspace or in all, until it is removed", async () => {
+    const port = await serve((socket) => socket.end("hello"));
+    const host = `localhost:${port}`;
+    const [here, elsewhere] = [bothyIn(), bothyIn()];
+    const options = { env: { BOTHY_HOME: here.home } };
+    const read = [...EXEC, "bash", "-c", `cat < /dev/tcp/127.0.0.1/${port}`];
+    const heard = async () => [(await here.run(read)).stdout, (await elsewhere.run(read, options)).stdout];
+    expect((await here.run(["network", "allow", host])).stderr).toContain("local address");
+    await here.run(["network", "allow", "--local", host]);
+    expect(await heard()).toEqual(["hello", ""]);
+    await here.run(["network", "allow", "--local", "--everywhere", host]);
+    await here.run(["network", "mirror", "pip", `http://${host}/simple`]);
+    expect(await heard()).toEqual(["hello", "hello"]);
+    expect((await here.run([...EXEC, "printenv", "PIP_INDEX_URL"])).stdout).toBe(`http://${host}/simple\n`);
+    await here.run(["network", "remove", host]);
+    expect(await heard()).toEqual(["", ""]);
   });
 
   test("are not offered to a dry run", async () => {

@@ -19,8 +19,14 @@ async function main() {
   const { timedOut } = await sandbox.exec("while :; do :; done", { timeoutMs: 200 });
   const made = (await sandbox.exec("cat b")).stdout;
   await sandbox.close();
+  const server = await Sandbox.create({ with: ["python"], files, environments: "environments", persist: "p" });
+  await server.exec("echo kept > /opt/page");
+  await server.close();
+  const next = await Sandbox.create({ with: ["python"], environments: "environments", persist: "p" });
+  await new Promise((onStdout) => next.spawn("python3 -u -m http.server -d /opt", { onStdout }));
+  const page = await (await next.fetch("http://localhost:8000/page")).text();
   const refusal = await Sandbox.create({ network: ["a.example"] }).catch(({ code }) => code);
-  return JSON.stringify({ refusal, stdout, stderr, notices, changed: changes.map(({ path }) => path), timedOut, made });
+  return JSON.stringify({ refusal, page, stdout, stderr, notices, changed: changes.map(({ path }) => path), timedOut, made });
 }
 main().catch(String).then((text) => { document.body.innerHTML = "<output></output>"; document.body.firstChild.append(text); });
 `;
@@ -47,6 +53,7 @@ async function shownAt(address = "") {
 
 const EXPECTED = JSON.stringify({
   refusal: "no-network",
+  page: "kept\n",
   stdout: "42\n",
   stderr: "",
   notices: [],

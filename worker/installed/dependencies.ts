@@ -37,7 +37,8 @@ export class WithDependencies implements Tree {
   }
 
   list(path: string): Awaitable<readonly ListedEntry[]> {
-    const kept = this.#layer.list(joinPath(this.#top, path)).filter(({ name }) => this.#keptAt(joinPath(path, name)));
+    const isKept = ({ name }: ListedEntry): boolean => this.#keptAt(joinPath(path, name)) === joinPath(path, name);
+    const kept = this.#layer.list(joinPath(this.#top, path)).filter(isKept);
     const listing = this.#ask(path, (tree, at) => tree.list(at));
     if (kept.length === 0) return listing;
     return andThen(listing, (listed) => [
