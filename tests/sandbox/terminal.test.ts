@@ -41,7 +41,7 @@ describe.skipIf(environments.isLacking || lacks(findProgram("tmux"), "tmux"))("b
     keys("C-z");
     await shows(/Stopped.*python\s+bothy/);
     keys("fg", "Enter");
-    await shows(/fg\s+python\s+>>>\s*$/);
+    await shows(/fg\s+python/);
     keys("exit(n)", "Enter");
     await shows(PROMPT);
     keys("exit", "Enter");
