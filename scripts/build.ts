@@ -40,6 +40,7 @@ const steps: readonly Step[] = [
           bothy: "hosts/cli/main.ts",
           index: "hosts/node/index.ts",
           "sandbox-worker": "hosts/node/sandbox-worker.ts",
+          "search-worker": "hosts/node/search-worker.ts",
         },
       }),
   },
@@ -49,7 +50,11 @@ const steps: readonly Step[] = [
     run: () =>
       bundle("dist/browser", {
         platform: "browser",
-        entryPoints: { index: "hosts/browser/index.ts", "sandbox-worker": "hosts/browser/sandbox-worker.ts" },
+        entryPoints: {
+          index: "hosts/browser/index.ts",
+          "sandbox-worker": "hosts/browser/sandbox-worker.ts",
+          "search-worker": "hosts/browser/search-worker.ts",
+        },
       }),
   },
   {

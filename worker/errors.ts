@@ -41,8 +41,11 @@ const NEXT_STEPS = {
   "no-keychain": "Unlock it, or put the key in the provider's variable (BOTHY_API_KEY for another service).",
   "bad-settings": "Mend that file, or delete it.",
   "bad-attachment":
-    "Attach a smaller copy as text, PDF, PNG or JPEG, or leave it in the workspace for the agent's tools.",
+    "Attach a smaller copy as text, PDF or an image, or leave it in the workspace for the agent's tools.",
   "port-taken": "Choose another with --port, or 0 for any that is free.",
+  "no-grant": "Run `bothy policy RUN` to see its grants.",
+  untrusted: "Run `bothy trust` to see what it asks for.",
+  "other-provider": "Agree when asked, or pass --switch-provider, or start a new conversation.",
   "run-taken-over": "Follow it there.",
   "no-run": "List them with `bothy runs`, or start one with `bothy run TASK`.",
   "root-missing": "Give `--root` an unpacked Linux tree, or leave it out to use an environment.",

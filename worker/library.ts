@@ -2,12 +2,19 @@
 
 export type { Budget } from "./agent/budget.ts";
 export { deleteRun, exportRun, listRuns, renameRun } from "./agent/conversations.ts";
+export type { AgentHost } from "./agent/host.ts";
 export { type End, type Entry, type Mode, newRunId, type RunSummary } from "./agent/journal.ts";
 export type { Model, ModelRequest } from "./agent/model.ts";
 export { connectModel } from "./agent/models/connect.ts";
 export { keyedFetch } from "./agent/models/keyed-fetch.ts";
 export { endpointOf, type ModelChoice } from "./agent/models/providers.ts";
+export { grantRight, type Right, revokeRight } from "./agent/policy/grants.ts";
+export { trustSettings } from "./agent/policy/project-settings.ts";
+export type { AskPerson, GrantRequest, GrantScope } from "./agent/policy/rights.ts";
+export { type PolicyView, policyOf } from "./agent/policy/table.ts";
+export { type RewoundRun, rewindRun } from "./agent/rewind.ts";
 export { type AgentEvent, type AgentOptions, runAgent } from "./agent/run.ts";
+export { localRuns, type Runs, type RunsEvent } from "./agent/runs.ts";
 export { defineTool, type Tool } from "./agent/tool.ts";
 export { type ByteEdit, Core, type Data, type LineEdit, type Merge } from "./core/core.ts";
 export { type Json, JsonError, type JsonFault, type JsonLimits } from "./core/json.ts";

@@ -3,8 +3,10 @@
 import type { Budget } from "../../worker/agent/budget.ts";
 import type { Mode } from "../../worker/agent/journal.ts";
 import type { ModelChoice } from "../../worker/agent/models/providers.ts";
+import { type Right, rightsOf } from "../../worker/agent/policy/grants.ts";
 import { BothyError } from "../../worker/errors.ts";
 import { readCatalogue } from "../node/catalogue.ts";
+import { workspacePath } from "./workspace.ts";
 
 const EXIT_GRACE_MS = 500;
 
@@ -37,6 +39,16 @@ export function modeOf({ yes, readOnly }: ModeFlags): Mode | undefined {
   if (yes && readOnly) throw new BothyError("usage", "--yes and --read-only cannot be combined.");
   if (readOnly) return "read-only";
   return yes ? "automatic" : undefined;
+}
+
+export interface RightFlags {
+  readonly allowSecret?: readonly string[];
+  readonly allowTool?: readonly string[];
+}
+
+export function rightsFrom(folder: string, { allowSecret = [], allowTool }: RightFlags): Right[] {
+  const secrets = allowSecret.map((typed) => workspacePath(folder, typed));
+  return [...rightsOf("secret", secrets), ...rightsOf("tool", allowTool)];
 }
 
 export function countOf(flag: string, typed: string | undefined): number | undefined {

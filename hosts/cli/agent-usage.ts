@@ -7,7 +7,8 @@ import { gather, lazily } from "./frame.ts";
 const withMode = (command: Command): Command =>
   command
     .option("-y, --yes", "land each change at once; undo reverses the run")
-    .option("--read-only", "let it read and run commands, and refuse every change");
+    .option("--read-only", "let it read and run commands, and refuse every change")
+    .option("--allow-secret <path>", "let its commands read this secret file; the model never sees the values", gather);
 
 const withService = (command: Command): Command =>
   command
@@ -26,6 +27,7 @@ function addRuns(runs: Command): void {
   add("list [words...]", "list them, the latest first, or only those that hold these words", "list").alias("search");
   add("export <run>", "print one as Markdown", "exportOne").alias("show");
   add("rename <run> <title...>", "give one another title", "rename");
+  add("rewind <run> [number]", "take back your last message, or all from this one, and what they changed", "rewind");
   add("delete <run>", "delete one; its changes and their receipts stay", "remove");
 }
 
@@ -63,6 +65,50 @@ function addKeys(key: Command): void {
     .action(lazily(async () => (await import("./commands/key.ts")).remove));
 }
 
+function addPolicy(program: Command): void {
+  const load = (): Promise<typeof import("./commands/policy.ts")> => import("./commands/policy.ts");
+  const policy = program.command("policy").description("what an agent may do here, and a conversation's grants");
+  policy
+    .command("show [run]", { isDefault: true })
+    .description("show what a new run may do, or this one")
+    .option("--json", "print JSON")
+    .action(lazily(async () => (await load()).show));
+  policy
+    .command("allow <run> <kind> <name>")
+    .description("grant a conversation a host, a local host, a secret or a tool")
+    .action(lazily(async () => (await load()).allow));
+  policy
+    .command("revoke <run> <kind> <name>")
+    .description("take such a grant back")
+    .action(lazily(async () => (await load()).revoke));
+  program
+    .command("trust")
+    .description("show what this repository's .bothy/settings.json asks for, and trust it")
+    .option("--confirm <code>", "the code that was shown with it")
+    .option("--revoke", "trust it no longer")
+    .option("--json", "print JSON")
+    .action(lazily(async () => (await load()).trust));
+}
+
+function addServers(mcp: Command): void {
+  const load = (): Promise<typeof import("./commands/mcp-servers.ts")> => import("./commands/mcp-servers.ts");
+  mcp
+    .command("add <name> <command-or-url> [args...]")
+    .description("offer the agent another MCP server's tools; put -- before a command that has flags")
+    .option("--env <name=value>", "set a variable for the command", gather)
+    .option("--header <name: value>", "send a header to the address", gather)
+    .action(lazily(async () => (await load()).add));
+  mcp
+    .command("list")
+    .description("list those servers")
+    .option("--json", "print JSON")
+    .action(lazily(async () => (await load()).list));
+  mcp
+    .command("remove <name>")
+    .description("remove one")
+    .action(lazily(async () => (await load()).remove));
+}
+
 export function addAgentCommands(program: Command, sandboxCommand: (name: string) => Command): void {
   withService(withMode(sandboxCommand("run")))
     .description("give an agent a task, or with none chat with it; its changes wait for you unless you pass --yes")
@@ -71,12 +117,9 @@ export function addAgentCommands(program: Command, sandboxCommand: (name: string
       "--model <model>",
       "PROVIDER/ID, a name from `bothy model`, or an id with --base-url (default: BOTHY_MODEL)",
     )
-    .option("--attach <file>", "send a text file, PDF, PNG or JPEG with the task", gather)
-    .option(
-      "--allow-secret <path>",
-      "let its commands read this secret file; the values stay hidden from the model",
-      gather,
-    )
+    .option("--attach <file>", "send a text file, PDF or image with the task", gather)
+    .option("--allow-tool <server[/tool]>", "let it call this MCP server's tools without asking", gather)
+    .option("--switch-provider", "agree to send a resumed conversation to another service than it was with")
     .option("--resume", "continue the latest run, or the one whose id comes before the task")
     .option("--max-steps <count>", "stop after this many replies (default: 200)")
     .option("--max-tokens <count>", "stop once this many tokens have been sent and received")
@@ -86,10 +129,12 @@ export function addAgentCommands(program: Command, sandboxCommand: (name: string
     .option("--max-context <tokens>", "sum the conversation up when a round is this large (default: 100000)")
     .option("--json", "print the outcome, the answer and the diff as JSON")
     .action(lazily(async () => (await import("./commands/run.ts")).run));
-  addRuns(program.command("runs").description("list, search, rename, export or delete the conversations here"));
+  addRuns(program.command("runs").description("list, search, rename, export, rewind or delete the conversations here"));
   addModels(program.command("model").description("your own names for models, with their addresses and prices"));
   addKeys(program.command("key").description("models' keys, kept in the system's keychain"));
-  withMode(sandboxCommand("mcp"))
+  addPolicy(program);
+  const mcp = withMode(sandboxCommand("mcp"))
     .description("serve the agent's tools to an MCP client on stdio; its changes wait for you unless you pass --yes")
     .action(lazily(async () => (await import("./commands/mcp.ts")).mcp));
+  addServers(mcp);
 }

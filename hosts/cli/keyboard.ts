@@ -28,23 +28,28 @@ export class Keyboard {
     this.#terminal.on("SIGINT", () => process.emit("SIGINT") || this.close());
     this.#terminal.on("close", () => {
       this.#isClosed = true;
-      if (this.#answer) process.stderr.write("\n");
-      this.#deliver(undefined);
+      this.#withdraw();
     });
   }
 
-  /** Undefined once the person has left. */
-  ask(prompt: string): Promise<string | undefined> {
-    if (this.#isClosed) return Promise.resolve(undefined);
+  /** Undefined once the person has left, or the signal has withdrawn the question. */
+  ask(prompt: string, signal?: AbortSignal): Promise<string | undefined> {
+    if (this.#isClosed || signal?.aborted) return Promise.resolve(undefined);
     this.#terminal.setPrompt(prompt);
     this.#terminal.prompt(true);
     return new Promise((resolve) => {
       this.#answer = resolve;
+      signal?.addEventListener("abort", () => this.#answer === resolve && this.#withdraw(), { once: true });
     });
   }
 
   close(): void {
     this.#terminal.close();
+  }
+
+  #withdraw(): void {
+    if (this.#answer) process.stderr.write("\n");
+    this.#deliver(undefined);
   }
 
   #deliver(text: string | undefined): void {

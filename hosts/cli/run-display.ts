@@ -12,7 +12,7 @@ const INDENT = "  ";
 /** After output that was shown live, only the closing remark is new. What was only read is just counted. */
 function summaryOf({ text, isError, landing, isPlan, question }: Result, wasShown: boolean): string {
   const lines = text.trimEnd().split("\n");
-  if (wasShown) return lines.at(-1) ?? "";
+  if (wasShown && !(isError && !landing)) return lines.at(-1) ?? "";
   return isError || landing || isPlan || question
     ? text.slice(0, MAX_OUTPUT_CHARACTERS)
     : counted(lines.length, "line");
@@ -44,7 +44,8 @@ export function runDisplay(answers: NodeJS.WriteStream): NonNullable<AgentOption
     else if (event.type === "reasoning") show("reasoning", event.text, ["dim", "italic"]);
     else if (event.type === "retry") {
       show("retry", `${event.message} Trying again in ${Math.ceil(event.delayMs / 1000)} s.\n`, "yellow");
-    } else if (event.type === "call") {
+    } else if (event.type === "notice") show("notice", `${event.message}\n`, "yellow");
+    else if (event.type === "call") {
       outputCharacters = 0;
       show("call", `● ${oneLine(event.call.name)} `, "cyan");
       show("call", `${oneLine(subjectOf(event.call)).slice(0, MAX_SUBJECT_CHARACTERS)}\n`);

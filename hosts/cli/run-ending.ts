@@ -61,13 +61,14 @@ export async function putQuestion({ text, options }: Question, keyboard?: Keyboa
   return (/^\d$/.test(typed ?? "") && options[Number(typed) - 1]) || typed;
 }
 
-function reportEnd(run: string, { outcome, message, hint }: End): void {
+function reportEnd(run: string, { outcome, message, hint, handoff }: End): void {
   if (outcome === "done") return;
   if (outcome === "asked") {
     notice(`The run waits for your answer: bothy run --resume ${run} "ANSWER"`);
     return;
   }
   notice(`${paint("red", "bothy:", process.stderr)} ${oneLine(message ?? "The run was stopped.")}`);
+  if (handoff) notice(printable(handoff));
   const next =
     outcome === "failed"
       ? [hint, `This was run ${run}.`].filter(Boolean).join(" ")
@@ -88,8 +89,8 @@ export async function conclude(workspace: Workspace, { run, end, json, keyboard,
   if (json) {
     const answer = journal.findLast((entry) => entry.type === "reply")?.text ?? "";
     const usage = totalUsage(journal);
-    const { outcome, message, question } = end;
-    printJson({ run, outcome, message, question, answer, usage, commits, proposals, diff });
+    const { outcome, code, message, question, handoff } = end;
+    printJson({ run, outcome, code, message, question, handoff, answer, usage, commits, proposals, diff });
   } else {
     if (commits.length > 0 && hasNews) {
       notice(paint("dim", `\nRun ${run} made these changes. \`bothy undo ${run}\` reverses them.`, process.stderr));

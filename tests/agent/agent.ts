@@ -3,8 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { connect } from "../../hosts/node/models.ts";
-import { nodeSandboxes } from "../../hosts/node/sandboxes.ts";
+import { nodeAgentHost } from "../../hosts/node/agent-host.ts";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
 import { type AgentOptions, runAgent } from "../../worker/agent/run.ts";
 import { mockModel, type Script } from "../support/mock-model.ts";
@@ -23,9 +22,10 @@ export async function agentIn(files: Record<string, string | Uint8Array> = {}) {
     run: async (script: Script, options: Partial<AgentOptions> = {}) => {
       const { baseUrl, requests } = await mockModel([...script, { text: "Done." }]);
       const end = await runAgent({
+        ...nodeAgentHost,
         workspace,
-        sandboxes: nodeSandboxes,
-        connect,
+        // Each script has a service of its own.
+        maySwitchProvider: true,
         run: "r1",
         task: "A task",
         mode: "automatic",

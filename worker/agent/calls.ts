@@ -3,22 +3,27 @@
 import { z } from "zod";
 import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
+import type { Machine } from "../sandbox/port.ts";
 import { argumentsOf, type ToolCall } from "./journal.ts";
 import type { ToolDescription } from "./model.ts";
-import type { Redactor } from "./secrets.ts";
+import { CallRights, type Grantor } from "./policy/rights.ts";
 import { landed, type Tool, type ToolContext, type ToolOutcome } from "./tool.ts";
 
-export interface Bench extends ToolContext {
+export interface Bench extends Omit<ToolContext, "rights" | "goingOutside" | "machine"> {
   readonly core: Core;
   readonly tools: readonly Tool[];
-  readonly redactor: Redactor;
+  readonly grantor: Grantor;
+  readonly machine: (signal: AbortSignal) => Promise<Machine>;
 }
 
-const STOPPED = "The person stopped the run before this call was carried out.";
+const STOPPED = "The person stopped the run before this call had ended.";
+const UNKNOWN_OUTCOME =
+  "The run was interrupted during this call, which may already have had its effect outside the workspace. " +
+  "It was not made again: check what it did first.";
 
-export function describeTool({ name, description, schema }: Tool): ToolDescription {
-  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
-  return { name, description, parameters };
+export function describeTool(tool: Tool): ToolDescription {
+  const { $schema: _, ...parameters } = tool.parameters ?? z.toJSONSchema(tool.schema, { io: "input" });
+  return { name: tool.name, description: tool.description, parameters };
 }
 
 /** A repeated key, say, could make what a person is shown differ from what runs. */
@@ -33,10 +38,13 @@ function strictArguments(core: Core, call: ToolCall): Record<string, unknown> | 
   return argumentsOf(call);
 }
 
-async function execute(bench: Bench, call: ToolCall): Promise<ToolOutcome> {
-  const { core, tools, redactor, view, signal, machine, variables, onOutput, receipt } = bench;
+async function execute(bench: Bench, call: ToolCall, ended: AbortSignal): Promise<ToolOutcome> {
+  const { core, tools, grantor, redactor, view, signal, receipt, host, mode, variables, onOutput } = bench;
+  // An empty change set under this id is the record, written ahead, of an effect that the ledger cannot hold.
+  const outside = { ...receipt, id: `${receipt.id}/outside` };
   const earlier = await view.recall(receipt.id);
   if (earlier) return landed(earlier, "This call ran before the run was interrupted. Its output was not kept.");
+  if (await view.recall(outside.id)) return { text: UNKNOWN_OUTCOME, isError: true };
   signal.throwIfAborted();
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) throw new Error(`There is no tool named ${call.name}. Use ${tools.map(({ name }) => name).join(", ")}.`);
@@ -47,15 +55,28 @@ async function execute(bench: Bench, call: ToolCall): Promise<ToolOutcome> {
   }
   const parsed = tool.schema.safeParse(input);
   if (!parsed.success) throw new Error(`Nothing ran, as the arguments are wrong:\n${z.prettifyError(parsed.error)}`);
-  return tool.execute(parsed.data, { view, signal, machine, variables, onOutput, receipt });
+  return tool.execute(parsed.data, {
+    ...{ view, signal, receipt, host, mode, variables, onOutput, redactor },
+    machine: () => bench.machine(signal),
+    rights: new CallRights(grantor, ended),
+    goingOutside: async () => void (await view.land([], outside)),
+  });
 }
 
 /** Never rejects: a failure is an outcome that says what to try next. Its text is fit to send to a model. */
 export async function carryOut(bench: Bench, call: ToolCall): Promise<ToolOutcome> {
-  const outcome = await execute(bench, call).catch((error: Error) => {
+  const { signal, redactor } = bench;
+  const ending = new AbortController();
+  const end = (): void => ending.abort(STOPPED);
+  signal.addEventListener("abort", end);
+  const looking = redactor.lookFar();
+  const outcome = await execute(bench, call, ending.signal).catch((error: Error) => {
     const text = error instanceof BothyError ? `${error.message} ${error.hint}` : error.message;
-    return { text: bench.signal.aborted ? STOPPED : text, isError: true };
+    return { text: signal.aborted ? STOPPED : text, isError: true };
   });
+  signal.removeEventListener("abort", end);
+  end();
+  await looking;
   // Cutting text can split an emoji, and services refuse a request that holds half of one.
-  return { ...outcome, text: bench.redactor.redact(outcome.text).toWellFormed() };
+  return { ...outcome, text: redactor.redact(outcome.text).toWellFormed() };
 }

@@ -2,10 +2,12 @@
 
 import { BothyError } from "../errors.ts";
 import type { Logs } from "../ledger/logs.ts";
-import { argumentsOf, type Entry, journalOf, type RunSummary, type ToolCall } from "./journal.ts";
+import { removeLooseAttachments } from "./attachments.ts";
+import { argumentsOf, besideRun, type Entry, journalOf, type RunSummary, type ToolCall } from "./journal.ts";
 import { fenced } from "./markdown.ts";
 
 const MAX_TITLE_CHARACTERS = 120;
+const EXCERPT_LEAD_CHARACTERS = 30;
 /** A log for each run, whose last entry counts, so that deleting a run takes its title too. */
 const ABOUT = "about/";
 
@@ -27,14 +29,28 @@ export async function touchRun(logs: Logs, run: string, task: string): Promise<v
   await logs.append(ABOUT + run, { id: run, title, time: new Date().toISOString() });
 }
 
-/** The latest first. With `words`, only those whose title or messages hold them, in any case. */
-export async function listRuns(logs: Logs, words?: string): Promise<RunSummary[]> {
-  const holds = (text: string): boolean => text.toLowerCase().includes(words?.toLowerCase() ?? "");
-  const isSaid = (entry: Entry): boolean => (entry.type === "task" || entry.type === "reply") && holds(entry.text);
+function excerptOf(text: string, word: string): string {
+  const start = Math.max(0, text.toLowerCase().indexOf(word) - EXCERPT_LEAD_CHARACTERS);
+  return (start > 0 ? "…" : "") + titleFrom(text.slice(start, start + 2 * MAX_TITLE_CHARACTERS));
+}
+
+/** The latest first. With `words`, only those whose title and messages hold every one of them, in any case. */
+export async function listRuns(logs: Logs, words = ""): Promise<RunSummary[]> {
+  const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
+  const [first] = wanted;
   const runs: RunSummary[] = [];
   for (const name of await logs.names(ABOUT)) {
     const run = await summaryOf(logs, name.slice(ABOUT.length));
-    if (run && (holds(run.title) || (await logs.read<Entry>(journalOf(run.id))).some(isSaid))) runs.push(run);
+    if (!run || first === undefined) {
+      if (run) runs.push(run);
+      continue;
+    }
+    const journal = await logs.read<Entry>(journalOf(run.id));
+    const said = journal.flatMap((entry) => (entry.type === "task" || entry.type === "reply" ? entry.text : []));
+    const all = [run.title, ...said].join("\n").toLowerCase();
+    const message = said.find((text) => text.toLowerCase().includes(first));
+    if (wanted.every((word) => all.includes(word)))
+      runs.push({ ...run, excerpt: message && excerptOf(message, first) });
   }
   return runs.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
 }
@@ -48,6 +64,8 @@ export async function renameRun(logs: Logs, run: string, title: string): Promise
 export async function deleteRun(logs: Logs, run: string): Promise<void> {
   await findRun(logs, run);
   await logs.remove(journalOf(run));
+  for (const name of await logs.names(besideRun(run))) await logs.remove(name);
+  await removeLooseAttachments(logs);
   await logs.remove(ABOUT + run);
 }
 

@@ -1,7 +1,9 @@
 // What a run writes down, in order. The model's prompt, a resumed run and every screen are all made from it.
 
 import { randomHex } from "../core/bytes.ts";
+import type { ErrorCode } from "../errors.ts";
 import type { Landing } from "../workspace/view.ts";
+import type { ImageType } from "./host.ts";
 import type { ModelChoice } from "./models/providers.ts";
 
 /** In review mode a run's changes gather in one proposal. In automatic mode each step lands at once. */
@@ -45,10 +47,14 @@ export interface RunSettings {
   readonly environments: readonly string[];
 }
 
-export type Attachment = { readonly name: string } & (
-  | { readonly text: string }
-  | { readonly mediaType: string; readonly base64: string }
-);
+/** Its content is stored apart, once, however many tasks name it. */
+export interface Attachment {
+  readonly name: string;
+  /** SHA-256 of what the model is sent: a PDF's text, or an image as it was scaled down. */
+  readonly digest: string;
+  readonly mediaType: "text/plain" | ImageType;
+  readonly sizeBytes: number;
+}
 
 export interface Task extends RunSettings {
   readonly type: "task";
@@ -58,6 +64,8 @@ export interface Task extends RunSettings {
 
 export interface Reply {
   readonly type: "reply";
+  /** Names the change sets of its calls. Models reuse their own ids, and a rewind reuses places in the journal. */
+  readonly id?: string;
   readonly text: string;
   /** For people to read. */
   readonly reasoning?: string;
@@ -84,6 +92,9 @@ export interface Result {
   readonly question?: Question;
   /** The text is the run's plan, which is shown whole and outlasts a summary. */
   readonly isPlan?: boolean;
+  /** Of a sub-run: what it used, and the paths that it changed. */
+  readonly usage?: Usage;
+  readonly changed?: readonly string[];
 }
 
 export interface End {
@@ -92,6 +103,9 @@ export interface End {
   readonly question?: Question;
   readonly message?: string;
   readonly hint?: string;
+  readonly code?: ErrorCode;
+  /** At a limit: where the work has got to. */
+  readonly handoff?: string;
 }
 
 export type Entry =
@@ -113,9 +127,23 @@ export interface RunSummary {
   readonly title: string;
   /** ISO 8601: when it was last given a task. */
   readonly time: string;
+  /** In a search: the words around the first match in a message. */
+  readonly excerpt?: string;
 }
 
 export const journalOf = (run: string): string => `run/${run}`;
+
+/** The name of another log that belongs to a run, and is deleted with it. */
+export const besideRun = (run: string, what = ""): string => `beside/${run}/${what}`;
+
+/** The paths whose changes landed or wait for review. */
+export function changedIn(entries: readonly Entry[]): string[] {
+  const pathsOf = ({ landing, changed = [] }: Result): readonly string[] =>
+    !landing || landing.outcome === "refused" || ("why" in landing && landing.why === "conflict")
+      ? changed
+      : landing.paths;
+  return [...new Set(entries.flatMap((entry) => (entry.type === "result" ? pathsOf(entry) : [])))];
+}
 
 /** The letter keeps it apart from a commit's number. */
 export const newRunId = (): string => `r${randomHex(4)}`;
@@ -132,6 +160,6 @@ export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined
 
 /** What a call is about, for showing beside its tool's name. */
 export function subjectOf(call: ToolCall): string {
-  const { command, pattern, path, glob } = argumentsOf(call) ?? {};
-  return String(command ?? pattern ?? path ?? glob ?? "");
+  const { command, pattern, path, glob, url, task } = argumentsOf(call) ?? {};
+  return String(command ?? pattern ?? path ?? glob ?? url ?? task ?? "");
 }

@@ -1,14 +1,15 @@
 // The agent's loop: ask the model, write its reply down, carry out its calls, and go round again.
 
+import { randomHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
-import { type Budget, exhausted } from "./budget.ts";
+import type { Meter } from "./budget.ts";
 import { type Bench, carryOut, describeTool } from "./calls.ts";
 import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, sinceSummary } from "./compaction.ts";
-import type { End, Entry, Question, ToolCall, Usage } from "./journal.ts";
+import { handoffOf } from "./handoff.ts";
+import type { End, Entry, Question, ToolCall } from "./journal.ts";
 import type { Model, ModelEvent, ModelRequest } from "./model.ts";
-import type { Price } from "./models/providers.ts";
+import type { RunLog } from "./run-log.ts";
 import type { ToolOutcome } from "./tool.ts";
-import { priced } from "./usage.ts";
 
 const MAX_CUT_REPLIES = 3;
 const CUT = "Your reply was cut off by the length limit";
@@ -19,24 +20,21 @@ export type RunEvent =
   | { readonly type: "call"; readonly call: ToolCall }
   | { readonly type: "output"; readonly text: string };
 
-export interface Loop extends Omit<Bench, "receipt" | "onOutput"> {
+export interface Loop extends Omit<Bench, "receipt" | "onOutput">, RunLog {
   readonly run: string;
   readonly model: Model;
-  readonly price?: Price;
+  readonly attached: ModelRequest["attached"];
   readonly instructions: string;
-  readonly budget: Budget;
+  readonly meter: Meter;
   /** The reason on each receipt. */
   readonly reason: string;
-  readonly journal: readonly Entry[];
-  /** Adds to the journal, durably. */
-  readonly record: (entry: Entry) => Promise<void>;
   /** Journals whatever the person has said since the last round. */
   readonly listen: () => Promise<void>;
   readonly onEvent: (event: RunEvent) => void;
 }
 
-async function bytesWritten({ view, budget }: Loop, { landing }: ToolOutcome): Promise<number> {
-  if (budget.bytes === undefined || !landing || landing.outcome === "refused") return 0;
+async function bytesWritten({ view, meter }: Loop, { landing }: ToolOutcome): Promise<number> {
+  if (meter.budget.bytes === undefined || !landing || landing.outcome === "refused") return 0;
   let bytes = 0;
   for (const path of landing.paths) {
     const entry = await view.stat(path);
@@ -45,21 +43,16 @@ async function bytesWritten({ view, budget }: Loop, { landing }: ToolOutcome): P
   return bytes;
 }
 
-/**
- * Gives a result to each call of the latest reply that lacks one, which after a crash may be any of them. Resolves to
- * the bytes that they wrote, if the budget limits those.
- */
-export async function answerCalls(loop: Loop): Promise<number> {
+/** Gives a result to each call of the latest reply that lacks one, which after a crash may be any of them. */
+export async function answerCalls(loop: Loop): Promise<void> {
   const at = loop.journal.findLastIndex(({ type }) => type === "reply");
   const reply = loop.journal[at];
-  if (reply?.type !== "reply") return 0;
+  if (reply?.type !== "reply") return;
   const answered = loop.journal.slice(at).filter(({ type }) => type === "result").length;
   const onOutput = (text: string): void => loop.onEvent({ type: "output", text });
-  let bytes = 0;
   for (const [index, call] of [...reply.calls.entries()].slice(answered)) {
     loop.onEvent({ type: "call", call });
-    // Models reuse their own ids for calls, so a change set is named by its place in the journal.
-    const receipt = { id: `call/${at}/${index}`, reason: loop.reason };
+    const receipt = { id: `call/${reply.id}/${index}`, reason: loop.reason };
     const outcome: ToolOutcome = reply.isCut
       ? { text: `${CUT}, so none of its calls ran. Make smaller ones.`, isError: true }
       : await carryOut({ ...loop, receipt, onOutput }, call);
@@ -69,9 +62,8 @@ export async function answerCalls(loop: Loop): Promise<number> {
       ...outcome,
       isError: outcome.isError ?? false,
     });
-    bytes += await bytesWritten(loop, outcome);
+    loop.meter.add("bytes", await bytesWritten(loop, outcome));
   }
-  return bytes;
 }
 
 /** Several questions in one reply are put together, and then have no list of answers. */
@@ -84,19 +76,11 @@ function openQuestion(journal: readonly Entry[]): Question | undefined {
 }
 
 export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
-  const { run, model, instructions, journal, signal, onEvent, budget } = loop;
+  const { run, model, instructions, journal, attached, signal, onEvent, meter } = loop;
   const tools = loop.tools.map(describeTool);
-  const used = { tokens: 0, cost: 0, bytes: 0 };
-  const spend = (counted: Usage): Usage => {
-    const usage = priced(counted, loop.price);
-    used.tokens += usage.inputTokens + usage.outputTokens;
-    used.cost += usage.cost ?? 0;
-    return usage;
-  };
   let cutReplies = 0;
-  const startMs = Date.now();
-  for (let steps = 0; ; steps++) {
-    used.bytes += await answerCalls(loop);
+  for (;;) {
+    await answerCalls(loop);
     await loop.listen();
     const last = journal.findLast((entry) => "text" in entry);
     if (last?.type === "reply" && !last.isCut) return { outcome: "done" };
@@ -106,20 +90,29 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (cutReplies === MAX_CUT_REPLIES) {
       throw new BothyError("model-failed", `The model's reply hit its length limit ${cutReplies} times in a row.`);
     }
-    const message = exhausted(budget, { ...used, steps, seconds: (Date.now() - startMs) / 1000 });
-    if (message) return { outcome: "limit", message };
+    const message = meter.exhausted();
+    if (message) return { outcome: "limit", message, handoff: handoffOf(journal) };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
-    const request = (): ModelRequest => ({ run, instructions, journal: sinceSummary(journal), tools, signal, onEvent });
-    if (isCrowded(journal, budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
+    const request = (): ModelRequest => ({
+      run,
+      instructions,
+      journal: sinceSummary(journal),
+      attached,
+      tools,
+      signal,
+      onEvent,
+    });
+    if (isCrowded(journal, meter.budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
       const { text, usage: counted, isCut, calls } = await askForSummary(model, request());
-      const usage = spend(counted);
+      const usage = meter.spend(counted);
       // Anything less than a whole summary would lose the conversation, so then it is sent whole once more.
       if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text, usage });
     }
     const reply = await model.reply(request());
     signal.throwIfAborted();
     cutReplies = reply.isCut ? cutReplies + 1 : 0;
-    await loop.record({ ...reply, usage: spend(reply.usage) });
+    meter.add("steps", 1);
+    await loop.record({ ...reply, id: randomHex(6), usage: meter.spend(reply.usage) });
   }
 }

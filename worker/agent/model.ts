@@ -19,6 +19,8 @@ export interface ModelRequest {
   readonly run?: string;
   readonly instructions: string;
   readonly journal: readonly Entry[];
+  /** The text, or the image in base64, of each attachment in the journal, by its digest. */
+  readonly attached?: ReadonlyMap<string, string>;
   readonly tools: readonly ToolDescription[];
   readonly signal: AbortSignal;
   readonly onEvent: (event: ModelEvent) => void;

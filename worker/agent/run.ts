@@ -1,49 +1,58 @@
-// Starts or continues a run: gives the loop its journal, its view of the workspace and its sandbox.
+// Starts or continues a run: gives the loop its journal, its model, its tools and its bench.
 
-import { layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
-import type { Progress, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { type AttachedFile, prepareAttachments } from "./attachments.ts";
-import { type Budget, budgetFor } from "./budget.ts";
+import type { Progress } from "../sandbox/port.ts";
+import { type AttachedFile, attachmentsIn, loadAttachments, storeAttachments } from "./attachments.ts";
+import { type BenchOptions, openBench, reasonFrom, standingRights } from "./bench.ts";
+import { type Budget, Meter } from "./budget.ts";
 import { touchRun } from "./conversations.ts";
-import { type End, type Entry, journalOf, type Mode, type RunSettings, settingsIn, type Task } from "./journal.ts";
-import { lazyMachine } from "./lazy-machine.ts";
+import {
+  type Attachment,
+  type End,
+  type Entry,
+  journalOf,
+  type Mode,
+  type RunSettings,
+  settingsIn,
+  type Task,
+} from "./journal.ts";
 import type { Loop, RunEvent } from "./loop.ts";
-import type { Model } from "./model.ts";
 import { assistant } from "./models/assistant.ts";
 import { ASSISTANT, isAssistant, type ModelChoice } from "./models/providers.ts";
-import { detectEnvironments, instructionsFor } from "./project.ts";
+import { namesOf } from "./policy/grants.ts";
+import { projectSettings, SETTINGS_PATH, type Settings } from "./policy/project-settings.ts";
+import { checkProvider } from "./policy/provider.ts";
+import { environmentsFor, instructionsFor } from "./project.ts";
+import { markTask } from "./rewind.ts";
+import { openRunLog } from "./run-log.ts";
 import { redactorFor } from "./secrets.ts";
+import type { OpenServers } from "./servers/client.ts";
+import type { Servers } from "./servers/settings.ts";
 import type { Tool } from "./tool.ts";
 
-const MAX_REASON_CHARACTERS = 500;
+export type AgentEvent =
+  | RunEvent
+  | ({ readonly type: "progress" } & Progress)
+  /** Something that the person should know, and that does not stop the run. */
+  | { readonly type: "notice"; readonly message: string };
 
-export type AgentEvent = RunEvent | ({ readonly type: "progress" } & Progress);
-
-export interface AgentOptions {
-  readonly workspace: Workspace;
-  readonly sandboxes: SandboxPort;
-  /** The host's way to a model, with its key. It throws when there is none. */
-  readonly connect: (choice: ModelChoice) => Model | Promise<Model>;
+export interface AgentOptions extends BenchOptions {
   /** An id from `newRunId`, or that of a run to continue. A run keeps its model and mode unless given others. */
   readonly run: string;
   /** May be left out when continuing. */
   readonly task?: string;
-  /** Go with the task: text, PDF, PNG or JPEG. */
-  readonly attachments?: readonly AttachedFile[];
-  /** Secret files that its commands may read in this turn. Their values are still hidden from the model. */
-  readonly readableSecrets?: readonly string[];
+  /** Go with the task: text, PDF or images, or the attachments of an earlier task. */
+  readonly attachments?: readonly (AttachedFile | Attachment)[];
   /** By default, the built-in assistant. */
   readonly model?: ModelChoice;
+  /** The person has agreed that a conversation held with another service goes on with this model's. */
+  readonly maySwitchProvider?: boolean;
   /** By default, review. */
   readonly mode?: Mode;
-  /** Environments named in `with` are added to those that the workspace's files call for. */
-  readonly sandbox?: SandboxOptions;
-  /** Added to the environment of each command. */
-  readonly variables?: Readonly<Record<string, string>>;
   /** Offered besides the built-in tools. */
   readonly tools?: readonly Tool[];
+  /** The person's MCP servers, whose tools are offered too. */
+  readonly mcpServers?: Servers;
   /** Past it the run stops, ready to be continued. */
   readonly budget?: Budget;
   /** Messages that are pushed here while the run works are taken out, and steer it from its next round. */
@@ -52,20 +61,20 @@ export interface AgentOptions {
   readonly onEvent?: (event: AgentEvent) => void;
 }
 
-async function settingsOf(options: AgentOptions, journal: readonly Entry[]): Promise<Task> {
+async function settingsOf(options: AgentOptions, project: Settings, journal: readonly Entry[]): Promise<RunSettings> {
   const former = settingsIn(journal);
   const { workspace, run, task, sandbox } = options;
   if (task === undefined && !former) throw new BothyError("no-run", `There is no run ${run} here.`);
   if (task?.trim() === "") throw new BothyError("usage", "The task is empty.");
-  const model = options.model ?? former?.model ?? ASSISTANT;
   // Only in review mode does a run see the changes of its own that still wait.
   const isWaiting =
     former?.mode === "review" && (await workspace.review.list()).some((proposal) => proposal.run === run);
-  const mode = isWaiting && options.mode !== "read-only" ? "review" : (options.mode ?? former?.mode ?? "review");
-  const detected = await detectEnvironments((await workspace.view()).peek);
-  const [, ...environments] = layersFor([...(former?.environments ?? []), ...(sandbox?.with ?? []), ...detected]);
-  const text = task?.toWellFormed() ?? journal.findLast((entry) => entry.type === "task")?.text ?? "";
-  return { type: "task", text, model, mode, environments };
+  const chosen = options.mode ?? former?.mode ?? project.mode ?? "review";
+  return {
+    model: options.model ?? former?.model ?? project.model ?? ASSISTANT,
+    mode: isWaiting && chosen !== "read-only" ? "review" : chosen,
+    environments: await environmentsFor(workspace, former?.environments, sandbox?.with, project.with),
+  };
 }
 
 function differ(...both: (RunSettings | undefined)[]): boolean {
@@ -76,85 +85,85 @@ function differ(...both: (RunSettings | undefined)[]): boolean {
 }
 
 function failure(error: unknown): Omit<End, "type"> {
-  const message = error instanceof Error ? error.message : String(error);
-  return { outcome: "failed", message, hint: error instanceof BothyError ? error.hint : undefined };
+  if (!(error instanceof BothyError))
+    return { outcome: "failed", message: error instanceof Error ? error.message : String(error) };
+  return { outcome: "failed", code: error.code, message: error.message, hint: error.hint };
 }
 
 /** Rejects only when the run could not begin or be journalled. However it ends after that, it can be continued. */
 export async function runAgent(options: AgentOptions): Promise<End> {
-  const { workspace, sandboxes, run, sandbox, variables, onEvent = (): void => {} } = options;
+  const { workspace, run, onEvent = (): void => {}, signal = new AbortController().signal } = options;
+  const { logs } = workspace;
+  const notify = (message: string): void => onEvent({ type: "notice", message });
   // These bring Zod with them, which a program that runs no agent should not wait for.
-  const [{ answerCalls, goRound }, { PERSON_TOOLS, TOOLS }] = await Promise.all([
+  const [{ answerCalls, goRound }, { PERSON_TOOLS, TOOLS }, { delegation }] = await Promise.all([
     import("./loop.ts"),
     import("./tools/index.ts"),
+    import("./sub-run.ts"),
   ]);
-  const { signal = new AbortController().signal } = options;
-  const journal = await workspace.logs.read<Entry>(journalOf(run));
-  const redactor = await redactorFor((await workspace.view()).peek, run, options.readableSecrets);
-  const attachments = options.attachments && (await prepareAttachments(options.attachments, redactor));
-  const task = await settingsOf({ ...options, task: options.task && redactor.redact(options.task) }, journal);
-  const budget = budgetFor(task.model, options.budget);
-  const model = isAssistant(task.model) ? assistant : await options.connect(task.model);
-  const reason = task.text.trim().slice(0, MAX_REASON_CHARACTERS).toWellFormed();
-  const view = await workspace.view({
-    author: { kind: "agent", name: task.model.model, run },
-    mode: task.mode,
-    readableSecrets: options.readableSecrets,
-    reason,
-  });
+  const { journal, record } = await openRunLog(logs, journalOf(run), (entry) => onEvent({ type: "entry", entry }));
+  const { inForce: project = {}, asks = [], isTrusted } = (await projectSettings(workspace)) ?? {};
+  if (asks.length > 0 && !isTrusted && journal.length === 0)
+    notify(`What ${SETTINGS_PATH} asks for is ignored until you trust it. \`bothy trust\` shows it.`);
+  const settings = await settingsOf(options, project, journal);
+  const meter = new Meter(settings.model, options.budget);
+  const model = isAssistant(settings.model) ? assistant : await options.connect(settings.model);
+  if (!options.maySwitchProvider) await checkProvider(journal, settings.model, options.askPerson, signal);
 
-  const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
-  const machine = lazyMachine(sandboxes, { ...sandbox, with: task.environments, onProgress }, run, task.mode);
-  const record = async (entry: Entry): Promise<void> => {
-    // Whoever resumed the run last has it. Two writers would give one call two results.
-    const known = Math.min(journal.length, 1);
-    const { length } = await workspace.logs.read(journalOf(run), journal.length - known);
-    if (length > known) throw new BothyError("run-taken-over", `Run ${run} has been resumed somewhere else.`);
-    if (length < known) throw new BothyError("no-run", `Run ${run} has been deleted.`);
-    await workspace.logs.append(journalOf(run), entry);
-    journal.push(entry);
-    onEvent({ type: "entry", entry });
+  const redactor = await redactorFor((await workspace.view()).peek, run);
+  await redactor.learn(namesOf(standingRights(options, project), "secret"));
+  const attachments =
+    options.attachments && (await storeAttachments(workspace, options.attachments, redactor, options));
+  const taskOf = (text: string): Task => ({ type: "task", text: redactor.redact(text).toWellFormed(), ...settings });
+  const task = taskOf(options.task ?? journal.findLast((entry) => entry.type === "task")?.text ?? "");
+  const give = async (given: Task): Promise<void> => {
+    await markTask(workspace, run, journal.length);
+    await record(given);
   };
   const listen = async (): Promise<void> => {
-    for (const text of options.inbox?.splice(0) ?? [])
-      await record({ ...task, text: redactor.redact(text).toWellFormed() });
-  };
-  const instructions = redactor.redact(await instructionsFor(view, task));
-  const tools = [...TOOLS, ...PERSON_TOOLS, ...(options.tools ?? [])];
-  const loop: Loop = {
-    run,
-    core: workspace.core,
-    model,
-    tools,
-    instructions,
-    budget,
-    redactor,
-    reason,
-    journal,
-    view,
-    signal,
-    machine: () => machine.get(signal),
-    price: task.model.price,
-    variables,
-    record,
-    listen,
-    onEvent,
+    for (const text of options.inbox?.splice(0) ?? []) await give(taskOf(text));
   };
 
-  await touchRun(workspace.logs, run, task.text);
+  const reason = reasonFrom(task.text);
+  const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
+  const author = { kind: "agent", name: settings.model.model, run } as const;
+  const sandbox = { ...options.sandbox, onProgress };
+  const bench = await openBench({ ...options, sandbox }, project, settings, author, reason);
+  const wanted = isAssistant(settings.model) ? {} : { ...project.mcpServers, ...options.mcpServers };
+  let servers: OpenServers | undefined;
   let end: End;
+  await touchRun(logs, run, task.text);
   try {
+    if (Object.keys(wanted).length > 0)
+      servers = await (await import("./servers/client.ts")).openServers(wanted, options, signal, notify);
+    const shared: Loop = {
+      ...bench,
+      run,
+      model,
+      tools: [...TOOLS, ...(options.tools ?? []), ...(servers?.tools ?? [])],
+      instructions: redactor.redact(await instructionsFor(bench.view, settings)),
+      attached: await loadAttachments(logs, [...attachmentsIn(journal), ...(attachments ?? [])]),
+      meter,
+      redactor,
+      reason,
+      journal,
+      record,
+      signal,
+      listen,
+      onEvent,
+    };
+    const loop = { ...shared, tools: [...shared.tools, ...PERSON_TOOLS, delegation(workspace, shared, settings)] };
     await answerCalls(loop);
-    if (options.task !== undefined) await record({ ...task, attachments });
-    else if (differ(task, settingsIn(journal))) {
-      await record({ type: "settings", model: task.model, mode: task.mode, environments: task.environments });
-    }
+    if (options.task !== undefined) await give({ ...task, attachments });
+    else if (differ(settings, settingsIn(journal))) await record({ type: "settings", ...settings });
     end = { type: "end", ...(await goRound(loop)) };
   } catch (error) {
     end = { type: "end", ...(signal.aborted ? { outcome: "stopped" } : failure(error)) };
   }
-  machine.close();
+  bench.close();
+  const closing = servers?.close();
   if (end.outcome !== "done") await listen();
   await record(end);
+  await closing;
   return end;
 }

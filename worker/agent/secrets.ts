@@ -3,11 +3,16 @@
 
 import { toText } from "../core/bytes.ts";
 import type { Tree } from "../ports/tree.ts";
+import { unlessRefused } from "../workspace/files.ts";
 import { cacheFolderOf, gitFolderOf, isSecret } from "../workspace/path-kinds.ts";
 import { joinPath } from "../workspace/paths.ts";
+import { pacer } from "./pacer.ts";
 
-/** The shallowest are searched, so that a large workspace starts as quickly as a small one. */
-const MAX_FOLDERS = 100;
+/** Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one. */
+const NEAR_ENTRIES = 3000;
+const FAR_ENTRIES = 1_000_000;
+/** What listing a folder costs, counted in entries. */
+const ENTRIES_A_FOLDER = 30;
 const MAX_SECRET_FILE_BYTES = 256 * 1024;
 
 const TOKEN_SHAPES = [
@@ -41,43 +46,58 @@ function valuesIn(text: string): string[] {
   return [...settings, ...passwords].filter((setting) => isWorthHiding(...setting)).map(([, value]) => value);
 }
 
-async function secretValues(tree: Tree, granted: readonly string[]): Promise<string[]> {
-  const values = new Set<string>();
-  const gather = async (path: string): Promise<void> => {
-    const bytes = await (async () => tree.read(path, 0, MAX_SECRET_FILE_BYTES))().catch(() => new Uint8Array());
-    for (const value of valuesIn(toText(bytes))) values.add(value);
-  };
-  for (const path of granted) await gather(path);
-  const folders = [""];
-  for (const folder of folders) {
-    try {
-      for (const { name, kind } of await tree.list(folder)) {
-        const path = joinPath(folder, name);
-        if (kind === "folder") {
-          if (folders.length < MAX_FOLDERS && !cacheFolderOf(path) && !gitFolderOf(path)) folders.push(path);
-        } else if (kind === "file" && isSecret(path)) await gather(path);
-      }
-    } catch {
-      // What the person cannot list must not stop their run.
-    }
-  }
-  // A value that holds another goes first, or its remainder would show.
-  return [...values].sort((a, b) => b.length - a.length);
-}
-
 export interface Redactor {
   /** What stands in a secret's place. It names the run, so no file holds it by chance. */
   readonly mark: string;
   redact(text: string): string;
+  /** Takes in the values of these files, wherever they are. */
+  learn(paths: readonly string[]): Promise<void>;
+  /** Looks through the shallowest folders again. */
+  lookNear(): Promise<void>;
+  /** Looks through the rest, once. That can wait until a tool's result is to be sent. */
+  lookFar(): Promise<void>;
 }
 
 /** `tree` is the person's, which may read secret files. */
-export async function redactorFor(tree: Tree, run: string, granted: readonly string[] = []): Promise<Redactor> {
+export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
   const mark = `[hidden-secret-${run}]`;
-  const values = await secretValues(tree, granted);
   const hide = (): string => mark;
+  let values: string[] = [];
+  let far: Promise<void> | undefined;
+
+  const learn = async (paths: readonly string[]): Promise<void> => {
+    for (const path of paths) {
+      const bytes = await unlessRefused(() => tree.read(path, 0, MAX_SECRET_FILE_BYTES));
+      // A value that holds another goes first, or its remainder would show.
+      if (bytes) values = [...new Set([...values, ...valuesIn(toText(bytes))])].sort((a, b) => b.length - a.length);
+    }
+  };
+  const look = async (maxEntries: number): Promise<void> => {
+    const rest = pacer();
+    const folders = [""];
+    let count = 0;
+    for (const folder of folders) {
+      if (count > maxEntries) return;
+      await rest();
+      const entries = (await unlessRefused(() => tree.list(folder))) ?? [];
+      count += entries.length + ENTRIES_A_FOLDER;
+      for (const { name, kind } of entries) {
+        const path = joinPath(folder, name);
+        if (kind === "folder" && !cacheFolderOf(name) && !gitFolderOf(name)) folders.push(path);
+        else if (kind === "file" && isSecret(path)) await learn([path]);
+      }
+    }
+  };
+
+  await look(NEAR_ENTRIES);
   return {
     mark,
     redact: (text) => values.reduce((rest, value) => rest.replaceAll(value, hide), text).replace(TOKEN, hide),
+    learn,
+    lookNear: () => look(NEAR_ENTRIES),
+    lookFar: () => {
+      far ??= look(FAR_ENTRIES).catch(() => {});
+      return far;
+    },
   };
 }

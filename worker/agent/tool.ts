@@ -4,7 +4,10 @@ import type { z } from "zod";
 import type { Machine } from "../sandbox/port.ts";
 import type { Landing } from "../workspace/view.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
-import type { Result } from "./journal.ts";
+import type { AgentHost } from "./host.ts";
+import type { Mode, Result } from "./journal.ts";
+import type { CallRights } from "./policy/rights.ts";
+import type { Redactor } from "./secrets.ts";
 
 /** The most that one result may put before the model. */
 export const MAX_RESULT_CHARACTERS = 40_000;
@@ -21,6 +24,12 @@ export interface ToolContext {
   readonly variables?: Readonly<Record<string, string>>;
   /** Shows output to the person while the call is still running. */
   readonly onOutput: (text: string) => void;
+  readonly host: AgentHost;
+  readonly mode: Mode;
+  readonly rights: CallRights;
+  readonly redactor: Redactor;
+  /** Await it before an effect that the ledger cannot hold, such as a request. After a crash, the call is not repeated. */
+  readonly goingOutside: () => Promise<void>;
 }
 
 export type ToolOutcome = Omit<Result, "type" | "call" | "isError"> & { readonly isError?: boolean };
@@ -29,6 +38,8 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
   readonly name: string;
   readonly description: string;
   readonly schema: Schema;
+  /** JSON Schema to show the model in place of `schema`'s own. */
+  readonly parameters?: Readonly<Record<string, unknown>>;
   /** It never changes anything. */
   readonly isReadOnly?: boolean;
   /** What it throws goes back to the model, so the message should say what to try next. */
@@ -37,6 +48,11 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
 
 /** Only there to infer `execute`'s input from the schema. */
 export const defineTool = <Schema extends z.ZodType>(tool: Tool<Schema>): Tool => tool;
+
+export function cutToFit(text: string): string {
+  const over = text.length - MAX_RESULT_CHARACTERS;
+  return over > 0 ? `${text.slice(0, MAX_RESULT_CHARACTERS)}\n[${over} more characters were cut.]` : text;
+}
 
 export function named(paths: readonly string[]): string {
   const more = paths.length - MAX_NAMED_PATHS;

@@ -1,20 +1,18 @@
 // The agent's tools for an agent that runs elsewhere, such as an MCP client. Its calls together are one run.
 
-import { layersFor } from "../environments/catalog.ts";
+import { type BenchOptions, type OpenBench, openBench, reasonFrom } from "./bench.ts";
 import { carryOut, describeTool } from "./calls.ts";
 import { type Mode, newRunId, subjectOf } from "./journal.ts";
-import { lazyMachine } from "./lazy-machine.ts";
 import type { ToolDescription } from "./model.ts";
-import { detectEnvironments, rulesFor } from "./project.ts";
-import type { AgentOptions } from "./run.ts";
+import { projectSettings } from "./policy/project-settings.ts";
+import { environmentsFor, rulesFor } from "./project.ts";
 import { redactorFor } from "./secrets.ts";
 import type { ToolOutcome } from "./tool.ts";
 import { TOOLS } from "./tools/index.ts";
 
-const MAX_REASON_CHARACTERS = 500;
-
-export interface ToolboxOptions extends Pick<AgentOptions, "workspace" | "sandboxes" | "sandbox" | "variables"> {
-  readonly mode: Mode;
+export interface ToolboxOptions extends BenchOptions {
+  /** By default, review. */
+  readonly mode?: Mode;
   /** The name on receipts. It is asked for at the first call, by when a client has introduced itself. */
   readonly name: () => string;
 }
@@ -30,40 +28,26 @@ export interface Toolbox {
 }
 
 export async function openToolbox(options: ToolboxOptions): Promise<Toolbox> {
-  const { workspace, sandboxes, sandbox, variables, mode } = options;
+  const { workspace, sandbox } = options;
   const run = newRunId();
-  const { peek } = await workspace.view();
-  const [, ...environments] = layersFor([...(sandbox?.with ?? []), ...(await detectEnvironments(peek))]);
-  const machine = lazyMachine(sandboxes, { ...sandbox, with: environments }, run, mode);
-  let viewing: ReturnType<typeof workspace.view> | undefined;
+  const project = (await projectSettings(workspace))?.inForce ?? {};
+  const settings = {
+    mode: options.mode ?? project.mode ?? "review",
+    environments: await environmentsFor(workspace, sandbox?.with, project.with),
+  };
+  const redactor = await redactorFor((await workspace.view()).peek, run);
+  let bench: OpenBench | undefined;
   let latest: Promise<unknown> = Promise.resolve();
   let count = 0;
 
   const answer = async (name: string, input: object, signal: AbortSignal): Promise<ToolOutcome> => {
     const author = { kind: "agent", name: options.name(), run } as const;
-    viewing ??= workspace.view({ author, mode, reason: `Changes by ${author.name}` });
+    bench ??= await openBench(options, project, settings, author, `Changes by ${author.name}`);
     const call = { id: `call/${++count}`, name, arguments: JSON.stringify(input) };
     // A session can last for days, in which secrets are added.
-    const redactor = await redactorFor(peek, run);
-    const reason = redactor
-      .redact(`${name} ${subjectOf(call)}`)
-      .slice(0, MAX_REASON_CHARACTERS)
-      .toWellFormed();
-    const view = await viewing;
-    const outcome = await carryOut(
-      {
-        core: workspace.core,
-        tools: TOOLS,
-        redactor,
-        view,
-        signal,
-        variables,
-        machine: () => machine.get(signal),
-        onOutput: () => {},
-        receipt: { id: call.id, reason },
-      },
-      call,
-    );
+    await redactor.lookNear();
+    const receipt = { id: call.id, reason: reasonFrom(redactor.redact(`${name} ${subjectOf(call)}`)) };
+    const outcome = await carryOut({ ...bench, tools: TOOLS, redactor, signal, receipt, onOutput: () => {} }, call);
     const { landing } = outcome;
     if (landing?.outcome !== "proposed" || outcome.isError) return outcome;
     // Such an agent has tools of its own, which will not see the change.
@@ -73,13 +57,13 @@ export async function openToolbox(options: ToolboxOptions): Promise<Toolbox> {
 
   return {
     run,
-    instructions: rulesFor({ mode, environments }).join("\n"),
+    instructions: rulesFor(settings).join("\n"),
     tools: TOOLS.map((tool) => ({ ...describeTool(tool), isReadOnly: tool.isReadOnly ?? false })),
     call: (name, input, signal) => {
       const outcome = latest.then(() => answer(name, input, signal));
       latest = outcome.catch(() => {});
       return outcome;
     },
-    close: () => latest.then(machine.close),
+    close: () => latest.then(() => bench?.close()),
   };
 }

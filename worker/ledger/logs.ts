@@ -22,9 +22,25 @@ export class Logs {
     });
   }
 
+  /** Appends only if the log is this long. Resolves to the length that it found. */
+  appendAt(name: string, index: number, entry: unknown): Promise<number> {
+    return this.#lock.hold(async () => {
+      const length = await this.#lengthOf(name);
+      if (length === index) await this.#records.store.write(this.#rowsFrom(name, length, [entry]));
+      return length;
+    });
+  }
+
   /** For a caller that holds the workspace's lock, and writes these with its own rows. */
   async rowsToAppend(name: string, entries: readonly unknown[]): Promise<Row[]> {
-    const length = (await this.#records.get<number>(KEY.logName(name))) ?? 0;
+    return this.#rowsFrom(name, await this.#lengthOf(name), entries);
+  }
+
+  async #lengthOf(name: string): Promise<number> {
+    return (await this.#records.get<number>(KEY.logName(name))) ?? 0;
+  }
+
+  #rowsFrom(name: string, length: number, entries: readonly unknown[]): Row[] {
     const rows = entries.map((entry, index) => rowOf(KEY.logEntry(name, length + index), entry ?? null));
     // Refuse now what could not be read back.
     for (const [, bytes] of rows) this.#records.core.scanJson(bytes as Uint8Array, HIGHEST_LIMITS);
@@ -44,10 +60,16 @@ export class Logs {
   }
 
   remove(name: string): Promise<void> {
+    return this.truncate(name, 0);
+  }
+
+  /** Keeps only the first entries. */
+  truncate(name: string, length: number): Promise<void> {
     return this.#lock.hold(async () => {
       const { store } = this.#records;
-      const keys = [KEY.logName(name), ...(await store.keys({ prefix: KEY.logEntries(name) }))];
-      await store.write(keys.map((key) => [key, undefined]));
+      const keys = await store.keys({ prefix: KEY.logEntries(name) });
+      const dropped = keys.slice(length).map((key): Row => [key, undefined]);
+      await store.write([...dropped, rowOf(KEY.logName(name), Math.min(length, keys.length) || undefined)]);
     });
   }
 }

@@ -19,6 +19,8 @@ export interface NewFile {
 
 /** A failure is a BothyError: `disk-full`, or `file-refused` when trying again would not help. */
 export interface Folder extends Tree {
+  /** Where the host's own threads find it. It is never shown to anyone. */
+  readonly location?: string;
   stat(path: string): Awaitable<FolderEntry | undefined>;
   /** Whether names that differ only in case or Unicode form are one name. */
   foldsNames(): Awaitable<boolean>;

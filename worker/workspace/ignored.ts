@@ -2,11 +2,13 @@
 
 import type { Ignore } from "ignore";
 import { toText } from "../core/bytes.ts";
-import type { Tree } from "../ports/tree.ts";
+import type { ListedEntry, Tree } from "../ports/tree.ts";
 import { gitFolderOf } from "./path-kinds.ts";
-import { joinPath, parentOf, relativeTo } from "./paths.ts";
+import { joinPath, nameOf, parentOf, relativeTo } from "./paths.ts";
 
 const MAX_RULES_BYTES = 2 ** 20;
+
+type Test = (name: string, isFolder: boolean) => boolean;
 
 /** It reads each `.gitignore` once, so it serves one transaction. */
 export class IgnoredFiles {
@@ -27,14 +29,32 @@ export class IgnoredFiles {
     return group;
   }
 
-  /** The nearest `.gitignore` that has an opinion decides. */
+  /** For a walk: tests each entry of a folder that is not itself ignored, with no wait. */
+  async testFor(folder: string, entries: readonly ListedEntry[]): Promise<Test> {
+    if (!entries.some(({ name }) => name === ".gitignore" || name === ".git")) this.#rules.set(folder, undefined);
+    return this.#testIn(folder);
+  }
+
   async #matches(path: string, isFolder: boolean): Promise<boolean> {
-    for (let folder = parentOf(path); ; folder = parentOf(folder)) {
-      if (!this.#rules.has(folder)) this.#rules.set(folder, await this.#read(folder));
-      const verdict = this.#rules.get(folder)?.test(relativeTo(folder, path) + (isFolder ? "/" : ""));
-      if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
-      if (folder === "") return false;
+    return (await this.#testIn(parentOf(path)))(nameOf(path), isFolder);
+  }
+
+  /** The nearest `.gitignore` that has an opinion decides. */
+  async #testIn(folder: string): Promise<Test> {
+    const above: [rules: Ignore, way: string][] = [];
+    for (let holder = folder; ; holder = parentOf(holder)) {
+      if (!this.#rules.has(holder)) this.#rules.set(holder, await this.#read(holder));
+      const rules = this.#rules.get(holder);
+      if (rules) above.push([rules, relativeTo(holder, folder)]);
+      if (holder === "") break;
     }
+    return (name, isFolder) => {
+      for (const [rules, way] of above) {
+        const verdict = rules.test(joinPath(way, name) + (isFolder ? "/" : ""));
+        if (verdict.ignored || verdict.unignored) return verdict.ignored;
+      }
+      return false;
+    };
   }
 
   async #read(folder: string): Promise<Ignore | undefined> {

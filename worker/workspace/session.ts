@@ -21,6 +21,10 @@ export interface ViewOptions {
   readonly readableSecrets?: readonly string[];
   /** An agent may move Git refs without a person. */
   readonly mayCommit?: boolean;
+  /** The name under which what is read is kept, by default the run's. What a sub-run reads, its parent has not seen. */
+  readonly reader?: string;
+  /** It shows the author's proposal though it is read-only. */
+  readonly showsProposal?: boolean;
 }
 
 interface Overlay {
@@ -53,7 +57,7 @@ export class Session {
     this.options = options;
     this.author = options.author ?? engine.person;
     this.parent = parent;
-    this.reads = new Reads(engine, parent ? undefined : this.author.run);
+    this.reads = new Reads(engine, parent ? undefined : (options.reader ?? this.author.run));
     this.overlay = parent?.overlay ?? { edits: new Map(), files: engine.files };
     this.#startOverlay = this.overlay;
   }
@@ -69,7 +73,7 @@ export class Session {
   }
 
   get inReview(): boolean {
-    return this.options.mode === "review";
+    return this.options.mode === "review" || this.options.showsProposal === true;
   }
 
   /** Takes up what has been added to the author's proposal, or approved or rejected. */

@@ -120,23 +120,33 @@ export function undo(engine: Engine, wanted: string | undefined, author: Author)
       throw new BothyError("not-in-history", `The ${kind} ${id} has already been undone, by commit ${undos.at(-1)}.`);
     }
 
-    const { edits, left } = await reverse(transaction, commits);
-    const result: Undone = {
-      target: { kind, id, reason: first.reason },
-      reversed: notable(edits).map(({ path }) => relativeTo(engine.scope, path)),
-      left: Array.from(left, ([path, why]) => ({ path: relativeTo(engine.scope, path), why })),
-    };
-    if (edits.length === 0 && left.size > 0) return result;
-    // Even with nothing left to reverse it is committed, so that the next undo moves on.
-    const answer = await transaction.commit(edits, {
-      author,
-      reason: `Undo ${kind} ${id}`,
-      via: "undo",
-      undoes: commits.map(({ number }) => number),
-      standing: standingOf(engine, author),
-    });
-    if (answer.ok) return { ...result, commit: String(answer.commit) };
-    const refused = result.reversed.map((path) => ({ path, why: refusalMessage(answer, author) }));
-    return { ...result, reversed: [], left: [...refused, ...result.left] };
+    const target = { kind, id, reason: first.reason } as const;
+    return { target, ...(await undoCommits(transaction, commits, author, `Undo ${kind} ${id}`)) };
   });
+}
+
+export async function undoCommits(
+  transaction: Transaction,
+  commits: readonly Commit[],
+  author: Author,
+  reason: string,
+): Promise<Omit<Undone, "target">> {
+  const { engine } = transaction;
+  const { edits, left } = await reverse(transaction, commits);
+  const result = {
+    reversed: notable(edits).map(({ path }) => relativeTo(engine.scope, path)),
+    left: Array.from(left, ([path, why]) => ({ path: relativeTo(engine.scope, path), why })),
+  };
+  if (edits.length === 0 && left.size > 0) return result;
+  // Even with nothing left to reverse it is committed, so that the next undo moves on.
+  const answer = await transaction.commit(edits, {
+    author,
+    reason,
+    via: "undo",
+    undoes: commits.map(({ number }) => number),
+    standing: standingOf(engine, author),
+  });
+  if (answer.ok) return { ...result, commit: String(answer.commit) };
+  const refused = result.reversed.map((path) => ({ path, why: refusalMessage(answer, author) }));
+  return { reversed: [], left: [...refused, ...result.left] };
 }

@@ -10,7 +10,7 @@ import { isSecret } from "./path-kinds.ts";
 import { checkPath, joinPath, resolvePath } from "./paths.ts";
 import { planEdits } from "./plan.ts";
 import { type Diff, previewOf } from "./preview.ts";
-import { Session } from "./session.ts";
+import { Session, type ViewOptions } from "./session.ts";
 import { transact } from "./transaction.ts";
 import type { Landing, LandOptions, View } from "./view.ts";
 
@@ -100,9 +100,29 @@ export class WorkspaceView implements View {
     return this.#session.overlay.proposal?.id;
   }
 
-  async startCommand(): Promise<WorkspaceView> {
+  async startCommand(granted?: Pick<ViewOptions, "readableSecrets">): Promise<WorkspaceView> {
     const { engine, options, parent } = this.#session;
-    return new WorkspaceView(await Session.begin(engine, options, parent ?? this.#session));
+    return new WorkspaceView(await Session.begin(engine, { ...options, ...granted }, parent ?? this.#session));
+  }
+
+  /** The same files, for the same author, with a memory of its own for what is read. It can only lose rights. */
+  async delegate(reader: string, isReadOnly: boolean): Promise<WorkspaceView> {
+    const { engine, options, inReview } = this.#session;
+    const mode = isReadOnly ? "read-only" : options.mode;
+    return new WorkspaceView(await Session.begin(engine, { ...options, reader, mode, showsProposal: inReview }));
+  }
+
+  /** Where a host's own threads find these files, and which of them are there as this view shows them. */
+  async onDisk(): Promise<{ readonly location: string; has(path: string): boolean } | undefined> {
+    await this.#files();
+    const { engine, overlay } = this.#session;
+    const root = engine.host.folder?.location;
+    if (root === undefined) return undefined;
+    return {
+      location: joinPath(root, engine.scope),
+      // A Git folder may be borrowed from elsewhere.
+      has: (path) => !overlay.edits.has(joinPath(engine.scope, path)) && !path.startsWith(".git/"),
+    };
   }
 
   async #sortOut(changes: readonly FileChange[]): Promise<{ rest: readonly FileChange[]; caches: string[] }> {

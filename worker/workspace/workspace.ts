@@ -8,6 +8,7 @@ import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
 import type { Logs } from "../ledger/logs.ts";
 import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
+import { type Checkpoint, checkpointOf, type Returned, returnTo } from "./checkpoint.ts";
 import { announce, type Engine, mayWrite, startEngine, type WorkspaceOptions } from "./engine.ts";
 import { type FileState, fileElement, partElement } from "./file-state.ts";
 import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
@@ -114,6 +115,16 @@ export class Workspace {
   /** Reverses a run or a commit; by default the latest by an agent or a command. */
   undo(id?: string, by: Author = this.person): Promise<Undone> {
     return undo(this.#engine, id, by);
+  }
+
+  /** Where a run stands now, as plain data for `returnTo`. */
+  checkpoint(run: string): Promise<Checkpoint> {
+    return checkpointOf(this.#engine, run);
+  }
+
+  /** Undoes the run's commits since then, and puts its proposals back as they were. */
+  returnTo(run: string, checkpoint: Checkpoint, by: Author = this.person): Promise<Returned> {
+    return returnTo(this.#engine, run, checkpoint, by);
   }
 
   verify(): Promise<Verification> {

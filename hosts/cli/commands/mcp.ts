@@ -5,8 +5,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../../package.json" with { type: "json" };
 import { openToolbox, type Toolbox } from "../../../worker/agent/toolbox.ts";
-import { nodeSandboxes } from "../../node/sandboxes.ts";
-import { exitSoon, type ModeFlags, modeOf } from "../agent-flags.ts";
+import { nodeAgentHost } from "../../node/agent-host.ts";
+import { exitSoon, type ModeFlags, modeOf, type RightFlags, rightsFrom } from "../agent-flags.ts";
 import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { withWorkspace } from "../workspace.ts";
@@ -25,7 +25,7 @@ function serverFor({ tools, instructions, call }: Toolbox): Server {
       name,
       description,
       inputSchema: { ...parameters, type: "object" as const },
-      annotations: { readOnlyHint: isReadOnly, openWorldHint: false },
+      annotations: { readOnlyHint: isReadOnly, openWorldHint: name === "fetch_url" },
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
@@ -45,14 +45,15 @@ function serverFor({ tools, instructions, call }: Toolbox): Server {
   return server;
 }
 
-export function mcp({ folder, options }: Invocation<GuestFlags & ModeFlags>): Promise<number> {
+export function mcp({ folder, options }: Invocation<GuestFlags & ModeFlags & RightFlags>): Promise<number> {
   return withWorkspace(folder, async (workspace) => {
     const toolbox = await openToolbox({
+      ...nodeAgentHost,
       workspace,
-      sandboxes: nodeSandboxes,
+      rights: rightsFrom(folder, options),
       sandbox: sandboxOptionsOf(folder, options, workspace),
       variables: variablesOf(options),
-      mode: modeOf(options) ?? "review",
+      mode: modeOf(options),
       name: () => server.getClientVersion()?.name.slice(0, MAX_NAME_CHARACTERS).toWellFormed() || "MCP client",
     });
     const server: Server = serverFor(toolbox);

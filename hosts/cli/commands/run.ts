@@ -3,12 +3,11 @@
 import { text } from "node:stream/consumers";
 import { findRun, listRuns } from "../../../worker/agent/conversations.ts";
 import { type Entry, journalOf, newRunId, settingsIn } from "../../../worker/agent/journal.ts";
-import { ASSISTANT } from "../../../worker/agent/models/providers.ts";
-import { type AgentOptions, runAgent } from "../../../worker/agent/run.ts";
+import type { AgentOptions } from "../../../worker/agent/run.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { Workspace } from "../../../worker/workspace/workspace.ts";
-import { connect } from "../../node/models.ts";
-import { nodeSandboxes } from "../../node/sandboxes.ts";
+import { nodeAgentHost } from "../../node/agent-host.ts";
+import { readServers } from "../../node/mcp-servers.ts";
 import {
   type BudgetFlags,
   budgetOf,
@@ -17,20 +16,22 @@ import {
   type ModeFlags,
   type ModelFlags,
   modeOf,
+  type RightFlags,
+  rightsFrom,
 } from "../agent-flags.ts";
 import { readAttached } from "../attach.ts";
 import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { Keyboard } from "../keyboard.ts";
-import { notice, oneLine, paint } from "../output.ts";
-import { runDisplay } from "../run-display.ts";
-import { conclude, putQuestion } from "../run-ending.ts";
-import { withWorkspace, workspacePath } from "../workspace.ts";
+import { printFailure } from "../output.ts";
+import { chat } from "../run-chat.ts";
+import { takeTurn } from "../run-turn.ts";
+import { withWorkspace } from "../workspace.ts";
 
-interface Flags extends GuestFlags, ModeFlags, ModelFlags, BudgetFlags {
+interface Flags extends GuestFlags, ModeFlags, ModelFlags, BudgetFlags, RightFlags {
   readonly resume?: boolean;
   readonly attach?: readonly string[];
-  readonly allowSecret?: readonly string[];
+  readonly switchProvider?: boolean;
 }
 
 async function whichRun({ logs }: Workspace, words: readonly string[], { resume }: Flags): Promise<[string, string?]> {
@@ -47,50 +48,13 @@ async function pipedTask(): Promise<string> {
   return task;
 }
 
-/** Resolves to the exit status. */
-async function takeTurn(agent: AgentOptions, json?: boolean, keyboard?: Keyboard, isChat = false): Promise<number> {
-  const canceller = new AbortController();
-  const cancel = (): void => canceller.abort();
-  process.once("SIGINT", cancel).once("SIGTERM", cancel);
-  const show = runDisplay(json ? process.stderr : process.stdout);
-  let hasNews = !isChat;
-  const end = await runAgent({
-    ...agent,
-    inbox: keyboard?.inbox,
-    signal: canceller.signal,
-    onEvent: (event) => {
-      if (event.type === "entry" && event.entry.type === "result")
-        hasNews ||= Boolean(event.entry.landing?.paths.length);
-      show(event);
-    },
-  }).finally(() => process.off("SIGINT", cancel).off("SIGTERM", cancel));
-  const task = end.question && !json ? await putQuestion(end.question, keyboard) : undefined;
-  if (task) return takeTurn({ ...agent, task, attachments: undefined }, json, keyboard, isChat && !hasNews);
-  return conclude(agent.workspace, { run: agent.run, end, json, keyboard, hasNews });
-}
-
-async function chat(agent: AgentOptions, keyboard: Keyboard): Promise<number> {
-  const { model } = agent.model ?? ASSISTANT;
-  const keys = "Type while it works to steer it. Ctrl-C stops it, and Ctrl-D leaves.";
-  notice(paint("dim", `Run ${agent.run}, with ${oneLine(model)}. ${keys}`, process.stderr));
-  let { attachments } = agent;
-  for (let status: number = EXIT.done; ; notice("")) {
-    const task = keyboard.inbox.shift() ?? (await keyboard.ask("› "));
-    if (task === undefined || /^\/(exit|quit)$/.test(task)) return status;
-    if (task === "") continue;
-    status = await takeTurn({ ...agent, task, attachments }, false, keyboard, true);
-    attachments = undefined;
-  }
-}
-
 export function run({ folder, args, options }: Invocation<Flags>): Promise<number> {
   return withWorkspace(folder, async (workspace) => {
     const [id, task] = await whichRun(workspace, args, options);
     const journal = await workspace.logs.read<Entry>(journalOf(id));
     const agent: AgentOptions = {
+      ...nodeAgentHost,
       workspace,
-      sandboxes: nodeSandboxes,
-      connect,
       run: id,
       model: choiceOf(options, settingsIn(journal)?.model),
       mode: modeOf(options),
@@ -98,14 +62,17 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       variables: variablesOf(options),
       budget: budgetOf(options),
       attachments: options.attach && readAttached(folder, options.attach),
-      readableSecrets: options.allowSecret?.map((typed) => workspacePath(folder, typed)),
+      rights: rightsFrom(folder, options),
+      mcpServers: readServers(),
+      // Whoever names a model and says yes in one command has answered.
+      maySwitchProvider: options.switchProvider || (options.yes && (options.model ?? options.baseUrl) !== undefined),
     };
     const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY && !options.json;
     const keyboard = isTerminal ? new Keyboard() : undefined;
     const last = journal.at(-1);
     const isIdle = !last || (last.type === "end" && last.outcome === "done");
     try {
-      if (keyboard && task === undefined && isIdle) return await chat(agent, keyboard);
+      if (keyboard && task === undefined && isIdle) return await chat(agent, folder, keyboard);
       if (options.resume && options.attach && task === undefined)
         throw new BothyError("usage", "--attach needs a task.");
       return await takeTurn(
@@ -113,6 +80,10 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
         options.json,
         keyboard,
       );
+    } catch (error) {
+      if (!(error instanceof BothyError && error.code === "other-provider")) throw error;
+      printFailure(error);
+      return EXIT.waiting;
     } finally {
       keyboard?.close();
     }

@@ -6,6 +6,7 @@ import { totalUsage } from "../../../worker/agent/usage.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { notice, oneLine, paint, print, printable, printJson } from "../output.ts";
 import { localTime } from "../receipts.ts";
+import { printRewound, rewindTo } from "../run-rewind.ts";
 import { withWorkspace } from "../workspace.ts";
 
 export const list = ({ folder, args, options }: Invocation): Promise<number> =>
@@ -13,7 +14,12 @@ export const list = ({ folder, args, options }: Invocation): Promise<number> =>
     const runs = await listRuns(logs, args.join(" "));
     if (options.json) printJson(runs);
     else if (runs.length === 0) notice(args.length > 0 ? "No conversation holds that." : "There are no runs here yet.");
-    else for (const { id, time, title } of runs) print(`${paint("yellow", id)}  ${localTime(time)}  ${oneLine(title)}`);
+    else {
+      for (const { id, time, title, excerpt } of runs) {
+        print(`${paint("yellow", id)}  ${localTime(time)}  ${oneLine(title)}`);
+        if (excerpt && excerpt !== title) print(paint("dim", `  ${oneLine(excerpt)}`));
+      }
+    }
     return EXIT.done;
   });
 
@@ -35,6 +41,14 @@ export const rename = ({ folder, args: [run = "", ...words], options }: Invocati
     if (options.json) printJson(await findRun(logs, run));
     else print(`Renamed ${run}.`);
     return EXIT.done;
+  });
+
+export const rewind = ({ folder, args: [run = "", number], options }: Invocation): Promise<number> =>
+  withWorkspace(folder, async (workspace) => {
+    const rewound = await rewindTo(workspace, (await findRun(workspace.logs, run)).id, number);
+    if (options.json) printJson(rewound);
+    else printRewound(rewound);
+    return rewound.left.length > 0 ? EXIT.failed : EXIT.done;
   });
 
 export const remove = ({ folder, args: [run = ""], options }: Invocation): Promise<number> =>

@@ -66,6 +66,10 @@ export class HostFolder implements Folder {
     this.#gitPath = joinPath(options.scope, ".git");
   }
 
+  get location(): string {
+    return this.#root;
+  }
+
   stat(path: string): FolderEntry | undefined {
     return this.#attempt(path, () => {
       const place = this.#locate(path);

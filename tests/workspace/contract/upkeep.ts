@@ -98,7 +98,7 @@ export const upkeep: Contract = {
   "erasing needs a code for the workspace as it is, and history then starts afresh": async (workspace) => {
     await save(workspace, { f: "1" });
     const stale = await workspace.upkeep.erase();
-    await workspace.logs.append("chat", "hello");
+    await workspace.logs.append("run/chat", "hello");
     await failsWith("unconfirmed", () => workspace.upkeep.erase(stale.code));
     like(await workspace.upkeep.erase((await workspace.upkeep.erase()).code), { commits: 1, conversations: 1 });
     equal([await workspace.log(), await workspace.logs.names()], [[], []]);

@@ -1,5 +1,6 @@
 // Turns a journal into the messages that a model is sent.
 
+import { attachmentsIn } from "../attachments.ts";
 import { type Attachment, argumentsOf, type Block, type Native, type Reply } from "../journal.ts";
 import { fenced } from "../markdown.ts";
 import type { ModelRequest } from "../model.ts";
@@ -41,19 +42,19 @@ function partsOf({ text, calls }: Reply, native: Native | undefined, ids: readon
   });
 }
 
-function attachedParts(attachment: Attachment): Extract<SdkMessage, { role: "user" }>["content"] {
-  const label = `The person attached ${attachment.name}:`;
-  if ("text" in attachment) return [{ type: "text", text: `${label}\n${fenced(attachment.text)}` }];
+function attachedParts({ name, mediaType }: Attachment, data = ""): Extract<SdkMessage, { role: "user" }>["content"] {
+  const label = `The person attached ${name}:`;
+  if (mediaType === "text/plain") return [{ type: "text", text: `${label}\n${fenced(data)}` }];
   return [
     { type: "text", text: label },
-    { type: "file", mediaType: attachment.mediaType, data: attachment.base64 },
+    { type: "file", mediaType, data },
   ];
 }
 
 /** `fields` go in every message of the model's that lacks them. */
 export function promptOf(
   endpoint: Endpoint,
-  { instructions, journal }: ModelRequest,
+  { instructions, journal, attached }: ModelRequest,
   fields?: Native["fields"],
 ): SdkMessage[] {
   const prompt: SdkMessage[] = [{ role: "system", content: instructions }];
@@ -71,8 +72,8 @@ export function promptOf(
       const providerOptions = { openaiCompatible: { ...fields, ...native?.fields } } as Part["providerOptions"];
       prompt.push({ role: "assistant", content: partsOf(entry, native, unanswered), providerOptions });
     } else if ("text" in entry) {
-      const attached = (entry.type === "task" && entry.attachments) || [];
-      prompt.push({ role: "user", content: [...attached.flatMap(attachedParts), { type: "text", text: entry.text }] });
+      const parts = attachmentsIn([entry]).flatMap((each) => attachedParts(each, attached?.get(each.digest)));
+      prompt.push({ role: "user", content: [...parts, { type: "text", text: entry.text }] });
     }
   }
   return prompt;

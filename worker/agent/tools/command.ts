@@ -2,7 +2,8 @@
 
 import { z } from "zod";
 import { runCommand as runInSandbox } from "../../sandbox/run-command.ts";
-import { defineTool, landed, MAX_RESULT_CHARACTERS, named } from "../tool.ts";
+import type { View } from "../../workspace/view.ts";
+import { defineTool, landed, MAX_RESULT_CHARACTERS, named, type ToolContext } from "../tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_TIMEOUT_SECONDS = 3600;
@@ -33,21 +34,39 @@ class Output {
   }
 }
 
+/** Only a command can be granted a secret file, since it uses what the other tools would only show. */
+async function withSecrets({ view, rights, redactor }: ToolContext, wanted: string[], command: string): Promise<View> {
+  for (const typed of wanted) {
+    const name = await view.resolve(typed);
+    if (!view.mayRead(name) && !(await rights.obtain({ kind: "secret", name }, command)))
+      throw new Error(`Nothing ran: the person has not allowed ${name}. They can, with --allow-secret ${name}.`);
+  }
+  const readableSecrets = await rights.secrets();
+  await redactor.learn(readableSecrets);
+  return readableSecrets.length > 0 ? view.startCommand({ readableSecrets }) : view;
+}
+
 export const runCommand = defineTool({
   name: "run_command",
   description:
     "Run a bash script in a Debian sandbox, in /workspace, with no input. " +
-    "It reaches only the hosts that the person has allowed, by default none. " +
+    "It reaches only the hosts that the person allows. " +
     "Each call starts a new shell. What it writes in /workspace counts as your change.",
   schema: z.object({
     command: z.string().min(1),
     timeout_seconds: z.number().positive().nullish().describe(`By default ${DEFAULT_TIMEOUT_SECONDS}`),
     background: z.boolean().nullish().describe("Return at once, and keep it running until your turn ends"),
+    secret_files: z
+      .array(z.string())
+      .max(10)
+      .nullish()
+      .describe("Those that it must read, such as .env. The person is asked"),
   }),
-  execute: async (
-    { command, timeout_seconds, background },
-    { view, receipt, signal, machine, variables, onOutput },
-  ) => {
+  execute: async ({ command, timeout_seconds, background, secret_files }, context) => {
+    const { receipt, signal, machine, variables, onOutput, rights } = context;
+    const view = await withSecrets(context, secret_files ?? [], command);
+    const started = await machine();
+    if (!(await rights.network()).isOff) await context.goingOutside();
     const output = new Output();
     const listener = (decoder = new TextDecoder()): ((bytes: Uint8Array) => void) => {
       return (bytes) => {
@@ -57,7 +76,7 @@ export const runCommand = defineTool({
       };
     };
     const { exitCode, notices, landing } = await runInSandbox(
-      await machine(),
+      started,
       view,
       {
         argv: background ? ["bash", "-c", IN_BACKGROUND, "bash", command] : ["bash", "-c", command],

@@ -2,6 +2,7 @@
 
 import type { Tool } from "../tool.ts";
 import { runCommand } from "./command.ts";
+import { fetchUrl } from "./fetch.ts";
 import { editFile, readFile, writeFile } from "./files.ts";
 import { listFiles, search } from "./find.ts";
 import { askPerson, updatePlan } from "./person.ts";
@@ -9,4 +10,4 @@ import { askPerson, updatePlan } from "./person.ts";
 export const PERSON_TOOLS: readonly Tool[] = [askPerson, updatePlan];
 
 /** Those that an outside agent gets too. */
-export const TOOLS: readonly Tool[] = [readFile, writeFile, editFile, listFiles, search, runCommand];
+export const TOOLS: readonly Tool[] = [readFile, writeFile, editFile, listFiles, search, runCommand, fetchUrl];

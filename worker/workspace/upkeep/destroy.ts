@@ -51,9 +51,10 @@ export async function planErasure(transaction: Transaction): Promise<Destruction
   const logs = await records.scan({ prefix: PREFIX.logName });
   const commits = await ledger.head();
   const versions = new Set(keys.filter((key) => key.startsWith(PREFIX.blob)).map(digestOfChunk)).size;
+  const conversations = logs.filter(([key]) => key.startsWith(KEY.logName("run/"))).length;
   const code = codeFor(engine, [await ledger.commit(commits), proposals, logs]);
   return {
-    doomed: { versions, commits, proposals: proposals.length, conversations: logs.length, stillHeldBy: [], code },
+    doomed: { versions, commits, proposals: proposals.length, conversations, stillHeldBy: [], code },
     destroy: async () => {
       await transaction.write([...deleting(keys), rowOf(KEY.generation, randomHex(8))]);
       await host.forget?.();

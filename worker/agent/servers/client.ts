@@ -1,0 +1,103 @@
+// The tools of other MCP servers, as the agent's own. They act outside the sandbox, so each call needs a grant.
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult, Tool as ServerTool } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { AgentHost } from "../host.ts";
+import { cutToFit, defineTool, type Tool } from "../tool.ts";
+import type { Server, Servers } from "./settings.ts";
+
+const START_TIMEOUT_MS = 30_000;
+const CALL_TIMEOUT_MS = 300_000;
+const MAX_PAGES = 20;
+/** With the built-in ones, within the 128 that Chat Completions takes. */
+const MAX_TOOLS = 100;
+const MAX_NAME_CHARACTERS = 64;
+const MAX_DESCRIPTION_CHARACTERS = 1024;
+
+export interface OpenServers {
+  readonly tools: readonly Tool[];
+  close(): Promise<void>;
+}
+
+async function transportTo(server: Server, { startServer }: AgentHost): Promise<Transport> {
+  if ("url" in server) {
+    const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
+    // A redirect would carry the headers, which hold a key, somewhere else.
+    const requestInit = { headers: server.headers, redirect: "error" } as const;
+    return new StreamableHTTPClientTransport(new URL(server.url), { requestInit });
+  }
+  if (!startServer) throw new Error("this host cannot start programs");
+  return startServer(server);
+}
+
+async function listTools(client: Client, signal: AbortSignal): Promise<ServerTool[]> {
+  const tools: ServerTool[] = [];
+  if (!client.getServerCapabilities()?.tools) return tools;
+  for (let page = 0, cursor: string | undefined; page < MAX_PAGES && (page === 0 || cursor); page++) {
+    const listed = await client.listTools({ cursor }, { signal, timeout: START_TIMEOUT_MS });
+    tools.push(...listed.tools);
+    cursor = listed.nextCursor;
+  }
+  return tools;
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+    return part.type === "resource_link" ? part.uri : `[Left out: ${part.type} that is not text.]`;
+  });
+  return parts.length === 0 && structuredContent ? JSON.stringify(structuredContent) : parts.join("\n");
+}
+
+function toolOf(client: Client, server: string, { name, description, inputSchema, annotations }: ServerTool): Tool {
+  const right = { kind: "tool", name: `${server}/${name}` } as const;
+  return defineTool({
+    name: `mcp__${server}__${name}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_CHARACTERS),
+    description: (description ?? name).slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed(),
+    // The server checks its own arguments.
+    schema: z.looseObject({}),
+    parameters: { properties: {}, ...inputSchema },
+    isReadOnly: annotations?.readOnlyHint,
+    execute: async (input, { rights, signal, goingOutside, mode }) => {
+      if (mode === "read-only" && !annotations?.readOnlyHint)
+        throw new Error(`Refused: this run is read-only, and ${right.name} may change things.`);
+      if (!(await rights.obtain(right, JSON.stringify(input, undefined, 2))))
+        throw new Error(
+          `Nothing ran: the person has not allowed ${right.name}. They can, with --allow-tool ${right.name}.`,
+        );
+      await goingOutside();
+      const options = { signal, timeout: CALL_TIMEOUT_MS };
+      const result = (await client.callTool({ name, arguments: input }, undefined, options)) as CallToolResult;
+      return { text: cutToFit(textOf(result)), isError: result.isError };
+    },
+  });
+}
+
+/** One that fails to start is reported, and the run goes on without it. */
+export async function openServers(
+  servers: Servers,
+  host: AgentHost,
+  signal: AbortSignal,
+  report: (message: string) => void,
+): Promise<OpenServers> {
+  const clients: Client[] = [];
+  const open = async ([name, server]: [string, Server]): Promise<Tool[]> => {
+    const client = new Client({ name: "bothy", version: "1" });
+    clients.push(client);
+    try {
+      await client.connect(await transportTo(server, host), { signal, timeout: START_TIMEOUT_MS });
+      return (await listTools(client, signal)).map((tool) => toolOf(client, name, tool));
+    } catch (error) {
+      if (!signal.aborted)
+        report(`The MCP server ${name} is left out, as it did not start: ${(error as Error).message}`);
+      return [];
+    }
+  };
+  const all = (await Promise.all(Object.entries(servers).map(open))).flat();
+  const tools = [...new Map(all.map((tool) => [tool.name, tool])).values()].slice(0, MAX_TOOLS);
+  if (tools.length < all.length) report(`Only ${tools.length} of the MCP servers' ${all.length} tools are offered.`);
+  return { tools, close: async () => void (await Promise.allSettled(clients.map((client) => client.close()))) };
+}
