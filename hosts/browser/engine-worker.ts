@@ -5,6 +5,7 @@ import type { AppEngine, EngineListener } from "../../worker/app/engine.ts";
 import type { AppHost } from "../../worker/app/host.ts";
 import { localEngine } from "../../worker/app/local-engine.ts";
 import { addSample } from "../../worker/app/sample.ts";
+import { browserAgentHost } from "./agent-host.ts";
 import { offlineEnvironments } from "./environments.ts";
 import { openWorkspace } from "./open-workspace.ts";
 import { openPreferences } from "./preferences.ts";
@@ -17,6 +18,7 @@ const openEngine: OpenEngine = async (name, environments, listener) => {
   const [workspace, preferences] = await Promise.all([openWorkspace(name), openPreferences()]);
   await addSample(workspace);
   const host: AppHost = {
+    ...browserAgentHost,
     ...preferences,
     workspace,
     environments: offlineEnvironments(environments),

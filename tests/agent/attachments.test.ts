@@ -1,12 +1,17 @@
+import { createHash } from "node:crypto";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import sharp from "sharp";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { cleanImage } from "../../worker/agent/images.ts";
+import { readAttachment } from "../../worker/agent/attachments.ts";
+import { deleteRun } from "../../worker/agent/conversations.ts";
+import { journalOf } from "../../worker/agent/journal.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { lacksChromium, launchChromium } from "../support/chromium.ts";
 import { preparedEnvironments } from "../support/environments.ts";
 import { mockModel } from "../support/mock-model.ts";
-import { call } from "./agent.ts";
+import { agentIn, call } from "./agent.ts";
 import { wire } from "./wire.ts";
 
 const environments = await preparedEnvironments();
@@ -20,7 +25,7 @@ const EXIF = Buffer.concat([
 ]);
 
 test.skipIf(lacksChromium())(
-  "a browser's own pictures and PDF reach each API, less their metadata",
+  "a browser's own pictures and PDF reach each API, upright, scaled down and less their metadata",
   { timeout: 120_000 },
   async () => {
     const browser = await launchChromium();
@@ -33,16 +38,25 @@ test.skipIf(lacksChromium())(
       png.subarray(0, 33),
       hex("00000004 74455874"),
       MARKER,
-      hex("00000000"),
+      hex(crc32("tEXtHome").toString(16).padStart(8, "0")),
       png.subarray(33),
     ]);
-    const cleaned = [shot, photo].map((bytes) => Buffer.from(cleanImage(bytes).bytes));
-    expect(cleaned.map((bytes) => bytes.includes(MARKER))).toEqual([false, false]);
+    const agent = await agentIn();
+    const huge = await sharp(png).resize(6000, 3000).webp().toBuffer();
+    const attachments = [shot, photo, huge, shot].map((bytes) => ({ name: "picture", bytes }));
+    await agent.run([], { attachments });
+    const [task] = await agent.workspace.logs.read(journalOf("r1"));
+    const sent = [];
+    for (const { digest } of task.attachments)
+      sent.push(Buffer.from(await readAttachment(agent.workspace.logs, digest)));
+    expect(sent.map((bytes) => bytes.includes(MARKER))).toEqual([false, false, false, false]);
     const widthOf = (bytes: Buffer) =>
       page.evaluate(async (values) => (await createImageBitmap(new Blob([Uint8Array.from(values)]))).width, [...bytes]);
-    expect(await Promise.all(cleaned.map(widthOf))).toEqual([200, 100]);
+    expect(await Promise.all(sent.map(widthOf))).toEqual([200, 100, 1568, 200]);
+    expect(task.attachments[0].digest).toBe(createHash("sha256").update(sent[0]).digest("hex"));
+    expect(await agent.workspace.logs.names("attached/")).toHaveLength(3);
 
-    const data = cleaned[0].toString("base64");
+    const data = sent[0].toString("base64");
     for (const [api, image] of [
       ["chat", { type: "image_url", image_url: { url: `data:image/png;base64,${data}` } }],
       ["responses", { type: "input_image", image_url: `data:image/png;base64,${data}` }],
@@ -68,12 +82,23 @@ test.skipIf(lacksChromium())(
   },
 );
 
+test("an attachment is sent again on a resume, and lasts until the last conversation that has it is deleted", async () => {
+  const { run, workspace } = await agentIn();
+  const attachments = [{ name: "notes.txt", bytes: Buffer.from("\ufeffRent is dû", "utf16le") }];
+  await run([], { attachments });
+  await run([], { attachments, run: "r2" });
+  await deleteRun(workspace, "r2");
+  expect(JSON.stringify((await run([], { task: "Again" })).requests)).toContain("\\nRent is dû");
+  await deleteRun(workspace, "r1");
+  expect(await workspace.logs.names()).toEqual([]);
+});
+
 test.each([
   ["innocent.txt", /secret file/],
   ["missing", /no such file/],
   ["cut.png", /damaged/],
   ["cut.pdf", /damaged/],
-  ["zeros", /not UTF-8 text/],
+  ["zeros", /not text/],
 ])("attaching %s is refused before anything is sent", async (name, why) => {
   const bothy = bothyIn({
     ".env": "A=1",

@@ -57,7 +57,7 @@ test("the plan outlasts a summary", async () => {
 
 test("a run that is deleted while it works stops, and leaves nothing", async () => {
   const { workspace, run } = await agentIn();
-  await expect(run([() => deleteRun(workspace.logs, "r1").then(() => ({ text: "Late" }))])).rejects.toThrow("deleted");
+  await expect(run([() => deleteRun(workspace, "r1").then(() => ({ text: "Late" }))])).rejects.toThrow("deleted");
   expect(await workspace.logs.names()).toEqual([]);
 });
 

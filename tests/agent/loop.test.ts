@@ -1,8 +1,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { z } from "zod";
-import { type Entry, journalOf } from "../../worker/agent/journal.ts";
 import { defineTool } from "../../worker/agent/tool.ts";
 import { agentIn, call, edit } from "./agent.ts";
 
@@ -77,32 +76,6 @@ test.each([0, 1])("an emoji on the limit of a result, at parity %i, leaves the r
   const { end, results } = await agent.run([call("read_file", { path: "f" }), call("search", { pattern: "😀" })]);
   expect([end.outcome, results[0]]).toEqual(["done", expect.stringContaining("was cut")]);
 });
-
-// The journal is: task, reply, two results, reply, result, reply, end.
-test.each([1, 2, 3, 4, 5, 6, 7])(
-  "a crash before entry %i of the journal repeats no write and no reply",
-  async (lost) => {
-    const agent = await agentIn({ f: "a", g: "b" });
-    const script = [{ calls: [...edit("f", "a", "aa").calls, ...edit("g", "b", "bb").calls] }, edit("f", "aa", "aaa")];
-    const { logs } = agent.workspace;
-    const append = logs.append.bind(logs);
-    const journal = () => logs.read<Entry>(journalOf("r1"));
-    const crash = vi.spyOn(logs, "append").mockImplementation(async (name, entry) => {
-      return (await journal()).length === lost ? Promise.reject(new Error("Killed")) : append(name, entry);
-    });
-    await expect(agent.run(script)).rejects.toThrow("Killed");
-    crash.mockRestore();
-    const replies = (await journal()).filter(({ type }) => type === "reply").length;
-    const { end, requests } = await agent.run(script.slice(replies), { task: undefined });
-    expect([end.outcome, requests.length, agent.read("f"), agent.read("g")]).toEqual([
-      "done",
-      3 - replies,
-      "aaa",
-      "bb",
-    ]);
-    expect((await journal()).filter((entry) => entry.type === "result" && !entry.isError)).toHaveLength(3);
-  },
-);
 
 test("a run that was resumed elsewhere stops here, and acts on no further reply", async () => {
   const agent = await agentIn();

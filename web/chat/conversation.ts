@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from "react";
 import type { Entry, ToolCall } from "../../worker/agent/journal.ts";
-import type { AgentEvent } from "../../worker/agent/run.ts";
+import type { RunsEvent } from "../../worker/agent/runs.ts";
 import { useEngine, useEvents } from "../engine.ts";
 import { report } from "../parts/toasts.tsx";
 
@@ -22,7 +22,7 @@ export interface Conversation {
   readonly live: Live;
 }
 
-function advance({ journal, live }: Conversation, event: AgentEvent): Conversation {
+function advance({ journal, live }: Conversation, event: RunsEvent): Conversation {
   switch (event.type) {
     case "entry":
       return { journal: [...journal, event.entry], live: {} };
@@ -40,6 +40,8 @@ function advance({ journal, live }: Conversation, event: AgentEvent): Conversati
       return { journal, live: { status: `${event.message} Trying again…` } };
     case "progress":
       return { journal, live: { ...live, status: event.message } };
+    default:
+      return { journal, live };
   }
 }
 

@@ -7,7 +7,7 @@ import type { Bench } from "./calls.ts";
 import type { AgentHost } from "./host.ts";
 import type { RunSettings } from "./journal.ts";
 import { lazyMachine } from "./lazy-machine.ts";
-import { grantRight, grantsOf, type Right, rightsOf } from "./policy/grants.ts";
+import { grantRight, grantsOf, networkOf, type Right, rightsOf } from "./policy/grants.ts";
 import type { Settings } from "./policy/project-settings.ts";
 import type { AskPerson } from "./policy/rights.ts";
 
@@ -48,7 +48,11 @@ export async function openBench(
 ): Promise<OpenBench> {
   const { workspace, sandboxes, sandbox, variables, askPerson } = options;
   const standing = standingRights(options, project);
-  const machine = lazyMachine(sandboxes, { ...sandbox, with: environments });
+  const { hosts = [], local = [] } = networkOf(await grantsOf(workspace, author.run));
+  // A conversation's grants can be revoked, so the sandbox is not given them, and asks each time.
+  const mayAsk = options.web !== undefined && (askPerson !== undefined || hosts.length + local.length > 0);
+  const network = options.web ? { ...sandbox?.network, ...networkOf(standing), mayAsk } : sandbox?.network;
+  const machine = lazyMachine(sandboxes, { ...sandbox, network, with: environments }, author.run, mode);
   return {
     core: workspace.core,
     host: options,

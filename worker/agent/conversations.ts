@@ -2,6 +2,7 @@
 
 import { BothyError } from "../errors.ts";
 import type { Logs } from "../ledger/logs.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { removeLooseAttachments } from "./attachments.ts";
 import { argumentsOf, besideRun, type Entry, journalOf, type RunSummary, type ToolCall } from "./journal.ts";
 import { fenced } from "./markdown.ts";
@@ -61,11 +62,12 @@ export async function renameRun(logs: Logs, run: string, title: string): Promise
 }
 
 /** Its commits and proposals stay. The journal goes first, so that a crash leaves nothing that is not listed. */
-export async function deleteRun(logs: Logs, run: string): Promise<void> {
+export async function deleteRun({ logs, installed }: Workspace, run: string): Promise<void> {
   await findRun(logs, run);
   await logs.remove(journalOf(run));
   for (const name of await logs.names(besideRun(run))) await logs.remove(name);
   await removeLooseAttachments(logs);
+  await installed.drop(run);
   await logs.remove(ABOUT + run);
 }
 

@@ -33,6 +33,7 @@ export async function rewindRun(workspace: Workspace, run: string, index: number
   const mark = (await logs.read<Mark>(besideRun(run, "marks"))).findLast((each) => each.index === index);
   if (task?.type !== "task" || !mark) throw new BothyError("usage", `Run ${run} has no message of yours there.`);
   const returned = await workspace.returnTo(run, mark);
+  if (index === 0) await workspace.installed.drop(run);
   await logs.truncate(journalOf(run), index);
   return { task, ...returned };
 }

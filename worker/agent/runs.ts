@@ -120,7 +120,7 @@ export function localRuns(
     journal: (run) => logs.read<Entry>(journalOf(run)),
     rename: (run, title) => renameRun(logs, run, title),
     export: (run) => exportRun(logs, run),
-    remove: (run) => halt(run).then(() => deleteRun(logs, run)),
+    remove: (run) => halt(run).then(() => deleteRun(workspace, run)),
     send: async (run, task, attachments) => {
       const working = running.get(run);
       if (!working) return start(run, async () => ({ task, attachments }));

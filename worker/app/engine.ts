@@ -1,9 +1,9 @@
 // All that a screen knows of Bothy. Only plain data crosses it, so the engine can be in a Worker or further away.
 
-import type { AttachedFile } from "../agent/attachments.ts";
-import type { Entry, Mode, RunSummary } from "../agent/journal.ts";
+import type { Mode } from "../agent/journal.ts";
 import type { ModelChoice } from "../agent/models/providers.ts";
-import type { AgentEvent } from "../agent/run.ts";
+import type { Runs, RunsEvent } from "../agent/runs.ts";
+import type { Servers } from "../agent/servers/settings.ts";
 import type { Awaitable, ListedEntry } from "../ports/tree.ts";
 import type { Progress, TerminalSize } from "../sandbox/port.ts";
 import type { Diff } from "../workspace/preview.ts";
@@ -21,6 +21,9 @@ export type OpenedFile =
 export interface Settings {
   readonly model?: ModelChoice;
   readonly mode: Mode;
+  /** The catalogue, by the person's own names. A run keeps a copy of its model's entry. */
+  readonly models?: Readonly<Record<string, ModelChoice>>;
+  readonly mcpServers?: Servers;
 }
 
 export type EnvironmentState =
@@ -32,7 +35,7 @@ export type EnvironmentState =
 export type EngineEvent =
   /** Files, history or proposals changed, here or in another tab. */
   | { readonly type: "changed"; readonly paths: readonly string[] }
-  | { readonly type: "run"; readonly run: string; readonly event: AgentEvent }
+  | { readonly type: "run"; readonly run: string; readonly event: RunsEvent }
   | { readonly type: "terminal-output"; readonly terminal: string; readonly text: string }
   | { readonly type: "terminal-exit"; readonly terminal: string }
   | { readonly type: "environments"; readonly environments: EnvironmentState };
@@ -64,18 +67,7 @@ export interface AppEngine {
     approve(id: string, options: Omit<ApproveOptions, "by">): Promise<Approval>;
     reject(id: string): Promise<void>;
   };
-  readonly runs: {
-    list(): Promise<RunSummary[]>;
-    journal(run: string): Promise<Entry[]>;
-    rename(run: string, title: string): Promise<void>;
-    /** As Markdown. */
-    export(run: string): Promise<string>;
-    /** Its commits and proposals stay. */
-    remove(run: string): Promise<void>;
-    /** Gives a run a task, steers one that is working, or with no task lets one go on. Resolves when it has ended. */
-    send(run: string, task?: string, attachments?: readonly AttachedFile[]): Promise<void>;
-    stop(run: string): Promise<void>;
-  };
+  readonly runs: Runs;
   readonly settings: {
     read(): Promise<Settings>;
     write(settings: Settings): Promise<void>;

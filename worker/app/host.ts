@@ -1,8 +1,8 @@
 // What a host supplies to an engine that runs on its own device.
 
+import type { AgentHost } from "../agent/host.ts";
 import type { Endpoint } from "../agent/models/providers.ts";
 import type { OfflineEnvironments } from "../environments/offline.ts";
-import type { SandboxPort } from "../sandbox/port.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Settings } from "./engine.ts";
 
@@ -13,9 +13,8 @@ export interface Keys {
   fetchFor(endpoint: Endpoint): Promise<typeof fetch>;
 }
 
-export interface AppHost {
+export interface AppHost extends Omit<AgentHost, "connect"> {
   readonly workspace: Workspace;
-  readonly sandboxes: SandboxPort;
   readonly environments: OfflineEnvironments;
   readonly keys: Keys;
   readonly settings: {

@@ -1,12 +1,12 @@
 // The app's engine, over a workspace and sandboxes on this device.
 
-import { deleteRun, exportRun, listRuns, renameRun } from "../agent/conversations.ts";
-import { type Entry, journalOf } from "../agent/journal.ts";
 import type { Model } from "../agent/model.ts";
 import { connectModel } from "../agent/models/connect.ts";
 import { endpointOf, type ModelChoice } from "../agent/models/providers.ts";
 import { detectEnvironments } from "../agent/project.ts";
-import { type AgentOptions, runAgent } from "../agent/run.ts";
+import type { AgentOptions } from "../agent/run.ts";
+import { localRuns } from "../agent/runs.ts";
+import { checkServers } from "../agent/servers/settings.ts";
 import { BASE, layersFor } from "../environments/catalog.ts";
 import { BothyError } from "../errors.ts";
 import type { Progress, SandboxPort } from "../sandbox/port.ts";
@@ -61,54 +61,16 @@ async function keepEnvironments(host: AppHost, report: (state: EnvironmentState)
 export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   const { workspace, keys } = host;
   const sandboxes = appSandboxes(host);
-  const running = new Map<string, { canceller: AbortController; inbox: string[]; ended: Promise<void> }>();
   const readSettings = async (): Promise<Settings> => (await host.settings.read()) ?? DEFAULT_SETTINGS;
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
 
-  const work = async (
-    run: string,
-    first: Pick<AgentOptions, "task" | "attachments">,
-    inbox: string[],
-    signal: AbortSignal,
-  ): Promise<void> => {
-    try {
-      // A message that came just as the run was ending is its next task.
-      let { task, attachments } = first;
-      do {
-        await runAgent({
-          ...(await readSettings()),
-          workspace,
-          sandboxes,
-          run,
-          task,
-          attachments,
-          inbox,
-          signal,
-          connect: (choice) => connect(host, choice),
-          onEvent: (event) => emit({ type: "run", run, event }),
-        });
-        task = inbox.shift();
-        attachments = undefined;
-      } while (task !== undefined);
-    } finally {
-      running.delete(run);
-    }
-  };
-
-  const send: AppEngine["runs"]["send"] = async (run, task, attachments) => {
-    const under = running.get(run);
-    if (under) {
-      if (attachments?.length) throw new BothyError("busy", "Files can be attached once the run has ended.");
-      if (task?.trim()) under.inbox.push(task);
-      emit({ type: "run", run, event: { type: "progress", message: "Your message will be read after this step." } });
-      return under.ended;
-    }
-    const canceller = new AbortController();
-    const inbox: string[] = [];
-    const ended = work(run, { task, attachments }, inbox, canceller.signal);
-    running.set(run, { canceller, inbox, ended });
-    return ended;
-  };
+  const agentOptions = async (): Promise<Omit<AgentOptions, "workspace" | "run">> => ({
+    ...host,
+    ...(await readSettings()),
+    sandboxes,
+    sandbox: { installed: workspace.installed.choice },
+    connect: (choice) => connect(host, choice),
+  });
 
   return {
     files: appFiles(workspace),
@@ -122,20 +84,13 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
       approve: (id, { digest, paths, overwrite }) => workspace.review.approve(id, { digest, paths, overwrite }),
       reject: (id) => workspace.review.reject(id),
     },
-    runs: {
-      list: () => listRuns(workspace.logs),
-      journal: (run) => workspace.logs.read<Entry>(journalOf(run)),
-      rename: (run, title) => renameRun(workspace.logs, run, title),
-      export: (run) => exportRun(workspace.logs, run),
-      remove: (run) => deleteRun(workspace.logs, run),
-      send,
-      stop: async (run) => running.get(run)?.canceller.abort(),
-    },
+    runs: localRuns(workspace, agentOptions, (run, event) => emit({ type: "run", run, event })),
     settings: {
       read: readSettings,
       write: async (settings) => {
         // Throws now for a choice that could never work.
-        if (settings.model) endpointOf(settings.model);
+        for (const choice of [settings.model, ...Object.values(settings.models ?? {})]) if (choice) endpointOf(choice);
+        checkServers(settings.mcpServers);
         await host.settings.write(settings);
       },
       setKey: async (model, key) => keys.set(endpointOf(model), key),

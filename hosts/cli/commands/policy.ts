@@ -20,7 +20,7 @@ export const show = ({ folder, args: [run], options }: Invocation): Promise<numb
   withWorkspace(folder, async (workspace) => {
     const { logs } = workspace;
     const journal = run === undefined ? [] : await logs.read<Entry>(journalOf((await findRun(logs, run)).id));
-    const rights = standingRights({ sandbox: { network: networkOf({}) } });
+    const rights = standingRights({ sandbox: { network: networkOf({}, workspace.id) } });
     const policy = await policyOf(workspace, { run, mode: settingsIn(journal)?.mode, rights });
     if (options.json) printJson(policy);
     else printPolicy(policy);

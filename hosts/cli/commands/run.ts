@@ -58,7 +58,7 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
       run: id,
       model: choiceOf(options, settingsIn(journal)?.model),
       mode: modeOf(options),
-      sandbox: sandboxOptionsOf(folder, options, workspace),
+      sandbox: sandboxOptionsOf(folder, { ...options, mayAsk: true }, workspace),
       variables: variablesOf(options),
       budget: budgetOf(options),
       attachments: options.attach && readAttached(folder, options.attach),

@@ -52,8 +52,8 @@ export const rewind = ({ folder, args: [run = "", number], options }: Invocation
   });
 
 export const remove = ({ folder, args: [run = ""], options }: Invocation): Promise<number> =>
-  withWorkspace(folder, async ({ logs }) => {
-    await deleteRun(logs, run);
+  withWorkspace(folder, async (workspace) => {
+    await deleteRun(workspace, run);
     if (options.json) printJson({ id: run });
     else print(`Deleted the conversation of ${run}. Its changes and their receipts stay.`);
     return EXIT.done;

@@ -1,7 +1,7 @@
 // What one call may do beyond the workspace. Tools and the sandbox both ask here, and here alone asks the person.
 
 import { randomHex } from "../../core/bytes.ts";
-import { hostAndPort, Policy } from "../../sandbox/network/policy.ts";
+import { hostAndPort, LOCALHOST, Policy, type WantedHost } from "../../sandbox/network/policy.ts";
 import { untilAborted } from "../lazy-machine.ts";
 import { namesOf, networkOf, type Right, sameRight } from "./grants.ts";
 
@@ -28,13 +28,6 @@ export interface Grantor {
   readonly ask?: AskPerson;
   /** For the rest of the conversation. */
   keep(right: Right): Promise<void>;
-}
-
-export interface WantedHost {
-  readonly host: string;
-  readonly port?: number;
-  /** It is at a loopback, private or link-local address. */
-  readonly isLocal: boolean;
 }
 
 const QUESTIONS: Readonly<Record<Right["kind"], (name: string) => string>> = {
@@ -77,7 +70,8 @@ export class CallRights {
   }
 
   /** A public host is granted on every port, and a local one only on the port that was wanted. */
-  async mayReach({ host, port, isLocal }: WantedHost, detail: string): Promise<boolean> {
+  async mayReach({ host, port, ...wanted }: WantedHost, detail: string): Promise<boolean> {
+    const isLocal = wanted.isLocal || LOCALHOST.includes(host);
     const { hosts, local } = networkOf(await this.#held());
     if (!new Policy({ hosts: isLocal ? [] : hosts, local }).refusal(host, port)) return true;
     return this.obtain(

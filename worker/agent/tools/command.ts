@@ -82,6 +82,11 @@ export const runCommand = defineTool({
         argv: background ? ["bash", "-c", IN_BACKGROUND, "bash", command] : ["bash", "-c", command],
         timeoutMs: Math.min(timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS) * 1000,
         env: variables,
+        askHost: async (wanted) => {
+          const isAllowed = await rights.mayReach(wanted, command);
+          if (isAllowed) await context.goingOutside();
+          return isAllowed;
+        },
         signal,
         onStdout: listener(),
         onStderr: listener(),

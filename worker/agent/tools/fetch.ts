@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import { joinBytes } from "../../core/bytes.ts";
-import { BothyError } from "../../errors.ts";
 import type { Connection } from "../../ports/network.ts";
-import { canonicalHost, isAddress, isPublic } from "../../sandbox/network/addresses.ts";
+import { canonicalHost } from "../../sandbox/network/addresses.ts";
 import { noRelay } from "../../sandbox/network/gateway.ts";
+import type { AskHost } from "../../sandbox/network/policy.ts";
 import type { Web } from "../host.ts";
 import { untilAborted } from "../lazy-machine.ts";
 import { defineTool, MAX_RESULT_CHARACTERS, type ToolContext } from "../tool.ts";
@@ -25,26 +25,17 @@ function urlOf(typed: string, base?: URL): URL {
   throw new Error(`${typed} is not an http or https address.`);
 }
 
-/** A name is resolved only once it is allowed, since the question could itself carry data out. */
 async function reach(web: Web, url: URL, { rights, signal }: ToolContext): Promise<Connection> {
   const host = canonicalHost(url.hostname.replace(/^\[|\]$/g, ""));
   if (!host) throw new Error(`${url.hostname} is not a host.`);
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
-  const mayReach = (isLocal: boolean): Promise<boolean> => rights.mayReach({ host, port, isLocal }, url.href);
-  const dial = async (): Promise<Connection> => {
-    const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
-    return untilAborted((await rights.network()).dial(web, host, port, limit), limit);
+  // The time limit is for dialling, and not for a person who is thinking.
+  const timed: Pick<Web, "resolve" | "dial"> = {
+    resolve: (name) => web.resolve(name),
+    dial: (address, at, given) => web.dial(address, at, AbortSignal.any([given, AbortSignal.timeout(TIMEOUT_MS)])),
   };
-  const isLocal = host === "localhost" || (isAddress(host) && !isPublic(host));
-  if (!(await mayReach(isLocal))) {
-    const flag = isLocal ? `--allow-local ${url.hostname}:${port}` : `--allow-host ${url.hostname}`;
-    throw new Error(`The person has not allowed ${url.host}. They can, with ${flag}.`);
-  }
-  return dial().catch(async (error: unknown) => {
-    // An allowed name has turned out to lead to a local address, which needs a grant of its own.
-    if (error instanceof BothyError && error.code === "host-refused" && (await mayReach(true))) return dial();
-    throw error;
-  });
+  const ask: AskHost = (wanted) => rights.mayReach(wanted, url.href);
+  return untilAborted((await rights.network()).dial(timed, host, port, signal, ask), signal);
 }
 
 async function readBounded({ body }: Response): Promise<{ bytes: Uint8Array; isWhole: boolean }> {
