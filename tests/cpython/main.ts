@@ -18,6 +18,17 @@ const BOTHY = fileURLToPath(new URL("../../dist/node/bothy.js", import.meta.url)
 const RESULTS = resolve(process.env.CPYTHON_RESULTS ?? "node_modules/.cache/bothy-cpython");
 const ROOT = join(RESULTS, "root");
 
+/** The suite's own runner, noting each test as it passes. One that is skipped or never reached did not pass. */
+const RUNNER = `
+from test.libregrtest.main import main
+from test.libregrtest.testresult import RegressionTestResult as Result
+def add_success(self, test, original=Result.addSuccess):
+    with open("/workspace/passed", "a") as passed: print(test.id(), file=passed)
+    original(self, test)
+Result.addSuccess = add_success
+main()
+`;
+
 type Side = "native" | "sandbox";
 
 function commandFor(side: Side, workspace: string, argv: readonly string[]): string[] {
@@ -26,23 +37,16 @@ function commandFor(side: Side, workspace: string, argv: readonly string[]): str
   return [process.execPath, BOTHY, "-C", workspace, "exec", ...flags, "--", ...argv];
 }
 
-/** A test that was skipped did not pass, and a module that crashed or hung leaves no report. */
-function passedIn(report: string): string[] {
-  const cases = report.matchAll(/<testcase name="([^"]*)"[^>]*?(?:\/>|>(.*?)<\/testcase>)/gs);
-  const passed = [...cases].filter(([, , inside = ""]) => !/<(skipped|failure|error|outcome)\b/.test(inside));
-  return [...new Set(passed.map(([, name = ""]) => name))];
-}
-
 function passedOn(side: Side, module: string, isFresh: boolean): string[] {
   const kept = join(RESULTS, `${module}.${side}.json`);
   if (!isFresh && existsSync(kept)) return JSON.parse(readFileSync(kept, "utf8"));
   const scratch = mkdtempSync(join(tmpdir(), "bothy-cpython-"));
   const workspace = join(scratch, "workspace");
   mkdirSync(workspace);
-  const options = ["-v", "--randseed=1", `--timeout=${TIMEOUT_S}`, "--junit-xml=/workspace/report.xml"];
+  const options = ["-v", "--randseed=1", `--timeout=${TIMEOUT_S}`];
   // All of its tests wait, so none runs without this.
   if (module === "eintr") options.push("--use=walltime");
-  const [program = "", ...args] = commandFor(side, workspace, ["python3", "-m", "test", ...options, `test_${module}`]);
+  const [program = "", ...args] = commandFor(side, workspace, ["python3", "-c", RUNNER, ...options, `test_${module}`]);
   const log = openSync(join(RESULTS, `${module}.${side}.log`), "w");
   const env = {
     PATH: "/usr/sbin:/usr/bin",
@@ -51,8 +55,8 @@ function passedOn(side: Side, module: string, isFresh: boolean): string[] {
   };
   spawnSync(program, args, { stdio: ["ignore", log, log], env });
   closeSync(log);
-  const report = join(workspace, "report.xml");
-  const passed = existsSync(report) ? passedIn(readFileSync(report, "utf8")) : [];
+  const report = join(workspace, "passed");
+  const passed = existsSync(report) ? [...new Set(readFileSync(report, "utf8").match(/.+/g))] : [];
   rmSync(scratch, { recursive: true });
   if (side === "native" && passed.length === 0) {
     throw new Error(`No test of ${module} passed natively. See ${join(RESULTS, `${module}.native.log`)}.`);

@@ -16,7 +16,7 @@ describe.skipIf(lacksLinux())("the sandbox does as Linux does", () => {
     expect(sandbox).toEqual(linux);
   });
 
-  test.each(["files", "memory", "signals", "processes", "events", "sockets", "terminals"])(
+  test.each(["files", "memory", "signals", "processes", "events", "sockets", "terminals", "ipc", "handles"])(
     "in system calls: %s",
     async (name) => {
       const files = { ...FILES, probe: compileProbe(name) };

@@ -38,6 +38,7 @@ int main(int count, char **words) {
       // These would stop the loop itself, or its watchdog.
       if (number == SYS_kill || number == SYS_tkill || number == SYS_tgkill || number == SYS_rt_sigqueueinfo) continue;
       if (number == SYS_rt_tgsigqueueinfo || number == SYS_prlimit64 || (number >= SYS_clone && number <= SYS_exit)) continue;
+      if (number == SYS_pidfd_send_signal || number == SYS_process_vm_writev) continue;
       if (number == SYS_clone3 || number == SYS_timer_settime || number == SYS_timer_delete) continue;
       syscall(number, argument(), argument(), argument(), argument(), argument(), argument());
     }

@@ -51,7 +51,7 @@ export function attemptCall(thread: Thread): void {
     if (thread.deadline !== NEVER) thread.wakeTimer.set(thread.deadline);
   } else {
     thread.endCall();
-    if (result === Errno.RESTART || result === Errno.RESTART_UNHANDLED) settleInterruptedCall(thread, i32(result));
+    if (result <= Errno.RESTART && result >= Errno.RESTART_UNHANDLED) settleInterruptedCall(thread, i32(result));
     else if (result !== Errno.NO_RESULT) setSlot(Slot.Rax, result);
     // An interrupted call keeps its mask until the handler has been entered.
     if (result !== Errno.RESTART_UNHANDLED && result !== Errno.INTR) restoreSavedMask(thread);

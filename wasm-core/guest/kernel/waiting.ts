@@ -2,8 +2,11 @@
 
 import { Errno } from "./abi/errno";
 import { Poll } from "./abi/files";
+import { Signal } from "./abi/signals";
 import { Call } from "./call";
 import { after, monotonic, NEVER } from "./clock";
+import { signalOwner } from "./io/async-signals";
+import { File } from "./io/file";
 import { Thread } from "./process/thread";
 
 export class WaitQueue {
@@ -11,6 +14,8 @@ export class WaitQueue {
   /** How often the queue was woken for readers and for writers, for edge-triggered epoll. */
   readableEdges: u32 = 0;
   writableEdges: u32 = 0;
+  /** Its owner gets SIGIO whenever there is more to read. */
+  signalledFile: File | null = null;
 
   /** A thread stays until the next wake, even if something else wakes it first: a needless wake is harmless. */
   add(thread: Thread): void {
@@ -22,6 +27,7 @@ export class WaitQueue {
   wake(events: i32 = Poll.BOTH): void {
     if (events & Poll.IN) this.readableEdges++;
     if (events & Poll.OUT) this.writableEdges++;
+    if (this.signalledFile && events & Poll.IN) signalOwner(this.signalledFile!, Signal.IO);
     const threads = this.threads;
     if (!threads) return;
     for (let i = 0; i < threads.length; i++) threads[i].wake();

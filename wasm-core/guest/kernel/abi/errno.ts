@@ -32,11 +32,15 @@ export const enum Errno {
   SPIPE = -29,
   PIPE = -32,
   RANGE = -34,
+  DEADLK = -35,
   NAMETOOLONG = -36,
   NOLCK = -37,
   NOSYS = -38,
   NOTEMPTY = -39,
   LOOP = -40,
+  NOMSG = -42,
+  IDRM = -43,
+  NODATA = -61,
   OVERFLOW = -75,
   LIBBAD = -80,
   ILSEQ = -84,
@@ -65,6 +69,8 @@ export const enum Errno {
 
   /** A signal came: start the call again after a handler that has SA_RESTART, else fail with EINTR. */
   RESTART = -512,
+  /** A signal came: start the call again after any handler. */
+  RESTART_ALWAYS = -513,
   /** A signal came: fail with EINTR if a handler runs. */
   RESTART_UNHANDLED = -514,
   /** The thread is parked on a queue or a deadline, and the call is tried again when it wakes. */

@@ -40,6 +40,7 @@ export const enum Open {
   TRUNC = 0o1000,
   APPEND = 0o2000,
   NONBLOCK = 0o4000,
+  ASYNC = 0o20000,
   DIRECT = 0o40000,
   LARGEFILE = 0o100000,
   DIRECTORY = 0o200000,
@@ -103,6 +104,7 @@ export const enum Ioctl {
   TIOCGPTPEER = 0x5441,
   FIONCLEX = 0x5450,
   FIOCLEX = 0x5451,
+  FIOASYNC = 0x5452,
   // Requests are compared by their low 16 bits, which leaves out the size and direction that these also encode.
   TCGETS2 = 0x542a,
   TCSETS2 = 0x542b,
@@ -110,6 +112,17 @@ export const enum Ioctl {
   TCSETSF2 = 0x542d,
   TIOCGPTN = 0x5430,
   TIOCSPTLCK = 0x5431,
+}
+
+/** What may no longer be done to a file from `memfd_create`. */
+export const enum Seal {
+  SEAL = 1,
+  SHRINK = 2,
+  GROW = 4,
+  WRITE = 8,
+  FUTURE_WRITE = 16,
+  ANY_WRITE = 24,
+  ALL = 31,
 }
 
 /** The events of inotify. */

@@ -25,6 +25,7 @@ export const enum Signal {
   VTALRM = 26,
   PROF = 27,
   WINCH = 28,
+  IO = 29,
   SYS = 31,
   FIRST_REALTIME = 32,
   LAST = 64,

@@ -227,7 +227,3 @@ export function checkStored(fd: i32, otherwise: Errno): i64 {
   if (!file) return Errno.BADF;
   return file.inode.type === FileType.REGULAR || file.inode.isFolder ? 0 : otherwise;
 }
-
-export function noExtendedAttributes(inode: Inode | null, result: i32): i64 {
-  return inode ? result : Call.error;
-}

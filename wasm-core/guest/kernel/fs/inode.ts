@@ -8,6 +8,7 @@ import { wallClock } from "../clock";
 import { Kind } from "../host";
 import { File } from "../io/file";
 import { Entry } from "./entry";
+import { dropAttributes } from "./extended-attributes";
 import { announce, Watcher } from "./inotify";
 import { noteEntry } from "./journal";
 import { Locks } from "./locks";
@@ -38,6 +39,7 @@ export class Inode {
   hasNewAttributes: bool = false;
   locks: Locks | null = null;
   watchers: Watcher[] | null = null;
+  attributes: Map<string, string> | null = null;
 
   constructor(mode: i32) {
     this.mode = mode;
@@ -95,7 +97,9 @@ export class Inode {
   dispose(): void {}
 
   disposeIfUnused(): void {
-    if (this.openFiles === 0 && this.entries.length === 0) this.dispose();
+    if (this.openFiles > 0 || this.entries.length > 0) return;
+    if (this.attributes) dropAttributes(this);
+    this.dispose();
   }
 
   setTimes(time: i64): void {

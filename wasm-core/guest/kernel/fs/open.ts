@@ -14,6 +14,7 @@ import { Regular } from "./regular";
 /** Flags that act on the opening and are not kept with the open file. */
 const OPENING_FLAGS = Open.CREAT | Open.EXCL | Open.NOCTTY | Open.TRUNC | Open.CLOEXEC;
 const MFD_CLOEXEC = 1;
+const MFD_ALLOW_SEALING = 2;
 const MFD_KNOWN_FLAGS = 0x1b;
 
 function openExisting(inode: Inode, flags: i32): File | null {
@@ -90,5 +91,6 @@ export function memfdCreate(name: string, flags: i32): i64 {
   const regular = new Regular(0o777);
   regular.claim();
   regular.lastPath = `/memfd:${name}`;
+  if (flags & MFD_ALLOW_SEALING) regular.seals = 0;
   return install(regular.open(Open.RDWR | Open.LARGEFILE)!, flags & MFD_CLOEXEC ? Open.CLOEXEC : 0);
 }

@@ -75,7 +75,7 @@ export class ProcessFolder extends GeneratedFolder {
   }
 
   protected madeNames(): string[] {
-    return "auxv cmdline comm cwd environ exe fd maps mountinfo mounts root stat statm status task".split(" ");
+    return "auxv cgroup cmdline comm cwd environ exe fd maps mountinfo mounts root stat statm status task".split(" ");
   }
 
   protected make(name: string): Inode | null {
@@ -106,6 +106,7 @@ class ProcessFile extends GeneratedFile {
     if (name === "auxv") return memoryOf(process, image.auxiliaryStart, image.auxiliaryEnd);
     if (name === "cmdline") return memoryOf(process, image.argumentsStart, image.environmentStart);
     if (name === "environ") return memoryOf(process, image.environmentStart, image.environmentEnd);
+    if (name === "cgroup") return "0::/\n";
     if (name === "comm") return `${title}\n`;
     if (name === "maps") return describeMappings(process);
     if (name === "mountinfo") return describeMountsInDetail();

@@ -5,7 +5,10 @@ import { SECOND, TICK } from "../abi/time";
 import { decimalOf } from "../bytes";
 import { Call } from "../call";
 import { monotonic, wallOffset } from "../clock";
+import { Family } from "../net/address";
+import { describeSockets } from "../net/tables";
 import { hostName, KERNEL_RELEASE, KERNEL_VERSION } from "../process/machine-facts";
+import { MAX_MAPPINGS } from "../process/mappings";
 import { MAX_PID, processes, threads } from "../process/process";
 import { takeRandom } from "../random";
 import { busyTime } from "../scheduler";
@@ -19,6 +22,8 @@ const MOUNT_POINTS = ["/", "/proc", "/sys", "/dev"];
 const MOUNT_TYPES = ["tmpfs", "proc", "sysfs", "devtmpfs"];
 const CPU_FLAGS =
   "fpu tsc cx8 cmov clflush mmx fxsr sse sse2 syscall nx lm pni ssse3 cx16 sse4_1 sse4_2 popcnt lahf_lm";
+
+let bootId = "";
 
 class MachineFile extends GeneratedFile {
   constructor(private generate: () => string) {
@@ -107,6 +112,7 @@ export function describeMountsInDetail(): string {
 
 export function procFolder(): Folder {
   const proc = new ProcFolder();
+  bootId = randomUuid();
   proc.provide("self", new OwnLink(false));
   proc.provide("thread-self", new OwnLink(true));
   add(proc, "cpuinfo", describeProcessor);
@@ -114,6 +120,10 @@ export function procFolder(): Folder {
   add(proc, "loadavg", () => `0.00 0.00 0.00 1/${threads.size} ${Call.process.id}\n`);
   add(proc, "meminfo", describeMemory);
   add(proc, "mounts", describeMounts);
+  add(proc, "net/tcp", () => describeSockets(Family.INET, true));
+  add(proc, "net/tcp6", () => describeSockets(Family.INET6, true));
+  add(proc, "net/udp", () => describeSockets(Family.INET, false));
+  add(proc, "net/udp6", () => describeSockets(Family.INET6, false));
   add(proc, "stat", describeActivity);
   add(proc, "uptime", () => `${seconds(monotonic())} ${seconds(monotonic() - busyTime())}\n`);
   add(proc, "version", () => `Linux version ${KERNEL_RELEASE} ${KERNEL_VERSION}\n`);
@@ -122,8 +132,11 @@ export function procFolder(): Folder {
   add(proc, "sys/kernel/osrelease", () => `${KERNEL_RELEASE}\n`);
   add(proc, "sys/kernel/ostype", () => "Linux\n");
   add(proc, "sys/kernel/pid_max", () => `${MAX_PID}\n`);
+  add(proc, "sys/kernel/random/boot_id", () => `${bootId}\n`);
   add(proc, "sys/kernel/random/uuid", () => `${randomUuid()}\n`);
   add(proc, "sys/net/core/somaxconn", () => "4096\n");
+  add(proc, "sys/vm/max_map_count", () => `${MAX_MAPPINGS}\n`);
+  add(proc, "vmstat", () => `nr_free_pages ${freePages()}\npgpgin 0\npgpgout 0\npswpin 0\npswpout 0\n`);
   add(proc, "sys/vm/overcommit_memory", () => "0\n");
   return proc;
 }

@@ -3,7 +3,7 @@
 import { Fault, LastFault } from "../../memory/fault";
 import { PAGE_BITS, PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
 import { Errno } from "../abi/errno";
-import { FileType, Ioctl, Open, Watch } from "../abi/files";
+import { FileType, Ioctl, Open, Seal, Watch } from "../abi/files";
 import { Signal } from "../abi/signals";
 import { MILLISECOND } from "../abi/time";
 import { Call } from "../call";
@@ -38,6 +38,7 @@ export class Regular extends Inode {
   originZone: Zone = Zone.SCRATCH;
   /** What /proc shows once it has no name. */
   lastPath: string = "/";
+  seals: i32 = Seal.SEAL;
   private loaded: FilePages | null = null;
   private unloadedBytes: i64 = 0;
   /** It was extended without being written, so some pages may be absent. */
@@ -154,7 +155,17 @@ export class Regular extends Inode {
     announce(this, Watch.MODIFY);
   }
 
+  seal(added: i32): Errno {
+    if (added & ~Seal.ALL) return Errno.INVAL;
+    if (this.seals & Seal.SEAL) return Errno.PERM;
+    if (added & Seal.WRITE && this.pages.mappings > 0) return Errno.BUSY;
+    this.seals |= added;
+    return Errno.NONE;
+  }
+
   truncate(sizeBytes: i64): Errno {
+    if (sizeBytes !== this.size() && this.seals & (sizeBytes < this.size() ? Seal.SHRINK : Seal.GROW))
+      return Errno.PERM;
     if (sizeBytes > this.size() && sizeBytes > this.sizeLimit()) return refuseGrowth(sizeBytes);
     const error = this.adopt(sizeBytes);
     if (error) return error;
@@ -175,6 +186,7 @@ export class Regular extends Inode {
 
   /** Makes a range read as zeros, and keeps the size. */
   erase(start: i64, end: i64): Errno {
+    if (this.seals & Seal.ANY_WRITE) return Errno.PERM;
     if (this.size() > MAX_SCANNED_BYTES) return Errno.OPNOTSUPP;
     const error = this.adopt();
     if (error) return error;
@@ -205,6 +217,7 @@ export class Regular extends Inode {
   }
 
   write(from: Transfer, start: i64): Errno {
+    if (this.seals & (Seal.ANY_WRITE | (start + from.remaining > this.size() ? Seal.GROW : 0))) return Errno.PERM;
     let error = this.adopt();
     if (error) return error;
     const pages = this.pages;

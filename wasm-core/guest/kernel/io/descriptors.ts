@@ -4,8 +4,10 @@ import { Errno } from "../abi/errno";
 import { Ioctl, Open } from "../abi/files";
 import { Call } from "../call";
 import { LockRequest, lockRange, releaseLocks } from "../fs/locks";
+import { Regular } from "../fs/regular";
 import { Resource } from "../process/limits";
 import { readI32, writeI32 } from "../user-memory";
+import { setAsync } from "./async-signals";
 import { countOpenFiles, File } from "./file";
 import { PipeFile } from "./pipe";
 
@@ -23,12 +25,21 @@ const enum Control {
   SETFL = 4,
   GETLK = 5,
   SETLKW = 7,
+  SETOWN = 8,
+  GETOWN = 9,
+  SETOWN_EX = 15,
+  GETOWN_EX = 16,
   OFD_GETLK = 36,
   OFD_SETLKW = 38,
   DUPFD_CLOEXEC = 1030,
   SETPIPE_SZ = 1031,
   GETPIPE_SZ = 1032,
+  ADD_SEALS = 1033,
+  GET_SEALS = 1034,
 }
+
+const OWNER_IS_PROCESS = 1;
+const OWNER_IS_GROUP = 2;
 
 export class Descriptors {
   /** The processes that share this table. */
@@ -108,6 +119,10 @@ export function fileAt(fd: i32): File | null {
   return file && !(file.flags & Open.PATH) ? file : null;
 }
 
+export function hasRoomForFile(): bool {
+  return countOpenFiles() < MAX_OPEN_FILES && Call.process.descriptors.lowestFree(0) >= 0;
+}
+
 /** Gives a file the lowest free descriptor. A new file that gets none is closed. Of `flags`, only O_CLOEXEC counts. */
 export function install(file: File, flags: i32, from: i32 = 0): i32 {
   const table = Call.process.descriptors;
@@ -177,7 +192,25 @@ export function fcntl(fd: i32, command: i32, argument: u64): i64 {
       return file.flags;
     case Control.SETFL:
       file.flags = (file.flags & ~SETTABLE_FLAGS) | (i32(argument) & SETTABLE_FLAGS);
+      setAsync(file, (argument & Open.ASYNC) !== 0);
       return 0;
+    case Control.SETOWN:
+      file.ownerId = i32(argument);
+      return 0;
+    case Control.SETOWN_EX:
+      file.ownerId = readI32(argument + 4) * (readI32(argument) === OWNER_IS_GROUP ? -1 : 1);
+      return 0;
+    case Control.GETOWN:
+      return file.ownerId;
+    case Control.GETOWN_EX:
+      writeI32(argument, file.ownerId < 0 ? OWNER_IS_GROUP : OWNER_IS_PROCESS);
+      writeI32(argument + 4, abs(file.ownerId));
+      return 0;
+    case Control.ADD_SEALS:
+      if (!(file.inode instanceof Regular)) return Errno.INVAL;
+      return file.isWritable ? (file.inode as Regular).seal(i32(argument)) : Errno.PERM;
+    case Control.GET_SEALS:
+      return file.inode instanceof Regular ? (file.inode as Regular).seals : Errno.INVAL;
     case Control.SETPIPE_SZ:
       return file instanceof PipeFile ? (file as PipeFile).pipe.resize(u32(argument)) : Errno.BADF;
     case Control.GETPIPE_SZ:
@@ -196,8 +229,10 @@ export function ioctl(fd: i32, encodedRequest: i32, argument: u64): i64 {
   if (request === Ioctl.FIOCLEX || request === Ioctl.FIONCLEX) {
     return fcntl(fd, Control.SETFD, u64(request === Ioctl.FIOCLEX));
   }
-  if (request !== Ioctl.FIONBIO) return file.ioctl(request, argument);
+  if (request !== Ioctl.FIONBIO && request !== Ioctl.FIOASYNC) return file.ioctl(request, argument);
   const isOn = readI32(argument) !== 0;
-  if (!Call.fault) file.flags = isOn ? file.flags | Open.NONBLOCK : file.flags & ~Open.NONBLOCK;
+  if (Call.fault) return Call.fault;
+  if (request === Ioctl.FIOASYNC) setAsync(file, isOn);
+  else file.flags = isOn ? file.flags | Open.NONBLOCK : file.flags & ~Open.NONBLOCK;
   return 0;
 }

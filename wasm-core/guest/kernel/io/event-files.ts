@@ -107,7 +107,7 @@ function timerFileAt(fd: i32): TimerFile | null {
 export function timerfdSet(fd: i32, flags: i32, wanted: u64, old: u64): i64 {
   const file = timerFileAt(fd);
   if (!file) return Call.error;
-  if (!setTimer(file.timer, file.clock, flags, wanted, old, 1)) return Call.fault;
+  if (!setTimer(file.timer, file.clock, flags, wanted, old, 1, true)) return Call.fault;
   file.count = 0;
   fireTimers(monotonic());
   return 0;

@@ -20,6 +20,8 @@ export class File {
   /** Woken whenever `poll` may answer otherwise. Null for a file that is always ready. */
   queue: WaitQueue | null = null;
   isClosed: bool = false;
+  /** Who gets its signals: a process, or if negative a group. */
+  ownerId: i32 = 0;
   private references: i32 = 0;
 
   constructor(

@@ -134,6 +134,29 @@ export function copyFileRange(sourceFd: i32, sourceAt: u64, targetFd: i32, targe
   return target.flags & Open.APPEND ? Errno.BADF : copy(source, sourceAt, target, targetAt, limit, true);
 }
 
+export function tee(sourceFd: i32, targetFd: i32, limit: u64, flags: i32): i64 {
+  const source = fileAt(sourceFd);
+  const target = fileAt(targetFd);
+  if (!source || !target || !source.isReadable || !target.isWritable) return Errno.BADF;
+  if (source.inode === target.inode || !(source instanceof PipeFile && target instanceof PipeFile)) return Errno.INVAL;
+  const taken = kernelBuffer(SCRATCH, i32(min<u64>(SCRATCH_BYTES, limit)));
+  let error = limit > 0 ? (source as PipeFile).peek(taken) : Errno.NONE;
+  const slow: File = error ? source : target;
+  const given = kernelBuffer(SCRATCH, taken.done);
+  if (given.remaining > 0) error = target.write(given);
+  if (error === Errno.PIPE) signalCaller(Signal.PIPE);
+  return conclude(slow, given, error, slow.isBlocking && !(flags & SPLICE_NONBLOCK), false, false);
+}
+
+export function vmsplice(fd: i32, transfer: Transfer, flags: i32): i64 {
+  const file = fileAt(fd);
+  if (!file || !(file instanceof PipeFile)) return Errno.BADF;
+  if (Call.fault || transfer.remaining === 0) return Call.fault;
+  const outcome = file.isWritable ? file.write(transfer) : file.read(transfer);
+  if (outcome === Errno.PIPE) signalCaller(Signal.PIPE);
+  return conclude(file, transfer, outcome, !(flags & SPLICE_NONBLOCK), false, file.isWritable);
+}
+
 export function splice(sourceFd: i32, sourceAt: u64, targetFd: i32, targetAt: u64, limit: u64, flags: i32): i64 {
   const source = fileAt(sourceFd);
   const target = fileAt(targetFd);

@@ -124,7 +124,10 @@ abstract class TerminalFile extends File {
         return 0;
       case Ioctl.TCFLSH:
         if (argument > 2) return Errno.INVAL;
-        if (argument !== FLUSH_OUTPUT_ONLY && !isMaster) terminal.discardInput();
+        if (argument === FLUSH_OUTPUT_ONLY) return 0;
+        if (isMaster) terminal.output.clear();
+        else terminal.discardInput();
+        terminal.wakeBoth();
         return 0;
       case Ioctl.TIOCGWINSZ:
         writeI64(argument, terminal.size);

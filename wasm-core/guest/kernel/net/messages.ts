@@ -1,18 +1,20 @@
 // Sends and receives on sockets, with addresses and passed descriptors.
 
 import { Errno } from "../abi/errno";
-import { Open } from "../abi/files";
+import { Open, Poll } from "../abi/files";
 import { Signal } from "../abi/signals";
 import { Call } from "../call";
+import { signalOwner } from "../io/async-signals";
 import { anyFileAt, install } from "../io/descriptors";
 import { File } from "../io/file";
 import { conclude, resume } from "../io/read-write";
 import { guestVectors, Transfer } from "../io/transfer";
 import { signalCaller } from "../signals/send";
-import { blank, fetch, noteFault, put, readI32, writeI32, writeI64 } from "../user-memory";
+import { blank, fetch, noteFault, put, readI32, SCRATCH, writeI32, writeI64 } from "../user-memory";
 import { Family, readAddress } from "./address";
 import { socketAt } from "./calls";
-import { Level } from "./options";
+import { Level, takesUrgentInLine, wantsCredentials } from "./options";
+import { isLink } from "./outside";
 import { Message, Socket } from "./socket";
 
 const enum Flag {
@@ -29,6 +31,9 @@ const enum Flag {
 }
 
 const SCM_RIGHTS = 1;
+const SCM_CREDENTIALS = 2;
+/** A process, a user and a group. */
+const CREDENTIALS_BYTES: u64 = 12;
 const MAX_PASSED_FILES = 253;
 const MAX_CONTROL_BYTES: u64 = 1 << 16;
 const MAX_BATCH: u32 = 1024;
@@ -60,14 +65,45 @@ function aligned(sizeBytes: u64): u64 {
   return (sizeBytes + 7) & ~7;
 }
 
+/** A message always carries its sender's own, so no others can be claimed. */
+function checkCredentials(address: u64): void {
+  const who = Call.process.credentials;
+  const isOwn = u32(readI32(address + 4)) === who.user && u32(readI32(address + 8)) === who.group;
+  if (!isOwn || readI32(address) !== Call.process.id) noteFault(Errno.PERM);
+}
+
+/** The last byte goes out of band, unless the other end takes it in line. */
+function sendUrgent(socket: Socket, from: Transfer): i32 {
+  const peer = socket.peer;
+  if (!peer || isLink(peer) || takesUrgentInLine(peer) || from.remaining === 0) return socket.send(from, null, null);
+  from.remaining--;
+  const outcome = socket.send(from, null, null);
+  from.remaining++;
+  if (outcome || !from.takeWhole(SCRATCH, 1)) return outcome;
+  peer.urgentByte = load<u8>(SCRATCH);
+  peer.queue!.wake(Poll.IN);
+  signalOwner(peer, Signal.URG);
+  return Errno.NONE;
+}
+
+function receiveUrgent(socket: Socket, into: Transfer, peeks: bool): i64 {
+  if (socket.urgentByte < 0) return Errno.INVAL;
+  store<u8>(SCRATCH, socket.urgentByte);
+  if (!into.putWhole(SCRATCH, 1)) return into.error;
+  if (!peeks) socket.urgentByte = -1;
+  return into.done;
+}
+
 function readPassedFiles(control: u64, controlBytes: u64): File[] | null {
   const files: File[] = [];
   if (controlBytes > MAX_CONTROL_BYTES) noteFault(Errno.NOBUFS);
   for (let at: u64 = 0; at + CONTROL_HEADER_BYTES <= controlBytes && !Call.fault; ) {
     const header = fetch<ControlHeader>(control + at);
     const isWhole = header.sizeBytes >= CONTROL_HEADER_BYTES && header.sizeBytes <= controlBytes - at;
-    if (!isWhole || (header.level === Level.SOCKET && header.type !== SCM_RIGHTS)) noteFault(Errno.INVAL);
-    const end = header.level === Level.SOCKET ? header.sizeBytes : 0;
+    const type = header.level === Level.SOCKET ? header.type : -1;
+    if (!isWhole || (type !== -1 && type !== SCM_RIGHTS && type !== SCM_CREDENTIALS)) noteFault(Errno.INVAL);
+    if (type === SCM_CREDENTIALS) checkCredentials(control + at + CONTROL_HEADER_BYTES);
+    const end = type === SCM_RIGHTS ? header.sizeBytes : 0;
     for (let offset = CONTROL_HEADER_BYTES; offset + 4 <= end && !Call.fault; offset += 4) {
       const file = anyFileAt(readI32(control + at + offset));
       if (file) files.push(file);
@@ -88,11 +124,12 @@ export function sendto(
 ): i64 {
   const socket = socketAt(fd);
   if (!socket) return Call.error;
-  if (Call.fault || flags & Flag.OOB) return Errno.OPNOTSUPP;
+  if (Call.fault || (flags & Flag.OOB && !socket.isStream)) return Errno.OPNOTSUPP;
   const isAddressed = name !== 0 && nameBytes > 0 && !socket.needsConnection;
   const to = isAddressed ? readAddress(socket.family, name, nameBytes) : null;
   if (isAddressed && !to) return Call.error;
-  const outcome = socket.send(resume(from), to, socket.family === Family.UNIX ? files : null);
+  const passed = socket.family === Family.UNIX ? files : null;
+  const outcome = flags & Flag.OOB ? sendUrgent(socket, resume(from)) : socket.send(resume(from), to, passed);
   if (outcome === Errno.PIPE && !(flags & Flag.NOSIGNAL)) signalCaller(Signal.PIPE);
   return conclude(socket, from, outcome, socket.isBlocking && !(flags & Flag.DONTWAIT), true, true);
 }
@@ -106,9 +143,9 @@ export function sendmsg(fd: i32, address: u64, flags: i32): i64 {
 /** Leaves what was received, if anything, in `socket.received`. */
 function receive(socket: Socket, into: Transfer, flags: i32, nameOut: u64, nameSizeAddress: u64): i64 {
   socket.received = null;
-  if (Call.fault || flags & Flag.OOB) return Errno.INVAL;
-  if (flags & Flag.ERRQUEUE) return Errno.AGAIN;
+  if (Call.fault || flags & Flag.ERRQUEUE) return Errno.AGAIN;
   const peeks = (flags & Flag.PEEK) !== 0;
+  if (flags & Flag.OOB) return receiveUrgent(socket, into, peeks);
   const wantsAll = socket.isStream && (flags & Flag.WAITALL) !== 0 && !peeks;
   let outcome = socket.receive(resume(into), peeks);
   while (wantsAll && socket.received && !socket.received!.files && into.remaining > 0 && !into.error) {
@@ -133,6 +170,31 @@ export function recvfrom(fd: i32, into: Transfer, flags: i32, nameOut: u64, name
   return result;
 }
 
+/** Returns the room that a control message of that size has taken. */
+function finishControl(header: MessageHeader, type: i32, sizeBytes: u64): u64 {
+  const control = blank<ControlHeader>();
+  control.sizeBytes = sizeBytes;
+  control.level = Level.SOCKET;
+  control.type = type;
+  put<ControlHeader>(header.control, control);
+  const taken = min(aligned(sizeBytes), header.controlBytes);
+  header.control += taken;
+  header.controlBytes -= taken;
+  return taken;
+}
+
+function handOverCredentials(message: Message, header: MessageHeader): u64 {
+  if (header.controlBytes < CONTROL_HEADER_BYTES + CREDENTIALS_BYTES) {
+    header.flags |= Flag.CTRUNC;
+    return 0;
+  }
+  const address = header.control + CONTROL_HEADER_BYTES;
+  writeI32(address, message.processId);
+  writeI32(address + 4, message.credentials.user);
+  writeI32(address + 8, message.credentials.group);
+  return finishControl(header, SCM_CREDENTIALS, CONTROL_HEADER_BYTES + CREDENTIALS_BYTES);
+}
+
 /** Installs as many of a message's files as there is room to name. Returns the control bytes written. */
 function handOverFiles(message: Message, header: MessageHeader, flags: i32): u64 {
   const files = message.files;
@@ -146,13 +208,7 @@ function handOverFiles(message: Message, header: MessageHeader, flags: i32): u64
   }
   if (count < files.length) header.flags |= Flag.CTRUNC;
   if (!(flags & Flag.PEEK)) message.releaseFiles();
-  if (count === 0) return 0;
-  const control = blank<ControlHeader>();
-  control.sizeBytes = sizeBytes;
-  control.level = Level.SOCKET;
-  control.type = SCM_RIGHTS;
-  put<ControlHeader>(header.control, control);
-  return min(aligned(sizeBytes), header.controlBytes);
+  return count > 0 ? finishControl(header, SCM_RIGHTS, sizeBytes) : 0;
 }
 
 export function recvmsg(fd: i32, address: u64, flags: i32): i64 {
@@ -164,7 +220,9 @@ export function recvmsg(fd: i32, address: u64, flags: i32): i64 {
   if (result < 0) return result;
   const message = socket.received;
   header.flags = message && !socket.isStream && message.sizeBytes > into.done ? Flag.TRUNC : 0;
-  writeI64(address + offsetof<MessageHeader>("controlBytes"), message ? handOverFiles(message, header, flags) : 0);
+  let controlBytes = message && wantsCredentials(socket) ? handOverCredentials(message, header) : 0;
+  if (message) controlBytes += handOverFiles(message, header, flags);
+  writeI64(address + offsetof<MessageHeader>("controlBytes"), controlBytes);
   writeI32(address + offsetof<MessageHeader>("flags"), header.flags);
   return result;
 }

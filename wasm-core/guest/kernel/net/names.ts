@@ -14,12 +14,12 @@ import { Socket, SocketType } from "./socket";
 const FIRST_FREE_PORT = 32768;
 const LAST_FREE_PORT = 60999;
 
-const bound: Socket[] = [];
+export const boundSockets: Socket[] = [];
 let lastPort = FIRST_FREE_PORT;
 let lastAutomaticName = 0;
 
 export function unbind(socket: Socket): void {
-  if (socket.isBound) removeFrom<Socket>(bound, socket);
+  if (socket.isBound) removeFrom<Socket>(boundSockets, socket);
 }
 
 /** Whether what is sent to that IP address and port would reach the socket. */
@@ -31,8 +31,8 @@ function hears(socket: Socket, address: Address): bool {
 }
 
 function isTaken(socket: Socket, mayShare: bool): bool {
-  for (let i = 0; i < bound.length; i++) {
-    const other = bound[i];
+  for (let i = 0; i < boundSockets.length; i++) {
+    const other = boundSockets[i];
     if (
       other.type !== socket.type ||
       !(hears(other, socket.local) || (other.family !== Family.UNIX && hears(socket, other.local)))
@@ -56,8 +56,8 @@ function claimPort(socket: Socket, address: Address): Errno {
 }
 
 function withAbstractName(name: string): Socket | null {
-  for (let i = 0; i < bound.length; i++)
-    if (bound[i].family === Family.UNIX && bound[i].local.name === name) return bound[i];
+  for (let i = 0; i < boundSockets.length; i++)
+    if (boundSockets[i].family === Family.UNIX && boundSockets[i].local.name === name) return boundSockets[i];
   return null;
 }
 
@@ -86,7 +86,7 @@ export function bindTo(socket: Socket, address: Address): i32 {
     return error;
   }
   socket.isBound = true;
-  bound.push(socket);
+  boundSockets.push(socket);
   return Errno.NONE;
 }
 
@@ -101,7 +101,7 @@ function findUnixSocket(name: string): Socket | null {
   const node = find(AT_FDCWD, name);
   if (!node) return null;
   if (!node.permits(Access.WRITE)) return refuse<Socket>(Errno.ACCES);
-  for (let i = 0; i < bound.length; i++) if (bound[i].nameNode === node) return bound[i];
+  for (let i = 0; i < boundSockets.length; i++) if (boundSockets[i].nameNode === node) return boundSockets[i];
   return refuse<Socket>(Errno.CONNREFUSED);
 }
 
@@ -123,16 +123,16 @@ export function findListener(address: Address): Socket | null {
 
 export function guestPortAfter(port: i32): i32 {
   let next = 0;
-  for (let i = 0; i < bound.length; i++) {
-    const own = bound[i].local.port;
-    if (bound[i].backlog && own > port && (next === 0 || own < next)) next = own;
+  for (let i = 0; i < boundSockets.length; i++) {
+    const own = boundSockets[i].local.port;
+    if (boundSockets[i].backlog && own > port && (next === 0 || own < next)) next = own;
   }
   return next;
 }
 
 function findOfType(type: i32, wanted: Address): Socket | null {
-  for (let i = bound.length - 1; i >= 0; i--) {
-    const socket = bound[i];
+  for (let i = boundSockets.length - 1; i >= 0; i--) {
+    const socket = boundSockets[i];
     if (socket.type === type && hears(socket, wanted) && (!socket.isStream || socket.backlog)) return socket;
   }
   return refuse<Socket>(Errno.CONNREFUSED);

@@ -24,6 +24,7 @@ const enum Option {
   ERROR = 0x104,
   SNDBUF = 0x107,
   RCVBUF = 0x108,
+  OOBINLINE = 0x10a,
   LINGER = 0x10d,
   REUSEPORT = 0x10f,
   PASSCRED = 0x110,
@@ -44,6 +45,14 @@ function stored(socket: Socket, option: i32): i64 {
 
 export function isVersion6Only(socket: Socket): bool {
   return stored(socket, Option.V6ONLY) !== 0;
+}
+
+export function takesUrgentInLine(socket: Socket): bool {
+  return stored(socket, Option.OOBINLINE) !== 0;
+}
+
+export function wantsCredentials(socket: Socket): bool {
+  return socket.family === Family.UNIX && stored(socket, Option.PASSCRED) !== 0;
 }
 
 /** SO_LINGER is on, with no time. */
@@ -78,7 +87,7 @@ export function setsockopt(fd: i32, level: i32, name: u32, address: u64, sizeByt
   const socket = socketAt(fd);
   if (!socket) return Call.error;
   const option = optionOf(socket, level, name);
-  if (option < 0 || option === Option.PASSCRED) return option < 0 ? option : Errno.NOPROTOOPT;
+  if (option < 0) return option;
   if (option === Option.RCVTIMEO || option === Option.SNDTIMEO) {
     const timeout = readDuration(address, MICROSECOND);
     if (Call.fault || sizeBytes < i32(TIME_VALUE_BYTES)) return Errno.INVAL;

@@ -26,6 +26,10 @@ class Link extends Socket {
   }
 }
 
+export function isLink(socket: Socket): bool {
+  return socket instanceof Link;
+}
+
 /** By the host's number for each. */
 const links = new Map<i32, Link>();
 

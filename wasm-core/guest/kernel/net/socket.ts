@@ -32,6 +32,8 @@ const MAX_MESSAGES = 1024;
 export class Message {
   files: File[] | null = null;
   sizeBytes: i32 = 0;
+  processId: i32 = Call.process.id;
+  credentials: Credentials = Call.process.credentials;
 
   constructor(public sender: Address) {}
 
@@ -67,6 +69,8 @@ export class Socket extends File {
   hasEndOfOutput: bool = false;
   /** Reported once, by the next call or by SO_ERROR. */
   error: i32 = Errno.NONE;
+  /** The last byte of urgent data that has come and was not yet taken, or -1. */
+  urgentByte: i32 = -1;
   /** Who made it. */
   processId: i32 = Call.process.id;
   credentials: Credentials = Call.process.credentials;
@@ -264,6 +268,7 @@ export class Socket extends File {
     const peer = this.peer;
     let events = this.error ? Poll.ERR : 0;
     if (this.messages.length > 0) events |= Poll.READABLE;
+    if (this.urgentByte >= 0) events |= Poll.PRI;
     if (this.hasEndOfInput) events |= Poll.READABLE | Poll.RDHUP;
     if ((this.hasEndOfInput && this.hasEndOfOutput) || (this.needsConnection && !this.remote)) events |= Poll.HUP;
     if (!peer || peer.room >= peer.bytes.capacity / 4 || (peer.messages.length === 0 && peer.room > 0))

@@ -4,6 +4,7 @@ import { Errno } from "../abi/errno";
 import { Signal } from "../abi/signals";
 import { removeFrom } from "../bytes";
 import { Call } from "../call";
+import { undoSemaphores } from "../ipc/semaphores";
 import { endJob } from "../jobs";
 import { chargeTime } from "../scheduler";
 import { kernelSignal, signalGroup, signalProcess } from "../signals/send";
@@ -64,6 +65,8 @@ export function exitProcess(status: i32): i64 {
   endOtherThreads(Call.thread);
   endThread(Call.thread);
   becomeZombie(process);
+  process.ended.wake();
+  undoSemaphores();
   returnBorrowedMemory(process);
   process.descriptors.leave();
   process.image.leave();

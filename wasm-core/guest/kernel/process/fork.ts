@@ -2,10 +2,13 @@
 
 import { getSlot, Slot, setSlot } from "../../cpu/machine";
 import { Errno } from "../abi/errno";
+import { Open } from "../abi/files";
 import { Signal } from "../abi/signals";
 import { Call } from "../call";
+import { hasRoomForFile, install } from "../io/descriptors";
 import { fetch, writeI32 } from "../user-memory";
 import { machineTaskLimit, Resource } from "./limits";
+import { ProcessFile } from "./pidfd";
 import { nextId, Process, processes, threads } from "./process";
 import { Thread } from "./thread";
 import { countZombies } from "./wait";
@@ -16,6 +19,7 @@ export const enum Clone {
   FS = 0x200,
   FILES = 0x400,
   SIGHAND = 0x800,
+  PIDFD = 0x1000,
   VFORK = 0x4000,
   PARENT = 0x8000,
   THREAD = 0x10000,
@@ -29,7 +33,7 @@ export const enum Clone {
 }
 
 const SHARED_BY_THREADS = Clone.VM | Clone.FS | Clone.FILES | Clone.SIGHAND;
-const ID_FLAGS = Clone.SETTLS | Clone.PARENT_SETTID | Clone.CHILD_CLEARTID | Clone.CHILD_SETTID;
+const ID_FLAGS = Clone.PIDFD | Clone.SETTLS | Clone.PARENT_SETTID | Clone.CHILD_CLEARTID | Clone.CHILD_SETTID;
 const OTHER_FLAGS = Clone.VFORK | Clone.PARENT | Clone.THREAD | Clone.SYSVSEM | Clone.DETACHED | Clone.UNTRACED;
 const CLEAR_SIGHAND: u64 = u64(1) << 32;
 const KNOWN_FLAGS = u64(Clone.EXIT_SIGNAL | SHARED_BY_THREADS | ID_FLAGS | OTHER_FLAGS) | CLEAR_SIGHAND;
@@ -81,7 +85,14 @@ function hasRoomForTask(): bool {
   return tasks < machineTaskLimit() && (isExempt || u64(tasks) < Call.process.limits.current(Resource.NPROC));
 }
 
-export function clone(flags: u64, stack: u64, parentIdOut: u64, childIdOut: u64, threadPointer: u64): i64 {
+export function clone(
+  flags: u64,
+  stack: u64,
+  parentIdOut: u64,
+  childIdOut: u64,
+  threadPointer: u64,
+  pidfdOut: u64 = parentIdOut,
+): i64 {
   const caller = Call.thread;
   if (caller.progress) return caller.borrower ? Errno.BLOCKED : caller.progress;
   const isThread = (flags & Clone.THREAD) !== 0;
@@ -91,12 +102,18 @@ export function clone(flags: u64, stack: u64, parentIdOut: u64, childIdOut: u64,
   ) {
     return Errno.INVAL;
   }
+  if (flags & Clone.PIDFD) {
+    if (isThread || (flags & Clone.PARENT_SETTID && pidfdOut === parentIdOut)) return Errno.INVAL;
+    if (!hasRoomForFile()) return Errno.MFILE;
+    if (!writeI32(pidfdOut, -1)) return Call.fault;
+  }
   if (!hasRoomForTask()) return Errno.AGAIN;
 
   const id = nextId();
   if (flags & Clone.PARENT_SETTID && !writeI32(parentIdOut, id)) return Call.fault;
   const process = isThread ? Call.process : newProcess(id, flags);
   const child = process.addThread(id);
+  if (flags & Clone.PIDFD) writeI32(pidfdOut, install(new ProcessFile(process, 0), Open.CLOEXEC));
   child.name = caller.name;
   child.blockedSignals = caller.blockedSignals;
   if (!(flags & Clone.VM) || flags & Clone.VFORK) {
@@ -139,5 +156,12 @@ export function clone3(address: u64, sizeBytes: u64): i64 {
   if (Call.fault || sizeBytes < u64(offsetof<CloneArguments>()) || asked.exitSignal > u64(Signal.LAST))
     return Errno.INVAL;
   const stack = asked.stack + asked.stackBytes;
-  return clone(asked.flags | asked.exitSignal, stack, asked.parentIdOut, asked.childIdOut, asked.threadPointer);
+  return clone(
+    asked.flags | asked.exitSignal,
+    stack,
+    asked.parentIdOut,
+    asked.childIdOut,
+    asked.threadPointer,
+    asked.pidfd,
+  );
 }

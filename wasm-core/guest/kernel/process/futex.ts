@@ -5,8 +5,9 @@ import { removeFrom } from "../bytes";
 import { Call } from "../call";
 import { NEVER, wallOffset } from "../clock";
 import { readTimeout } from "../io/poll";
-import { readI32, readI64, writeI32 } from "../user-memory";
+import { readI32, readI64, writeI32, writeI64 } from "../user-memory";
 import { block, isWaitOver, limitWait } from "../waiting";
+import { threads } from "./process";
 import { Thread } from "./thread";
 
 const enum Operation {
@@ -15,8 +16,12 @@ const enum Operation {
   REQUEUE = 3,
   CMP_REQUEUE = 4,
   WAKE_OP = 5,
+  LOCK_PI = 6,
+  UNLOCK_PI = 7,
+  TRYLOCK_PI = 8,
   WAIT_BITSET = 9,
   WAKE_BITSET = 10,
+  LOCK_PI2 = 13,
   PRIVATE = 128,
   CLOCK_REALTIME = 256,
 }
@@ -24,6 +29,8 @@ const enum Operation {
 const ANY_BITS = -1;
 const HAS_WAITERS = 1 << 31;
 const OWNER_DIED = 1 << 30;
+const OWNER = OWNER_DIED - 1;
+const ROBUST_HEAD_BYTES = 24;
 const MAX_ROBUST_LOCKS = 2048;
 
 /** Oldest first. */
@@ -98,6 +105,27 @@ function wait(address: u64, expected: i32, bits: i32, timeout: u64, operation: i
   return isWaitOver() ? Errno.TIMEDOUT : block(null, timeout ? Errno.RESTART_UNHANDLED : Errno.RESTART);
 }
 
+/** All threads have equal turns, so a lock that passes on priority is an ordinary one whose word names its owner. */
+function lock(address: u64, timeout: u64, clock: i32, mayWait: bool): i64 {
+  const thread = Call.thread;
+  const earlier = thread.futexWait;
+  if (earlier && earlier.isWoken) thread.futexWait = null;
+  const value = readI32(address);
+  if (Call.fault || (value & OWNER) === thread.id) return Errno.DEADLK;
+  if (!(value & OWNER)) return writeI32(address, value | thread.id | HAS_WAITERS) ? 0 : Call.fault;
+  if (!mayWait || !threads.has(value & OWNER)) return mayWait ? Errno.SRCH : Errno.AGAIN;
+  if (!writeI32(address, value | HAS_WAITERS)) return Call.fault;
+  const result = wait(address, value | HAS_WAITERS, ANY_BITS, timeout, Operation.WAIT_BITSET | clock);
+  return result === Errno.RESTART || result === Errno.RESTART_UNHANDLED ? Errno.RESTART_ALWAYS : result;
+}
+
+function unlock(address: u64): i64 {
+  if ((readI32(address) & OWNER) !== Call.thread.id) return Errno.PERM;
+  // All of them, since one alone might give up and leave the rest asleep.
+  if (writeI32(address, 0)) wakeFutex(address, i32.MAX_VALUE);
+  return 0;
+}
+
 /** `encoded` holds an operation on the second word, and a comparison of its old value. */
 function wakeAfterOperation(first: u64, firstCount: i32, second: u64, secondCount: i32, encoded: i32): i64 {
   const operation = (encoded >> 28) & 7;
@@ -130,6 +158,14 @@ export function futex(address: u64, flagged: i32, value: i32, timeoutOrCount: u6
       return wakeFutex(address, value, ANY_BITS, secondCount, second);
     case Operation.REQUEUE:
       return wakeFutex(address, value, ANY_BITS, secondCount, second);
+    case Operation.LOCK_PI:
+      return lock(address, timeoutOrCount, Operation.CLOCK_REALTIME, true);
+    case Operation.LOCK_PI2:
+      return lock(address, timeoutOrCount, operation & Operation.CLOCK_REALTIME, true);
+    case Operation.TRYLOCK_PI:
+      return lock(address, 0, 0, false);
+    case Operation.UNLOCK_PI:
+      return unlock(address);
     case Operation.WAKE_OP:
       return wakeAfterOperation(address, value, second, secondCount, third);
   }
@@ -138,7 +174,7 @@ export function futex(address: u64, flagged: i32, value: i32, timeoutOrCount: u6
 
 function abandonLock(word: u64, thread: Thread): void {
   const value = readI32(word);
-  if ((value & (OWNER_DIED - 1)) !== thread.id) return;
+  if ((value & OWNER) !== thread.id) return;
   writeI32(word, (value & HAS_WAITERS) | OWNER_DIED);
   wakeFutex(word, 1);
 }
@@ -162,6 +198,13 @@ export function releaseFutexes(thread: Thread): void {
 
 export function setRobustList(head: u64): i64 {
   Call.thread.robustList = head;
+  return 0;
+}
+
+export function getRobustList(id: i32, headOut: u64, sizeOut: u64): i64 {
+  if (id !== 0 && !threads.has(id)) return Errno.SRCH;
+  writeI64(headOut, (id === 0 ? Call.thread : threads.get(id)).robustList);
+  writeI64(sizeOut, ROBUST_HEAD_BYTES);
   return 0;
 }
 

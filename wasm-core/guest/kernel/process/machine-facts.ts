@@ -17,6 +17,7 @@ export const KERNEL_VERSION = "#1 Bothy";
 const NAME_FIELD_BYTES = 65;
 const MAX_RANDOM_BYTES: u64 = 1 << 25;
 const RANDOM_FLAGS = 7;
+const BARRIERS = 0x1f;
 const CPU_SET_BYTES = 8;
 
 let name = "bothy";
@@ -82,6 +83,12 @@ export function getcpu(cpu: u64, node: u64): i64 {
   if (cpu) writeI32(cpu, 0);
   if (node) writeI32(node, 0);
   return 0;
+}
+
+/** Every access is already seen in order. The query's answer lists the global and the expedited barriers. */
+export function membarrier(command: i32, flags: i32): i64 {
+  if (flags || command & ~BARRIERS || popcnt(command) > 1) return Errno.INVAL;
+  return command === 0 ? BARRIERS : 0;
 }
 
 export function getAffinity(id: i32, capacityBytes: u32, out: u64): i64 {

@@ -5,6 +5,7 @@ import { memoryLimitBytes, PAGE_BITS, PAGE_MASK } from "../../memory/frames";
 import { ADDRESS_LIMIT, HOME_START, LOWEST_ADDRESS, MAPPINGS_TOP, STACK_TOP } from "../../memory/layout";
 import { Pages } from "../../memory/pages";
 import { Errno } from "../abi/errno";
+import { Seal } from "../abi/files";
 import { Call } from "../call";
 import { DeviceNumber } from "../fs/devices";
 import { mappedBytes } from "../fs/proc-process";
@@ -42,7 +43,7 @@ const REMAP_FIXED = 2;
 const ANY_ACCESS: u32 = Access.Read | Access.Write | Access.Execute;
 const GROWS_DOWN: u32 = 0x1000000;
 /** Linux's default for vm.max_map_count. */
-const MAX_MAPPINGS = 65530;
+export const MAX_MAPPINGS = 65530;
 const MIN_STACK_BYTES: u64 = 1 << 17;
 const MAX_STACK_BYTES: u64 = 1 << 30;
 
@@ -77,7 +78,7 @@ export function growStack(image: Image, limitBytes: u64): void {
   image.stackBytes = sizeBytes;
 }
 
-function mayGrowBy(sizeBytes: u64): bool {
+export function mayGrowBy(sizeBytes: u64): bool {
   const limit = Call.process.limits.current(Resource.AS);
   if (Call.process.space.mappings.items.length >= MAX_MAPPINGS) return false;
   return limit === UNLIMITED || mappedBytes(Call.process) + sizeBytes <= limit;
@@ -90,10 +91,15 @@ function place(hint: u64, sizeBytes: u64, top: u64): u64 {
   return isUsable ? hint : mappings.findFree(sizeBytes, top);
 }
 
+function isSealed(file: File): bool {
+  return file.inode instanceof Regular && ((file.inode as Regular).seals & Seal.ANY_WRITE) !== 0;
+}
+
 function checkMappable(file: File, protection: u32, isShared: bool): Errno {
   if (!file.isReadable || (isShared && protection & Access.Write && !file.isWritable)) return Errno.ACCES;
   if (file.inode.device() === DeviceNumber.ZERO) return Errno.NONE;
   if (!(file.inode instanceof Regular)) return Errno.NODEV;
+  if (isShared && protection & Access.Write && isSealed(file)) return Errno.PERM;
   return isShared && file.isWritable ? (file.inode as Regular).adopt() : Errno.NONE;
 }
 
@@ -131,7 +137,7 @@ export function mmap(address: u64, length: u64, askedProtection: u32, flags: i32
     if (!start) return Errno.NOMEM;
   }
   const mappedOffset = pages ? offset : 0;
-  const ceiling = file && isShared && !file.isWritable ? ANY_ACCESS & ~Access.Write : ANY_ACCESS;
+  const ceiling = file && isShared && (!file.isWritable || isSealed(file)) ? ANY_ACCESS & ~Access.Write : ANY_ACCESS;
   if (!pages && isShared) {
     pages = new SharedPages();
     pages.sizeBytes = sizeBytes;

@@ -108,6 +108,7 @@ export class Process {
   /** The status that `wait` has yet to report, or -1. */
   unreportedStatus: i32 = -1;
   childChanged: WaitQueue = new WaitQueue();
+  ended: WaitQueue = new WaitQueue();
   /** The thread that waits in `vfork` for it. */
   lender: Thread | null = null;
   /** What caused the last signal that the kernel forced on it, for a report of its crash. */

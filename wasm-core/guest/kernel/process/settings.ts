@@ -8,7 +8,7 @@ import { bytesOf, stringOf } from "../bytes";
 import { Call } from "../call";
 import { TIME_SLICE } from "../scheduler";
 import { copyIn, copyOut, readI32, SCRATCH, writeDuration, writeI32, writeI64 } from "../user-memory";
-import { membersOf, Process, processes, Session, threads } from "./process";
+import { INIT_PID, membersOf, Process, processes, Session, threads } from "./process";
 
 export const MAX_NAME_LENGTH = 15;
 const MAX_NICENESS = 19;
@@ -121,7 +121,7 @@ export function personality(wanted: u32): i64 {
 export function getScheduling(id: i32, parameters: u64): i64 {
   if (id < 0) return Errno.INVAL;
   if (parameters) writeI32(parameters, 0);
-  return processOf(id) ? 0 : Errno.SRCH;
+  return processOf(id) || id === INIT_PID ? 0 : Errno.SRCH;
 }
 
 export function setScheduling(id: i32, policy: i32, parameters: u64): i64 {

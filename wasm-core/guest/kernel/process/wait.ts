@@ -9,6 +9,7 @@ import { signalProcess } from "../signals/send";
 import { writeI32 } from "../user-memory";
 import { block } from "../waiting";
 import { writeUsage } from "./limits";
+import { processFileAt } from "./pidfd";
 import { Process, processes } from "./process";
 
 export const STATUS_STOPPED = 0x7f;
@@ -29,6 +30,7 @@ const enum Among {
   ALL = 0,
   PID = 1,
   GROUP = 2,
+  PIDFD = 3,
 }
 
 let zombies = 0;
@@ -120,7 +122,15 @@ export function wait4(pid: i32, statusOut: u64, options: i32, usageOut: u64): i6
   return child.id;
 }
 
+function waitForFile(fd: i32, infoOut: u64, options: i32, usageOut: u64): i64 {
+  const file = processFileAt(fd);
+  if (!file || file.isReaped) return file ? Errno.CHILD : Call.error;
+  const result = waitid(Among.PID, file.process.id, infoOut, options, usageOut);
+  return result === Errno.BLOCKED && !file.isBlocking ? Errno.AGAIN : result;
+}
+
 export function waitid(among: i32, id: i32, infoOut: u64, options: i32, usageOut: u64): i64 {
+  if (among === Among.PIDFD) return waitForFile(id, infoOut, options, usageOut);
   if (u32(among) > u32(Among.GROUP) || !(options & (Option.EXITED | Option.STOPPED | Option.CONTINUED)))
     return Errno.INVAL;
   const child = findChanged(among, among === Among.GROUP && id === 0 ? Call.process.groupId : id, options);

@@ -25,7 +25,7 @@ export function settleInterruptedCall(thread: Thread, interruption: i32): void {
   const actions = thread.process.actions;
   const handled = thread.deliverable() & actions.caught();
   const mayRestart = interruption === Errno.RESTART && handled && actions.of(i32(ctz(handled)) + 1).flags & SA_RESTART;
-  if (handled && !mayRestart) setSlot(Slot.Rax, i64(Errno.INTR));
+  if (handled && !mayRestart && interruption !== Errno.RESTART_ALWAYS) setSlot(Slot.Rax, i64(Errno.INTR));
   else setRip(getRip() - SYSCALL_INSTRUCTION_BYTES);
 }
 

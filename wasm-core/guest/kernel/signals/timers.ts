@@ -123,12 +123,20 @@ export function writeTimer(out: u64, timer: Timer, unit: i64): i64 {
   return 0;
 }
 
-export function setTimer(timer: Timer, clock: i32, flags: i32, wanted: u64, old: u64, unit: i64): bool {
+export function setTimer(
+  timer: Timer,
+  clock: i32,
+  flags: i32,
+  wanted: u64,
+  old: u64,
+  unit: i64,
+  keepsInterval: bool = false,
+): bool {
   const interval = readDuration(wanted, unit);
   const time = readDuration(wanted + TIME_VALUE_BYTES, unit);
   if (old && !Call.fault) writeTimer(old, timer, unit);
   if (Call.fault) return false;
-  timer.set(time === 0 ? NEVER : deadlineOf(time, clock, flags), time === 0 ? 0 : interval);
+  timer.set(time === 0 ? NEVER : deadlineOf(time, clock, flags), time === 0 && !keepsInterval ? 0 : interval);
   return true;
 }
 

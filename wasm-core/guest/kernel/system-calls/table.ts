@@ -1,4 +1,4 @@
-// Every system call of x86-64 Linux: how far it is supported, and what handles it.
+// Every system call of x86-64 Linux: how far it is supported, and what handles it. missing.ts lists the rest.
 // docs/compatibility.md is generated from this table.
 
 import { Errno } from "../abi/errno";
@@ -7,6 +7,7 @@ import { Signal } from "../abi/signals";
 import { ClockId } from "../abi/time";
 import { Call } from "../call";
 import * as attributes from "../fs/attributes";
+import * as extended from "../fs/extended-attributes";
 import { getdents } from "../fs/folder-file";
 import { Inode } from "../fs/inode";
 import { inotifyAddWatch, inotifyInit, inotifyRemoveWatch } from "../fs/inotify";
@@ -20,8 +21,11 @@ import { epollControl, epollCreate, epollWait } from "../io/epoll";
 import * as events from "../io/event-files";
 import { pipe } from "../io/pipe";
 import * as polling from "../io/poll";
-import { copyFileRange, explicit, lseek, read, sendfile, splice, write } from "../io/read-write";
+import { copyFileRange, explicit, lseek, read, sendfile, splice, tee, vmsplice, write } from "../io/read-write";
 import { guestBuffer, guestVectors } from "../io/transfer";
+import * as queues from "../ipc/queues";
+import * as semaphores from "../ipc/semaphores";
+import * as segments from "../ipc/shared-memory";
 import * as sockets from "../net/calls";
 import * as messages from "../net/messages";
 import { getsockopt, setsockopt } from "../net/options";
@@ -30,10 +34,11 @@ import { IdKind } from "../process/credentials";
 import { execve } from "../process/exec";
 import { exitProcess, exitThread } from "../process/exit";
 import { Clone, clone, clone3 } from "../process/fork";
-import { futex, setExitFutex, setRobustList } from "../process/futex";
+import { futex, getRobustList, setExitFutex, setRobustList } from "../process/futex";
 import { getrusage, prlimit, times } from "../process/limits";
 import * as machine from "../process/machine-facts";
 import * as mappings from "../process/mappings";
+import * as pidfds from "../process/pidfd";
 import * as settings from "../process/settings";
 import * as clocks from "../process/time";
 import { wait4, waitid } from "../process/wait";
@@ -42,12 +47,14 @@ import * as signals from "../signals/calls";
 import { sigreturn } from "../signals/frame";
 import { kill, queueSignal, tgkill } from "../signals/send";
 import * as timers from "../signals/timers";
-import { full, missing, partial } from "./registry";
+import { registerMissing } from "./missing";
+import { full, partial } from "./registry";
 
-const FALLS_BACK = "Programs do without it, as on an older kernel.";
 const IN_MEMORY = "Files are in memory until their changes land, so it only checks its arguments.";
 const NO_SWAP = "Nothing is ever swapped out, so it only checks its arguments.";
-const NO_ATTRIBUTES = "No file has extended attributes.";
+const USER_ONLY = "Only `user.` attributes, which last as long as the sandbox and do not land.";
+const FLAGS_THAT_TUNE = "RWF_HIPRI, DSYNC and SYNC change nothing, and other flags are refused.";
+const TUNING_FLAGS: u32 = 7;
 const IO_PRIORITY = "Of one process. It is stored and changes nothing.";
 const ONE_POLICY = "Only the default policy exists.";
 const OWN_OWNERS = "Owners last only as long as the sandbox.";
@@ -70,7 +77,7 @@ function registerFiles(): void {
   partial(2, "open", unnamed, (a, b, c) => open(AT_FDCWD, readPath(a), i32(b), i32(c)));
   partial(257, "openat", unnamed, (a, b, c, d) => open(i32(a), readPath(b), i32(c), i32(d)));
   full(85, "creat", (a, b) => open(AT_FDCWD, readPath(a), Open.CREAT | Open.WRONLY | Open.TRUNC, i32(b)));
-  partial(319, "memfd_create", "No seals.", (a, b) => memfdCreate(readPath(a), i32(b)));
+  full(319, "memfd_create", (a, b) => memfdCreate(readPath(a), i32(b)));
   full(4, "stat", (a, b) => attributes.stat(at(a), b));
   full(5, "fstat", (a, b) => attributes.stat(opened(a), b));
   full(6, "lstat", (a, b) => attributes.stat(linkAt(a), b));
@@ -112,18 +119,18 @@ function registerFiles(): void {
   partial(221, "fadvise64", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.SPIPE));
   partial(277, "sync_file_range", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.SPIPE));
   partial(306, "syncfs", IN_MEMORY, (a) => attributes.checkStored(i32(a), Errno.NONE));
-  partial(188, "setxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(at(a), Errno.OPNOTSUPP));
-  partial(189, "lsetxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(linkAt(a), Errno.OPNOTSUPP));
-  partial(190, "fsetxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(opened(a), Errno.OPNOTSUPP));
-  partial(191, "getxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(at(a), Errno.OPNOTSUPP));
-  partial(192, "lgetxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(linkAt(a), Errno.OPNOTSUPP));
-  partial(193, "fgetxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(opened(a), Errno.OPNOTSUPP));
-  partial(194, "listxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(at(a), 0));
-  partial(195, "llistxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(linkAt(a), 0));
-  partial(196, "flistxattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(opened(a), 0));
-  partial(197, "removexattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(at(a), Errno.OPNOTSUPP));
-  partial(198, "lremovexattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(linkAt(a), Errno.OPNOTSUPP));
-  partial(199, "fremovexattr", NO_ATTRIBUTES, (a) => attributes.noExtendedAttributes(opened(a), Errno.OPNOTSUPP));
+  partial(188, "setxattr", USER_ONLY, (a, b, c, d, e) => extended.setAttribute(at(a), b, c, d, i32(e)));
+  partial(189, "lsetxattr", USER_ONLY, (a, b, c, d, e) => extended.setAttribute(linkAt(a), b, c, d, i32(e)));
+  partial(190, "fsetxattr", USER_ONLY, (a, b, c, d, e) => extended.setAttribute(opened(a), b, c, d, i32(e)));
+  partial(191, "getxattr", USER_ONLY, (a, b, c, d) => extended.getAttribute(at(a), b, c, d));
+  partial(192, "lgetxattr", USER_ONLY, (a, b, c, d) => extended.getAttribute(linkAt(a), b, c, d));
+  partial(193, "fgetxattr", USER_ONLY, (a, b, c, d) => extended.getAttribute(opened(a), b, c, d));
+  partial(194, "listxattr", USER_ONLY, (a, b, c) => extended.listAttributes(at(a), b, c));
+  partial(195, "llistxattr", USER_ONLY, (a, b, c) => extended.listAttributes(linkAt(a), b, c));
+  partial(196, "flistxattr", USER_ONLY, (a, b, c) => extended.listAttributes(opened(a), b, c));
+  partial(197, "removexattr", USER_ONLY, (a, b) => extended.removeAttribute(at(a), b));
+  partial(198, "lremovexattr", USER_ONLY, (a, b) => extended.removeAttribute(linkAt(a), b));
+  partial(199, "fremovexattr", USER_ONLY, (a, b) => extended.removeAttribute(opened(a), b));
   full(73, "flock", (a, b) => flock(i32(a), i32(b)));
   full(253, "inotify_init", () => inotifyInit(0));
   full(294, "inotify_init1", (a) => inotifyInit(i32(a)));
@@ -170,27 +177,29 @@ function registerDescriptors(): void {
   full(20, "writev", (a, b, c) => write(i32(a), guestVectors(b, c)));
   full(295, "preadv", (a, b, c, d) => read(i32(a), guestVectors(b, c), explicit(d)));
   full(296, "pwritev", (a, b, c, d) => write(i32(a), guestVectors(b, c), explicit(d)));
-  partial(327, "preadv2", "No flags.", (a, b, c, d, _, f) =>
-    u32(f) ? Errno.OPNOTSUPP : read(i32(a), guestVectors(b, c), d),
+  partial(327, "preadv2", FLAGS_THAT_TUNE, (a, b, c, d, _, f) =>
+    u32(f) & ~TUNING_FLAGS ? Errno.OPNOTSUPP : read(i32(a), guestVectors(b, c), d),
   );
-  partial(328, "pwritev2", "No flags.", (a, b, c, d, _, f) =>
-    u32(f) ? Errno.OPNOTSUPP : write(i32(a), guestVectors(b, c), d),
+  partial(328, "pwritev2", FLAGS_THAT_TUNE, (a, b, c, d, _, f) =>
+    u32(f) & ~TUNING_FLAGS ? Errno.OPNOTSUPP : write(i32(a), guestVectors(b, c), d),
   );
   partial(8, "lseek", "A file has holes only until it lands.", (a, b, c) => lseek(i32(a), b, i32(c)));
   full(40, "sendfile", (a, b, c, d) => sendfile(i32(a), i32(b), c, d));
   partial(275, "splice", "The source is a file or a pipe.", (a, b, c, d, e, f) =>
     splice(i32(a), b, i32(c), d, e, i32(f)),
   );
+  full(276, "tee", (a, b, c, d) => tee(i32(a), i32(b), c, i32(d)));
+  full(278, "vmsplice", (a, b, c, d) => vmsplice(i32(a), guestVectors(b, c), i32(d)));
   full(326, "copy_file_range", (a, b, c, d, e, f) => copyFileRange(i32(a), b, i32(c), d, e, i32(f)));
   full(3, "close", (a) => descriptors.close(i32(a)));
   full(436, "close_range", (a, b, c) => descriptors.closeRange(u32(a), u32(b), i32(c)));
   full(32, "dup", (a) => descriptors.dup(i32(a)));
   full(33, "dup2", (a, b) => descriptors.dup2(i32(a), i32(b)));
   full(292, "dup3", (a, b, c) => descriptors.dup3(i32(a), i32(b), i32(c)));
-  partial(72, "fcntl", "No leases, seals, SIGIO or deadlock detection.", (a, b, c) =>
+  partial(72, "fcntl", "No leases, folder notices or deadlock detection. SIGIO tells only of input.", (a, b, c) =>
     descriptors.fcntl(i32(a), i32(b), c),
   );
-  partial(16, "ioctl", "Terminals, network interfaces, FIONREAD, FIONBIO and FIOCLEX.", (a, b, c) =>
+  partial(16, "ioctl", "Terminals, network interfaces, FIONREAD, FIONBIO, FIOASYNC and FIOCLEX.", (a, b, c) =>
     descriptors.ioctl(i32(a), i32(b), c),
   );
   full(22, "pipe", (a) => pipe(a, 0));
@@ -215,7 +224,7 @@ function registerDescriptors(): void {
 }
 
 function registerSockets(): void {
-  const noUrgentData = "No urgent data. Of control messages, only SCM_RIGHTS.";
+  const noUrgentData = "A read does not stop at urgent data. Of control messages, only SCM_RIGHTS and SCM_CREDENTIALS.";
   partial(41, "socket", "Unix, TCP and UDP; and netlink, to list the one interface.", (a, b, c) =>
     sockets.socket(i32(a), i32(b), i32(c)),
   );
@@ -273,7 +282,7 @@ function registerMemory(): void {
 }
 
 function registerProcesses(): void {
-  const noNamespaces = "No namespaces or pidfds. Only threads share a current folder.";
+  const noNamespaces = "No namespaces. Only threads share a current folder.";
   const noSetuid = "Set-user-ID bits are ignored.";
   const enforced = "CPU, FSIZE, STACK, NOFILE, NPROC and AS are enforced.";
   partial(56, "clone", noNamespaces, (a, b, c, d, e) => clone(u32(a), b, c, d, e));
@@ -285,10 +294,21 @@ function registerProcesses(): void {
   full(60, "exit", (a) => exitThread(i32(u8(a)) << 8));
   full(231, "exit_group", (a) => exitProcess(i32(u8(a)) << 8));
   full(61, "wait4", (a, b, c, d) => wait4(i32(a), b, i32(c), d));
-  partial(247, "waitid", "No pidfds.", (a, b, c, d, e) => waitid(i32(a), i32(b), c, i32(d), e));
-  partial(202, "futex", "No priority inheritance.", (a, b, c, d, e, f) => futex(a, i32(b), i32(c), d, e, i32(f)));
+  full(247, "waitid", (a, b, c, d, e) => waitid(i32(a), i32(b), c, i32(d), e));
+  partial(202, "futex", "No requeueing onto a lock that passes on priority.", (a, b, c, d, e, f) =>
+    futex(a, i32(b), i32(c), d, e, i32(f)),
+  );
   full(218, "set_tid_address", (a) => setExitFutex(a));
   full(273, "set_robust_list", (a) => setRobustList(a));
+  full(274, "get_robust_list", (a, b, c) => getRobustList(i32(a), b, c));
+  full(324, "membarrier", (a, b) => machine.membarrier(i32(a), i32(b)));
+  full(434, "pidfd_open", (a, b) => pidfds.pidfdOpen(i32(a), i32(b)));
+  partial(424, "pidfd_send_signal", "Not through a folder of /proc.", (a, b, c, d) =>
+    pidfds.pidfdSendSignal(i32(a), i32(b), c, i32(d)),
+  );
+  full(438, "pidfd_getfd", (a, b, c) => pidfds.pidfdGetfd(i32(a), i32(b), i32(c)));
+  full(310, "process_vm_readv", (a, b, c, d, e, f) => (f ? Errno.INVAL : pidfds.moveMemory(i32(a), b, c, d, e, false)));
+  full(311, "process_vm_writev", (a, b, c, d, e, f) => (f ? Errno.INVAL : pidfds.moveMemory(i32(a), b, c, d, e, true)));
   full(39, "getpid", () => Call.process.id);
   full(110, "getppid", () => Call.process.parentId);
   full(186, "gettid", () => Call.thread.id);
@@ -334,6 +354,24 @@ function registerProcesses(): void {
   full(170, "sethostname", (a, b) => machine.sethostname(a, b));
   partial(99, "sysinfo", "No load averages.", (a) => machine.sysinfo(a));
   full(318, "getrandom", (a, b, c) => machine.getrandom(a, b, i32(c)));
+}
+
+function registerSystemV(): void {
+  const oneByOne = "No listing, no count of waiters, and of what IPC_SET sets only the owner and the mode.";
+  partial(29, "shmget", "All segments together may take half of the memory limit.", (a, b, c) =>
+    segments.shmget(i32(a), b, i32(c)),
+  );
+  full(30, "shmat", (a, b, c) => segments.shmat(i32(a), b, i32(c)));
+  full(67, "shmdt", (a) => segments.shmdt(a));
+  partial(31, "shmctl", oneByOne, (a, b, c) => segments.shmctl(i32(a), i32(b), c));
+  full(64, "semget", (a, b, c) => semaphores.semget(i32(a), u32(b), i32(c)));
+  full(65, "semop", (a, b, c) => semaphores.semtimedop(i32(a), b, u32(c), 0));
+  full(220, "semtimedop", (a, b, c, d) => semaphores.semtimedop(i32(a), b, u32(c), d));
+  partial(66, "semctl", oneByOne, (a, b, c, d) => semaphores.semctl(i32(a), i32(b), i32(c), d));
+  full(68, "msgget", (a, b) => queues.msgget(i32(a), i32(b)));
+  full(69, "msgsnd", (a, b, c, d) => queues.msgsnd(i32(a), b, c, i32(d)));
+  partial(70, "msgrcv", "No MSG_COPY.", (a, b, c, d, e) => queues.msgrcv(i32(a), b, c, d, i32(e)));
+  partial(71, "msgctl", oneByOne, (a, b, c) => queues.msgctl(i32(a), i32(b), c));
 }
 
 function registerCredentials(): void {
@@ -387,56 +425,6 @@ function registerSignalsAndTime(): void {
   full(229, "clock_getres", (a, b) => clocks.clockGetres(i32(a), b));
 }
 
-function registerMissing(): void {
-  missing(29, "shmget shmat shmctl");
-  missing(64, "semget semop semctl shmdt msgget msgsnd msgrcv msgctl");
-  missing(78, "getdents");
-  missing(101, "ptrace");
-  missing(103, "syslog");
-  missing(126, "capset");
-  missing(134, "uselib");
-  missing(136, "ustat");
-  missing(139, "sysfs");
-  missing(153, "vhangup modify_ldt pivot_root _sysctl");
-  missing(159, "adjtimex");
-  missing(163, "acct settimeofday mount umount2 swapon swapoff reboot");
-  missing(171, "setdomainname iopl ioperm create_module init_module delete_module get_kernel_syms query_module");
-  missing(179, "quotactl nfsservctl getpmsg putpmsg afs_syscall tuxcall security");
-  missing(205, "set_thread_area io_setup io_destroy io_getevents io_submit io_cancel get_thread_area lookup_dcookie");
-  missing(214, "epoll_ctl_old epoll_wait_old remap_file_pages");
-  missing(219, "restart_syscall semtimedop");
-  missing(227, "clock_settime");
-  missing(236, "vserver");
-  missing(237, "mbind set_mempolicy get_mempolicy", FALLS_BACK);
-  missing(240, "mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr kexec_load");
-  missing(248, "add_key request_key keyctl");
-  missing(256, "migrate_pages");
-  missing(272, "unshare");
-  missing(274, "get_robust_list");
-  missing(276, "tee");
-  missing(278, "vmsplice move_pages");
-  missing(298, "perf_event_open");
-  missing(300, "fanotify_init fanotify_mark");
-  missing(303, "name_to_handle_at open_by_handle_at clock_adjtime");
-  missing(308, "setns");
-  missing(310, "process_vm_readv process_vm_writev kcmp finit_module sched_setattr sched_getattr");
-  missing(317, "seccomp", FALLS_BACK);
-  missing(320, "kexec_file_load bpf");
-  missing(323, "userfaultfd");
-  missing(324, "membarrier", FALLS_BACK);
-  missing(329, "pkey_mprotect pkey_alloc pkey_free", FALLS_BACK);
-  missing(333, "io_pgetevents");
-  missing(334, "rseq", FALLS_BACK);
-  missing(424, "pidfd_send_signal io_uring_setup io_uring_enter io_uring_register", FALLS_BACK);
-  missing(428, "open_tree move_mount fsopen fsconfig fsmount fspick");
-  missing(434, "pidfd_open", FALLS_BACK);
-  missing(437, "openat2", FALLS_BACK);
-  missing(438, "pidfd_getfd");
-  missing(440, "process_madvise");
-  missing(442, "mount_setattr quotactl_fd landlock_create_ruleset landlock_add_rule landlock_restrict_self");
-  missing(447, "memfd_secret process_mrelease futex_waitv set_mempolicy_home_node cachestat");
-}
-
 export function registerSystemCalls(): void {
   registerFiles();
   registerNames();
@@ -444,6 +432,7 @@ export function registerSystemCalls(): void {
   registerSockets();
   registerMemory();
   registerProcesses();
+  registerSystemV();
   registerCredentials();
   registerSignalsAndTime();
   registerMissing();
