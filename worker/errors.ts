@@ -29,6 +29,7 @@ const NEXT_STEPS = {
   "environment-set-up": "Run it again with BOTHY_DEBUG=1 to see what the scripts printed.",
   "mirror-unreachable": "Check the connection, or set BOTHY_MIRROR to the address of another Debian mirror.",
   "mirror-untrusted": "Try again later, or set BOTHY_MIRROR to the address of another Debian mirror.",
+  "registry-failed": "Check the connection, or name a registry with `bothy network mirror npm ADDRESS`.",
   "model-choice": "Name one as PROVIDER/ID with --model or BOTHY_MODEL, or give its id and --base-url.",
   "model-key":
     "Store one with `bothy key set`, or set the provider's variable (BOTHY_API_KEY for another service). In the app, open the model settings.",

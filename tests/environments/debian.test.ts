@@ -4,14 +4,13 @@ import fc from "fast-check";
 import { createCleartextMessage, generateKey, sign } from "openpgp";
 import { describe, expect, test } from "vitest";
 import { mirrorOfApt } from "../../hosts/node/environments/debian/choose-mirror.ts";
-import { Mirror } from "../../hosts/node/environments/debian/mirror.ts";
 import { PackageIndex } from "../../hosts/node/environments/debian/package-index.ts";
 import { readRelease } from "../../hosts/node/environments/debian/release.ts";
 import { resolvePackages } from "../../hosts/node/environments/debian/resolve.ts";
 import { compareVersions } from "../../hosts/node/environments/debian/version.ts";
-import { folderShelf } from "../../hosts/node/environments/folder-shelf.ts";
+import { Mirror } from "../../hosts/node/environments/mirror.ts";
 import { bothyIn } from "../support/bothy.ts";
-import { deadAddress, serveFolder } from "../support/listen.ts";
+import { deadAddress, listen, serveFolder } from "../support/listen.ts";
 import { findProgram, lacks } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -95,7 +94,7 @@ describe("a mirror", async () => {
   const serve = async (release: string, index = "index") => {
     const files = { "dists/trixie/InRelease": release, "dists/trixie/main/binary-amd64/Packages.xz": index };
     const server = await serveFolder(scratchFolder(files));
-    const mirror = new Mirror(new URL(server.url), folderShelf(scratchFolder()));
+    const mirror = new Mirror(new URL(server.url), scratchFolder());
     return { ...server, mirror, release: () => readRelease(mirror, publicKey.armor()) };
   };
 
@@ -105,6 +104,25 @@ describe("a mirror", async () => {
     await mirror.download(indexFile);
     expect([String(await mirror.download(indexFile)), asked.length]).toEqual(["index", 2]);
   });
+
+  test.each([true, false])(
+    "gives the rest of a download that was cancelled (takes ranges: %s)",
+    async (takesRanges) => {
+      const ranges: unknown[] = [];
+      const { url } = await listen(({ headers }, response) => {
+        if (ranges.push(headers.range) === 1) response.write("in");
+        else response.writeHead(takesRanges ? 206 : 200).end(takesRanges ? "dex" : "index");
+      });
+      const [folder, canceller] = [scratchFolder(), new AbortController()];
+      const file = { path: "f", sha256, sizeBytes: 5 };
+      const cancelled = new Mirror(new URL(url), folder, canceller.signal).download(file, () => canceller.abort());
+      await expect(cancelled).rejects.toMatchObject({ name: "AbortError" });
+      expect([String(await new Mirror(new URL(url), folder).download(file)), ranges]).toEqual([
+        "index",
+        [undefined, "bytes=2-"],
+      ]);
+    },
+  );
 
   test("is refused a file that does not", async () => {
     const { mirror, release } = await serve(await signed(RELEASE), "other");

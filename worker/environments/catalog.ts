@@ -8,6 +8,8 @@ export interface Preset {
 }
 
 export const BASE = "base";
+/** The one environment that does not come from Debian. */
+export const BUN = "bun";
 
 const PYTHON = ["python3", "python-is-python3", "python3-pip", "python3-venv", "python3-pytest"];
 
@@ -32,6 +34,7 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map([
     { description: "Python 3 with pandas and openpyxl", packages: [...PYTHON, "python3-pandas", "python3-openpyxl"] },
   ],
   ["node", { description: "Node.js with npm", packages: ["nodejs", "npm"] }],
+  [BUN, { description: "Bun", packages: [] }],
   ["go", { description: "Go", packages: ["golang-go"] }],
   ["rust", { description: "rustc and Cargo", packages: ["rustc", "cargo"] }],
   ["java", { description: "OpenJDK", packages: ["default-jdk-headless"] }],

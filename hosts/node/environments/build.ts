@@ -1,7 +1,7 @@
 // Builds environments from Debian's packages: resolve, download, unpack, set up, and write the manifest.
 
 import { createHash } from "node:crypto";
-import { BASE, PRESETS } from "../../../worker/environments/catalog.ts";
+import { BASE, BUN, PRESETS } from "../../../worker/environments/catalog.ts";
 import { chunkReader } from "../../../worker/environments/chunks.ts";
 import { FORMAT, type Manifest, manifestFile } from "../../../worker/environments/format.ts";
 import { inParallel } from "../../../worker/environments/in-parallel.ts";
@@ -10,14 +10,15 @@ import { type Layer, LayeredTree } from "../../../worker/environments/layered-tr
 import { readManifest, type Shelf, type TransferOptions, writeManifest } from "../../../worker/environments/shelf.ts";
 import { startMachine } from "../../../worker/sandbox/machine.ts";
 import { compileCore } from "../core.ts";
+import { BUN_ARCHIVE, chooseRegistry, unpackBun } from "./bun.ts";
 import { chooseMirror } from "./debian/choose-mirror.ts";
-import { type Listed, Mirror } from "./debian/mirror.ts";
 import { type Package, PackageIndex } from "./debian/package-index.ts";
 import { readIndex, readRelease } from "./debian/release.ts";
 import { resolvePackages } from "./debian/resolve.ts";
 import { BASE_FILES, type StartMachine, setUp } from "./debian/set-up.ts";
 import { Unpacker } from "./debian/unpack.ts";
 import { gunzip } from "./folder-shelf.ts";
+import { type Listed, Mirror } from "./mirror.ts";
 import { takeTurn } from "./take-turn.ts";
 
 const PARALLEL_DOWNLOADS = 6;
@@ -43,15 +44,36 @@ export function buildEnvironments(
 ): Promise<void> {
   return takeTurn(shelf.location, options, async () => {
     const missing = names.filter((name) => !shelf.has(manifestFile(name)));
-    if (missing.length === 0) return;
-    const mirror = new Mirror(chooseMirror(), shelf, options.signal);
-    const { version: release, indexFile } = await readRelease(mirror);
-    const index = await readIndex(mirror, indexFile, options);
-    // A misspelt name fails now, not after `base` was built.
-    for (const name of missing) resolvePackages(wantedBy(name, index), index, new PackageIndex(""));
-    for (const name of missing) await build(name, { ...options, shelf, mirror, index, release, start });
-    await mirror.discard(indexFile);
+    const debians = missing.filter((name) => name !== BUN);
+    if (debians.length > 0) await buildFromDebian(shelf, debians, options, start);
+    if (missing.includes(BUN)) await buildBun(shelf, options);
   });
+}
+
+async function buildFromDebian(
+  shelf: Shelf,
+  names: readonly string[],
+  options: TransferOptions,
+  start: StartMachine,
+): Promise<void> {
+  const mirror = new Mirror(chooseMirror(), shelf.location, options.signal);
+  const { version: release, indexFile } = await readRelease(mirror);
+  const index = await readIndex(mirror, indexFile, options);
+  // A misspelt name fails now, not after `base` was built.
+  for (const name of names) resolvePackages(wantedBy(name, index), index, new PackageIndex(""));
+  for (const name of names) await build(name, { ...options, shelf, mirror, index, release, start });
+  await mirror.discard(indexFile);
+}
+
+async function buildBun(shelf: Shelf, { onProgress, signal }: TransferOptions): Promise<void> {
+  const mirror = new Mirror(await chooseRegistry(), shelf.location, signal, "npm");
+  await download(BUN, [BUN_ARCHIVE], { mirror, onProgress });
+  onProgress?.({ message: `Unpacking ${BUN}` });
+  const base = await readManifest(shelf, BASE);
+  const writer = new LayerWriter(shelf, new LayeredTree([base], chunkReader(shelf, gunzip)));
+  await unpackBun(await mirror.download(BUN_ARCHIVE), writer);
+  await writeManifest(shelf, describe(await writer.layer(), BUN, base.release, 1));
+  await mirror.discard(BUN_ARCHIVE);
 }
 
 function wantedBy(name: string, index: PackageIndex): string[] {
@@ -63,7 +85,11 @@ function archiveOf({ fields }: Package): Listed {
   return { path, sha256, sizeBytes: Number(size) };
 }
 
-async function download(name: string, archives: readonly Listed[], { mirror, onProgress }: Build): Promise<void> {
+async function download(
+  name: string,
+  archives: readonly Listed[],
+  { mirror, onProgress }: Pick<Build, "mirror" | "onProgress">,
+): Promise<void> {
   const total = archives.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
   let done = 0;
   await inParallel(archives, PARALLEL_DOWNLOADS, async (archive) => {

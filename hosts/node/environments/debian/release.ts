@@ -4,10 +4,10 @@ import { buffer } from "node:stream/consumers";
 import { readCleartextMessage, readKeys, verify } from "openpgp";
 import type { TransferOptions } from "../../../../worker/environments/shelf.ts";
 import { BothyError } from "../../../../worker/errors.ts";
+import type { Listed, Mirror } from "../mirror.ts";
 import { ARCHIVE_KEYS, SUITE } from "./archive-keys.ts";
 import { parseFields } from "./control.ts";
 import { decompress } from "./deb.ts";
-import type { Listed, Mirror } from "./mirror.ts";
 import { PackageIndex } from "./package-index.ts";
 
 const INDEX_PATH = "main/binary-amd64/Packages.xz";
