@@ -58,10 +58,7 @@ function passedOn(side: Side, module: string, isFresh: boolean): string[] {
   const report = join(workspace, "passed");
   const passed = existsSync(report) ? [...new Set(readFileSync(report, "utf8").match(/.+/g))] : [];
   rmSync(scratch, { recursive: true });
-  if (side === "native" && passed.length === 0) {
-    throw new Error(`No test of ${module} passed natively. See ${join(RESULTS, `${module}.native.log`)}.`);
-  }
-  writeFileSync(kept, JSON.stringify(passed));
+  if (passed.length > 0) writeFileSync(kept, JSON.stringify(passed));
   return passed;
 }
 
@@ -72,6 +69,10 @@ const modules = named.length > 0 ? named : MODULES;
 let [expected, missed] = [0, 0];
 for (const module of modules) {
   const native = passedOn("native", module, false);
+  if (native.length === 0) {
+    console.log(`${module}: nothing passed natively, so it cannot be compared. See its log.`);
+    process.exitCode = 1;
+  }
   const inSandbox = new Set(passedOn("sandbox", module, named.length > 0));
   const failed = native.filter((name) => !inSandbox.has(name));
   console.log(`${module}: ${native.length - failed.length} of ${native.length}`);
@@ -82,4 +83,4 @@ for (const module of modules) {
 const share = 1 - missed / expected;
 console.log(`\nOf the ${expected} tests that pass natively in ${modules.length} modules, ${expected - missed} pass`);
 console.log(`in the sandbox: ${(share * 100).toFixed(2)}%. The logs are in ${RESULTS}.`);
-process.exitCode = share >= REQUIRED_SHARE ? 0 : 1;
+if (!(share >= REQUIRED_SHARE)) process.exitCode = 1;

@@ -3,8 +3,8 @@
 /** Those that lean on the kernel. */
 const SYSTEM = `asyncio concurrent_futures epoll eintr faulthandler fcntl file file_eintr filecmp fileio fork1 ftplib glob
   grp httplib httpservers io ioctl largefile logging mmap multiprocessing_fork openpty os pathlib poll popen posix
-  posixpath pty pwd queue readline resource sched select selectors shutil signal smtplib socket socketserver ssl stat
-  subprocess tempfile termios thread threading threading_local threadsignals time tty wait3 wait4`;
+  posixpath pty pwd queue readline resource sched select selectors shutil signal smtplib socket ssl stat
+  subprocess tempfile termios thread threading threading_local threadsignals time tty wait3 wait4 wsgiref`;
 
 /** Those that lean on the CPU: numbers, and libraries in C. */
 const COMPUTING = `array base64 binascii bz2 cmath complex ctypes decimal float fractions gzip hashlib hmac int long lzma

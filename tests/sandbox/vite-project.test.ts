@@ -1,14 +1,10 @@
-import { cpSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build, createServer, preview } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bothyIn } from "../support/bothy.ts";
 import { lacksChromium, launchChromium } from "../support/chromium.ts";
 import { preparedEnvironments } from "../support/environments.ts";
+import { viteProject } from "../support/vite-project.ts";
 
 const environments = await preparedEnvironments("python");
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const MAIN = `
 import { Sandbox } from "bothy";
 
@@ -31,17 +27,7 @@ async function main() {
 main().catch(String).then((text) => { document.body.innerHTML = "<output></output>"; document.body.firstChild.append(text); });
 `;
 
-async function newProject() {
-  const { folder, run } = bothyIn({ "index.html": '<script type="module" src="/main.js"></script>', "main.js": MAIN });
-  const installed = join(folder, "node_modules/bothy");
-  for (const part of ["package.json", "dist/core.wasm", "dist/browser"]) {
-    cpSync(join(ROOT, part), join(installed, part), { recursive: true });
-  }
-  symlinkSync(join(ROOT, "node_modules"), join(installed, "node_modules"));
-  const exported = await run(["env", "export", "public/environments", "python"], { env: environments.variables });
-  expect(exported.status).toBe(0);
-  return { root: folder, configFile: false as const, logLevel: "error" as const };
-}
+const newProject = () => viteProject(MAIN, ["python"], environments.variables);
 
 async function shownAt(address = "") {
   const browser = await launchChromium();

@@ -24,11 +24,20 @@ function cacheFolder() {
  * `isLacking` is for `describe.skipIf`.
  */
 export async function preparedEnvironments(...names: string[]) {
-  const { BOTHY_MIRROR = "", BOTHY_TEST_ENVIRONMENTS, NODE_EXTRA_CA_CERTS } = process.env;
+  const {
+    BOTHY_MIRROR = "",
+    BOTHY_TEST_ENVIRONMENTS,
+    BOTHY_NPM_REGISTRY,
+    HOME,
+    NODE_EXTRA_CA_CERTS,
+    PATH,
+  } = process.env;
   const folder = BOTHY_TEST_ENVIRONMENTS ?? cacheFolder();
   const variables = { BOTHY_ENVIRONMENTS: folder, BOTHY_MIRROR };
   const command = [join(ROOT, "dist/node/bothy.js"), "env", "add", "base", ...names];
-  const env = { ...variables, NODE_EXTRA_CA_CERTS, BOTHY_DEBUG: "1" };
+  // For Bun, npm is asked where its registry is.
+  const npm = names.includes("bun") && { BOTHY_NPM_REGISTRY, HOME, PATH };
+  const env = { ...variables, ...npm, NODE_EXTRA_CA_CERTS, BOTHY_DEBUG: "1" };
   const isBuilt = await promisify(execFile)(process.execPath, command, { env }).catch((error) => {
     if (!error.stderr.includes("could not be reached")) throw error;
   });
