@@ -5,6 +5,8 @@ import { BothyError } from "../errors.ts";
 export interface Preset {
   readonly description: string;
   readonly packages: readonly string[];
+  /** A shell script that runs once they are set up. */
+  readonly finish?: string;
 }
 
 export const BASE = "base";
@@ -13,6 +15,12 @@ export const BUN = "bun";
 
 const PYTHON = ["python3", "python-is-python3", "python3-pip", "python3-venv", "python3-pytest"];
 
+/** Go compiles its own library on first use, which would take each workspace and each run a minute. */
+const GO_CACHE = `mkdir /tmp/go; cd /tmp/go; go mod init first
+echo 'package main; import (_ "encoding/json"; _ "fmt"; _ "log"; _ "os/exec"); func main() {}' > main.go
+echo 'package main; import "testing"; func TestNothing(*testing.T) {}' > main_test.go
+go test -count=1; rm -rf /root/.config`;
+
 export const PRESETS: ReadonlyMap<string, Preset> = new Map([
   [
     BASE,
@@ -20,6 +28,8 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map([
       description: "bash, coreutils, grep, sed, awk, find, tar, jq and other everyday tools",
       // Besides these, it holds every package that Debian marks Essential.
       packages: "apt bc bzip2 file jq less mawk nano netbase patch procps unzip xz-utils zip".split(" "),
+      // Otherwise each install tries three ways of asking questions, and complains of each.
+      finish: "echo debconf debconf/frontend select Noninteractive | debconf-set-selections",
     },
   ],
   [
@@ -35,7 +45,7 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map([
   ],
   ["node", { description: "Node.js with npm", packages: ["nodejs", "npm"] }],
   [BUN, { description: "Bun", packages: [] }],
-  ["go", { description: "Go", packages: ["golang-go"] }],
+  ["go", { description: "Go", packages: ["golang-go"], finish: GO_CACHE }],
   ["rust", { description: "rustc and Cargo", packages: ["rustc", "cargo"] }],
   ["java", { description: "OpenJDK", packages: ["default-jdk-headless"] }],
   ["c", { description: "gcc, make and the C library's headers", packages: ["gcc", "libc6-dev", "make"] }],

@@ -18,6 +18,11 @@ const APT_SETTINGS_FILE = "etc/apt/apt.conf.d/bothy";
 const APT_SETTINGS = `Acquire::Languages "none";
 Binary::apt::APT::Keep-Downloaded-Packages "true";
 `;
+/** Stands before apt on the PATH until it has a list of packages, so that a first `apt install` finds any. */
+const APT_FIRST_USE = `#!/bin/sh
+case " $* " in *" install "*) ls /${APT_LISTS}/*_Packages* >/dev/null 2>&1 || /usr/bin/apt-get update -qq >&2 ;; esac
+exec "/usr/bin/\${0##*/}" "$@"
+`;
 const MAX_RELEASE_BYTES = 4096;
 
 export interface GuestSettings {
@@ -53,7 +58,8 @@ async function withFiles(system: Tree, files: Readonly<Record<string, string | u
   const tree = new MemoryTree(system);
   for (const [path, text] of Object.entries(files)) {
     if (!text) continue;
-    const changes: FileChange[] = [{ op: "write", path, content: new TextEncoder().encode(text), mode: 0o644 }];
+    const mode = text.startsWith("#!") ? 0o755 : 0o644;
+    const changes: FileChange[] = [{ op: "write", path, content: new TextEncoder().encode(text), mode }];
     for (let folder = parentOf(path); folder !== "" && !(await tree.stat(folder)); folder = parentOf(folder)) {
       changes.unshift({ op: "folder", path: folder });
     }
@@ -62,13 +68,17 @@ async function withFiles(system: Tree, files: Readonly<Record<string, string | u
   return tree;
 }
 
-/** With no network, apt is given the sources whose lists it has, so that it finds the packages that it has fetched. */
-export async function withAptSources(system: Tree): Promise<Tree> {
+async function listedSources(system: Tree): Promise<string[]> {
   const lists = (await system.stat(APT_LISTS))?.kind === "folder" ? await system.list(APT_LISTS) : [];
-  const sources = lists.flatMap(({ name }) => {
+  return lists.flatMap(({ name }) => {
     const [, place, suite] = /^(.+)_dists_([^_]+)_InRelease$/.exec(name) ?? [];
     return place ? [`deb http://${place.replaceAll("_", "/")} ${suite} main\n`] : [];
   });
+}
+
+/** With no network, apt is given the sources whose lists it has, so that it finds the packages that it has fetched. */
+export async function withAptSources(system: Tree): Promise<Tree> {
+  const sources = await listedSources(system);
   if (sources.length === 0 || (await hasOwnSources(system))) return system;
   return withFiles(system, { [APT_SOURCES]: sources.join(""), [APT_SETTINGS_FILE]: APT_SETTINGS });
 }
@@ -92,12 +102,16 @@ export async function guestSettings(
   }
   if (mirrors.npm) variables.npm_config_registry = mirrorAt(mirrors.npm).href;
   const lines = (blocks: readonly string[]): string => blocks.map((block) => `${block}\n`).join("");
+  const sources = await aptSources(system, network, mirrors.apt);
+  const firstUse = sources && (await listedSources(system)).length === 0 ? APT_FIRST_USE : undefined;
   const files = {
     "etc/resolv.conf": "nameserver 127.0.0.1\n",
     [BUNDLE]: lines([...extra, ...common]),
     [EXTRA]: lines(extra),
     [APT_SETTINGS_FILE]: APT_SETTINGS,
-    [APT_SOURCES]: await aptSources(system, network, mirrors.apt),
+    [APT_SOURCES]: sources,
+    "usr/local/sbin/apt": firstUse,
+    "usr/local/sbin/apt-get": firstUse,
   };
   return { system: await withAptSources(await withFiles(system, files)), variables };
 }

@@ -1,5 +1,6 @@
 // Has Debian's own dpkg run the packages' set-up scripts in the sandbox. They also compile Python's bytecode.
 
+import { PRESETS } from "../../../../worker/environments/catalog.ts";
 import type { TransferOptions } from "../../../../worker/environments/shelf.ts";
 import { BothyError } from "../../../../worker/errors.ts";
 import type { Tree } from "../../../../worker/ports/tree.ts";
@@ -66,7 +67,13 @@ export async function setUp(machine: Machine, work: SetUp): Promise<FileChange[]
   onProgress?.({ message: `Setting up ${name}`, done, total: packages });
   const first = ["base-passwd", "base-files"].filter((essential) => withPreinst.includes(essential));
   const { exitCode, notices } = await machine.start({
-    argv: ["/bin/sh", "-c", SCRIPT, "set-up", ...new Set([...first, ...withPreinst])],
+    argv: [
+      "/bin/sh",
+      "-c",
+      SCRIPT + (PRESETS.get(name)?.finish ?? ""),
+      "set-up",
+      ...new Set([...first, ...withPreinst]),
+    ],
     cwd: "/",
     env: {
       PATH: "/usr/sbin:/usr/bin",

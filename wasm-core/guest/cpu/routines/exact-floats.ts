@@ -6,7 +6,16 @@ import { Op } from "../ir";
 import { getSlot, Slot, setSlot, state, Vector, vectorAddress } from "../state";
 import { product, quotient, squareRoot, sum } from "../x87/arithmetic";
 import { Extended, fromFloat, isNumber, narrow, toFloat } from "../x87/extended";
-import { FULL_PRECISION, INVALID, OVERFLOW, ROUNDING_SHIFT, Rounding, ZERO_DIVIDE } from "../x87/status";
+import {
+  FULL_PRECISION,
+  INEXACT,
+  INVALID,
+  OVERFLOW,
+  ROUNDING_SHIFT,
+  Rounding,
+  UNDERFLOW,
+  ZERO_DIVIDE,
+} from "../x87/status";
 import { fromInteger } from "../x87/wide";
 
 /** The first four are in the order of their `Simd` opcodes. */
@@ -22,7 +31,10 @@ export const enum Exactly {
   FromInteger,
 }
 
-/** The exceptions that are recorded. Finding the others would take this path on every operation. */
+/**
+ * The exceptions that are recorded. Finding the others would take this path on every operation, as a directed mode
+ * does anyway; and there the C library's `fma` needs them.
+ */
 const RECORDED: u16 = INVALID | ZERO_DIVIDE | OVERFLOW;
 
 let x87Control: u16 = 0;
@@ -36,7 +48,7 @@ function borrowX87(): void {
 }
 
 function returnX87(): bool {
-  state().mxcsr |= state().x87Status & RECORDED;
+  state().mxcsr |= state().x87Status & (sseRounding() === Rounding.Nearest ? RECORDED : RECORDED | UNDERFLOW | INEXACT);
   state().x87Control = x87Control;
   state().x87Status = x87Status;
   return true;

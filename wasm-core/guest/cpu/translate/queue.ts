@@ -8,6 +8,7 @@ import { Unit, unitOf } from "../code/unit";
 import { Engine } from "./exits";
 import { prepareFallbacks } from "./fallbacks";
 import { installModule } from "./host";
+import { blocksAhead } from "./look-ahead";
 import { Batch } from "./module";
 import { entryOf, formRegion, members, restoreRegion } from "./region";
 import { translateRegion } from "./translator";
@@ -106,19 +107,24 @@ function translateQueued(): void {
   moduleCount++;
 }
 
+function enqueue(block: Block): void {
+  block.heat = <u8>Heat.Queued;
+  queued.push(block);
+  units.push(unitOf(block));
+  // What lies ahead is lowered now, since another process may be running when the block is translated.
+  liveOutOf(block, true);
+}
+
 /** The interpreter is about to run a block that has reached its `hotAt`. */
 export function noteHot(block: Block): void {
   if (!firstIndex || unitOf(block).stale) {
     block.hotAt = block.runs + HOT_RUNS;
     return;
   }
-  if (block.heat === <u8>Heat.Counting) {
-    block.heat = <u8>Heat.Queued;
-    queued.push(block);
-    units.push(unitOf(block));
-    // What lies ahead is lowered now, since another process may be running when the block is translated.
-    liveOutOf(block, true);
-  }
+  if (isEager) {
+    const ahead = blocksAhead(block);
+    for (let index = 0; index < ahead.length; index++) enqueue(ahead[index]);
+  } else if (block.heat === <u8>Heat.Counting) enqueue(block);
   // Starting a module takes longer as the table grows.
   const cost = RUNS_PER_MODULE + regionCount + RUNS_PER_BLOCK * queued.length;
   if (!isEager && ++waitedRuns <= cost && queued.length < QUEUE_LIMIT) return;

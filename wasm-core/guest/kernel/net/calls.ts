@@ -181,7 +181,7 @@ export function socketName(fd: i32, isOfPeer: bool, out: u64, sizeAddress: u64):
   const socket = socketAt(fd);
   if (!socket) return Call.error;
   const address = isOfPeer ? socket.remote : socket.local;
-  if (!address) return Errno.NOTCONN;
+  if (!address || (isOfPeer && socket.wasReset && socket.family !== Family.UNIX)) return Errno.NOTCONN;
   address.writeTo(socket.family, out, sizeAddress);
   return 0;
 }

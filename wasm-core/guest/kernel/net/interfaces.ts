@@ -5,10 +5,10 @@ import { Open } from "../abi/files";
 import { bytesOf, stringOf } from "../bytes";
 import { Call } from "../call";
 import { hasNetwork } from "../host";
-import { File } from "../io/file";
 import { Transfer } from "../io/transfer";
 import { copyOut, readI32, readI64, readString, SCRATCH, writeI32 } from "../user-memory";
 import { Address, Family } from "./address";
+import { Control } from "./control";
 import { bindForSending } from "./names";
 import { Socket, SocketType } from "./socket";
 
@@ -81,7 +81,7 @@ export class RouteSocket extends Socket {
     super(Family.NETLINK, SocketType.DATAGRAM, flags & Open.NONBLOCK);
   }
 
-  send(from: Transfer, _to: Address | null, _files: File[] | null): i32 {
+  send(from: Transfer, _to: Address | null, _control: Control | null): i32 {
     if (from.remaining <= HEADER_BYTES) return Errno.INVAL;
     if (!from.takeWhole(SCRATCH, HEADER_BYTES + 1)) return Errno.NONE;
     from.skip(from.remaining);

@@ -1,21 +1,20 @@
 // Sends and receives on sockets, with addresses and passed descriptors.
 
 import { Errno } from "../abi/errno";
-import { Open, Poll } from "../abi/files";
+import { Poll } from "../abi/files";
 import { Signal } from "../abi/signals";
 import { Call } from "../call";
 import { signalOwner } from "../io/async-signals";
-import { anyFileAt, install } from "../io/descriptors";
-import { File } from "../io/file";
 import { conclude, resume } from "../io/read-write";
 import { guestVectors, Transfer } from "../io/transfer";
 import { signalCaller } from "../signals/send";
-import { blank, fetch, noteFault, put, readI32, SCRATCH, writeI32, writeI64 } from "../user-memory";
+import { fetch, SCRATCH, writeI32, writeI64 } from "../user-memory";
 import { Family, readAddress } from "./address";
 import { socketAt } from "./calls";
-import { Level, takesUrgentInLine, wantsCredentials } from "./options";
+import { Control, ControlWriter, readControl } from "./control";
+import { isOn, Option } from "./options";
 import { isLink } from "./outside";
-import { Message, Socket } from "./socket";
+import { Socket } from "./socket";
 
 const enum Flag {
   OOB = 0x1,
@@ -30,12 +29,6 @@ const enum Flag {
   CMSG_CLOEXEC = 0x40000000,
 }
 
-const SCM_RIGHTS = 1;
-const SCM_CREDENTIALS = 2;
-/** A process, a user and a group. */
-const CREDENTIALS_BYTES: u64 = 12;
-const MAX_PASSED_FILES = 253;
-const MAX_CONTROL_BYTES: u64 = 1 << 16;
 const MAX_BATCH: u32 = 1024;
 /** `struct mmsghdr`: a header, then the size of its message. */
 const BATCH_ENTRY_BYTES: u64 = 64;
@@ -52,30 +45,11 @@ class MessageHeader {
   flags: i32;
 }
 
-@unmanaged
-class ControlHeader {
-  sizeBytes: u64;
-  level: i32;
-  type: i32;
-}
-
-const CONTROL_HEADER_BYTES: u64 = offsetof<ControlHeader>();
-
-function aligned(sizeBytes: u64): u64 {
-  return (sizeBytes + 7) & ~7;
-}
-
-/** A message always carries its sender's own, so no others can be claimed. */
-function checkCredentials(address: u64): void {
-  const who = Call.process.credentials;
-  const isOwn = u32(readI32(address + 4)) === who.user && u32(readI32(address + 8)) === who.group;
-  if (!isOwn || readI32(address) !== Call.process.id) noteFault(Errno.PERM);
-}
-
 /** The last byte goes out of band, unless the other end takes it in line. */
 function sendUrgent(socket: Socket, from: Transfer): i32 {
   const peer = socket.peer;
-  if (!peer || isLink(peer) || takesUrgentInLine(peer) || from.remaining === 0) return socket.send(from, null, null);
+  if (!peer || isLink(peer) || isOn(peer, Option.OOBINLINE) || from.remaining === 0)
+    return socket.send(from, null, null);
   from.remaining--;
   const outcome = socket.send(from, null, null);
   from.remaining++;
@@ -94,33 +68,13 @@ function receiveUrgent(socket: Socket, into: Transfer, peeks: bool): i64 {
   return into.done;
 }
 
-function readPassedFiles(control: u64, controlBytes: u64): File[] | null {
-  const files: File[] = [];
-  if (controlBytes > MAX_CONTROL_BYTES) noteFault(Errno.NOBUFS);
-  for (let at: u64 = 0; at + CONTROL_HEADER_BYTES <= controlBytes && !Call.fault; ) {
-    const header = fetch<ControlHeader>(control + at);
-    const isWhole = header.sizeBytes >= CONTROL_HEADER_BYTES && header.sizeBytes <= controlBytes - at;
-    const type = header.level === Level.SOCKET ? header.type : -1;
-    if (!isWhole || (type !== -1 && type !== SCM_RIGHTS && type !== SCM_CREDENTIALS)) noteFault(Errno.INVAL);
-    if (type === SCM_CREDENTIALS) checkCredentials(control + at + CONTROL_HEADER_BYTES);
-    const end = type === SCM_RIGHTS ? header.sizeBytes : 0;
-    for (let offset = CONTROL_HEADER_BYTES; offset + 4 <= end && !Call.fault; offset += 4) {
-      const file = anyFileAt(readI32(control + at + offset));
-      if (file) files.push(file);
-      if (!file || files.length > MAX_PASSED_FILES) noteFault(file ? Errno.INVAL : Errno.BADF);
-    }
-    at += aligned(header.sizeBytes);
-  }
-  return files.length > 0 ? files : null;
-}
-
 export function sendto(
   fd: i32,
   from: Transfer,
   flags: i32,
   name: u64,
   nameBytes: u32,
-  files: File[] | null = null,
+  control: Control | null = null,
 ): i64 {
   const socket = socketAt(fd);
   if (!socket) return Call.error;
@@ -128,16 +82,15 @@ export function sendto(
   const isAddressed = name !== 0 && nameBytes > 0 && !socket.needsConnection;
   const to = isAddressed ? readAddress(socket.family, name, nameBytes) : null;
   if (isAddressed && !to) return Call.error;
-  const passed = socket.family === Family.UNIX ? files : null;
-  const outcome = flags & Flag.OOB ? sendUrgent(socket, resume(from)) : socket.send(resume(from), to, passed);
+  const outcome = flags & Flag.OOB ? sendUrgent(socket, resume(from)) : socket.send(resume(from), to, control);
   if (outcome === Errno.PIPE && !(flags & Flag.NOSIGNAL)) signalCaller(Signal.PIPE);
   return conclude(socket, from, outcome, socket.isBlocking && !(flags & Flag.DONTWAIT), true, true);
 }
 
 export function sendmsg(fd: i32, address: u64, flags: i32): i64 {
   const header = fetch<MessageHeader>(address);
-  const files = readPassedFiles(header.control, header.controlBytes);
-  return sendto(fd, guestVectors(header.vectors, header.vectorCount), flags, header.name, header.nameBytes, files);
+  const control = readControl(header.control, header.controlBytes);
+  return sendto(fd, guestVectors(header.vectors, header.vectorCount), flags, header.name, header.nameBytes, control);
 }
 
 /** Leaves what was received, if anything, in `socket.received`. */
@@ -170,47 +123,6 @@ export function recvfrom(fd: i32, into: Transfer, flags: i32, nameOut: u64, name
   return result;
 }
 
-/** Returns the room that a control message of that size has taken. */
-function finishControl(header: MessageHeader, type: i32, sizeBytes: u64): u64 {
-  const control = blank<ControlHeader>();
-  control.sizeBytes = sizeBytes;
-  control.level = Level.SOCKET;
-  control.type = type;
-  put<ControlHeader>(header.control, control);
-  const taken = min(aligned(sizeBytes), header.controlBytes);
-  header.control += taken;
-  header.controlBytes -= taken;
-  return taken;
-}
-
-function handOverCredentials(message: Message, header: MessageHeader): u64 {
-  if (header.controlBytes < CONTROL_HEADER_BYTES + CREDENTIALS_BYTES) {
-    header.flags |= Flag.CTRUNC;
-    return 0;
-  }
-  const address = header.control + CONTROL_HEADER_BYTES;
-  writeI32(address, message.processId);
-  writeI32(address + 4, message.credentials.user);
-  writeI32(address + 8, message.credentials.group);
-  return finishControl(header, SCM_CREDENTIALS, CONTROL_HEADER_BYTES + CREDENTIALS_BYTES);
-}
-
-/** Installs as many of a message's files as there is room to name. Returns the control bytes written. */
-function handOverFiles(message: Message, header: MessageHeader, flags: i32): u64 {
-  const files = message.files;
-  if (!files) return 0;
-  let sizeBytes = CONTROL_HEADER_BYTES;
-  let count = 0;
-  for (; count < files.length && sizeBytes + 4 <= header.controlBytes; count++, sizeBytes += 4) {
-    const fd = install(files[count], flags & Flag.CMSG_CLOEXEC ? Open.CLOEXEC : 0);
-    if (fd < 0) break;
-    writeI32(header.control + sizeBytes, fd);
-  }
-  if (count < files.length) header.flags |= Flag.CTRUNC;
-  if (!(flags & Flag.PEEK)) message.releaseFiles();
-  return count > 0 ? finishControl(header, SCM_RIGHTS, sizeBytes) : 0;
-}
-
 export function recvmsg(fd: i32, address: u64, flags: i32): i64 {
   const socket = socketAt(fd);
   if (!socket) return Call.error;
@@ -219,11 +131,15 @@ export function recvmsg(fd: i32, address: u64, flags: i32): i64 {
   const result = receive(socket, into, flags, header.name, address + offsetof<MessageHeader>("nameBytes"));
   if (result < 0) return result;
   const message = socket.received;
-  header.flags = message && !socket.isStream && message.sizeBytes > into.done ? Flag.TRUNC : 0;
-  let controlBytes = message && wantsCredentials(socket) ? handOverCredentials(message, header) : 0;
-  if (message) controlBytes += handOverFiles(message, header, flags);
-  writeI64(address + offsetof<MessageHeader>("controlBytes"), controlBytes);
-  writeI32(address + offsetof<MessageHeader>("flags"), header.flags);
+  const control = new ControlWriter(header.control, header.controlBytes);
+  if (message) control.addAll(socket, message, (flags & Flag.CMSG_CLOEXEC) !== 0);
+  if (message && !(flags & Flag.PEEK)) message.releaseFiles();
+  const isCut = message !== null && !socket.isStream && message.sizeBytes > into.done;
+  writeI64(address + offsetof<MessageHeader>("controlBytes"), control.writtenBytes);
+  writeI32(
+    address + offsetof<MessageHeader>("flags"),
+    (isCut ? Flag.TRUNC : 0) | (control.isTruncated ? Flag.CTRUNC : 0),
+  );
   return result;
 }
 

@@ -8,7 +8,7 @@ import { Inode } from "../fs/inode";
 import { Follow, find, locate } from "../fs/lookup";
 import { create } from "../fs/names";
 import { Address, ANY_4, ANY_6, Family } from "./address";
-import { isVersion6Only, sharesAddress } from "./options";
+import { isOn, Option, sharesAddress } from "./options";
 import { Socket, SocketType } from "./socket";
 
 const FIRST_FREE_PORT = 32768;
@@ -26,7 +26,7 @@ export function unbind(socket: Socket): void {
 function hears(socket: Socket, address: Address): bool {
   const own = socket.local;
   if (socket.family === Family.UNIX || own.port !== address.port) return false;
-  if (own.name === ANY_6) return !address.isVersion4 || !isVersion6Only(socket);
+  if (own.name === ANY_6) return !address.isVersion4 || !isOn(socket, Option.V6ONLY);
   return own.name === ANY_4 ? address.isVersion4 : own.name === address.name;
 }
 

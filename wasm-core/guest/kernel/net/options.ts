@@ -18,7 +18,7 @@ export const enum Level {
 }
 
 /** Each is its level times 256, plus its name. */
-const enum Option {
+export const enum Option {
   REUSEADDR = 0x102,
   TYPE = 0x103,
   ERROR = 0x104,
@@ -35,6 +35,8 @@ const enum Option {
   PROTOCOL = 0x126,
   DOMAIN = 0x127,
   V6ONLY = 0x291a,
+  RECVHOPLIMIT = 0x2933,
+  RECVTCLASS = 0x2942,
 }
 
 const MAX_NAME: u32 = 80;
@@ -43,16 +45,8 @@ function stored(socket: Socket, option: i32): i64 {
   return socket.options.has(option) ? socket.options.get(option) : 0;
 }
 
-export function isVersion6Only(socket: Socket): bool {
-  return stored(socket, Option.V6ONLY) !== 0;
-}
-
-export function takesUrgentInLine(socket: Socket): bool {
-  return stored(socket, Option.OOBINLINE) !== 0;
-}
-
-export function wantsCredentials(socket: Socket): bool {
-  return socket.family === Family.UNIX && stored(socket, Option.PASSCRED) !== 0;
+export function isOn(socket: Socket, option: Option): bool {
+  return stored(socket, option) !== 0;
 }
 
 /** SO_LINGER is on, with no time. */

@@ -102,7 +102,7 @@ export function guestLinkEnd(id: i32): void {
 export function guestLinkClose(id: i32, isBroken: bool): void {
   const link = links.get(id);
   const peer = link.peer;
-  if (peer && isBroken) peer.error = Errno.CONNRESET;
+  if (peer && isBroken) peer.reset();
   links.delete(id);
   link.release();
 }

@@ -12,6 +12,7 @@ import { Credentials } from "../process/credentials";
 import { writeI32 } from "../user-memory";
 import { WaitQueue } from "../waiting";
 import { Address, Family } from "./address";
+import { Control } from "./control";
 import { interfaceRequest } from "./interfaces";
 import { bindForSending, findSocket, unbind } from "./names";
 import { closesAbruptly } from "./options";
@@ -31,6 +32,7 @@ const MAX_MESSAGES = 1024;
 /** A datagram; or in a stream, a run of bytes that begins with the files that it carries. */
 export class Message {
   files: File[] | null = null;
+  control: Control | null = null;
   sizeBytes: i32 = 0;
   processId: i32 = Call.process.id;
   credentials: Credentials = Call.process.credentials;
@@ -67,6 +69,7 @@ export class Socket extends File {
   owesOutcome: bool = false;
   hasEndOfInput: bool = false;
   hasEndOfOutput: bool = false;
+  wasReset: bool = false;
   /** Reported once, by the next call or by SO_ERROR. */
   error: i32 = Errno.NONE;
   /** The last byte of urgent data that has come and was not yet taken, or -1. */
@@ -122,6 +125,11 @@ export class Socket extends File {
     if (this.isStream) this.bytes.capacity = i32(max<i64>(MIN_BUFFER_BYTES, min<i64>(BUFFER_BYTES, sizeBytes)));
   }
 
+  reset(): void {
+    this.error = Errno.CONNRESET;
+    this.hasEndOfOutput = this.wasReset = true;
+  }
+
   takeError(): i32 {
     const error = this.error;
     this.error = Errno.NONE;
@@ -170,8 +178,8 @@ export class Socket extends File {
     return Errno.NONE;
   }
 
-  /** `files` go with the first byte, and are retained if that is sent. */
-  send(from: Transfer, to: Address | null, files: File[] | null): i32 {
+  /** `control` goes with the first byte, and its files are retained if that is sent. */
+  send(from: Transfer, to: Address | null, control: Control | null): i32 {
     if (this.error) return this.takeError();
     if (this.isDialling) return Errno.AGAIN;
     if (this.hasEndOfOutput) return Errno.PIPE;
@@ -196,7 +204,7 @@ export class Socket extends File {
     }
     const sender =
       this.local.isAny && this.family !== Family.UNIX ? (to ? to : this.remote!).loopback(this.local.port) : this.local;
-    target.accept(from, sender, from.done === 0 ? files : null);
+    target.accept(from, sender, from.done === 0 ? control : null);
     return from.remaining > 0 ? target.holdBack(this) : Errno.NONE;
   }
 
@@ -210,7 +218,8 @@ export class Socket extends File {
     return this.messages.length < MAX_MESSAGES ? this.bytes.room : 0;
   }
 
-  private accept(from: Transfer, sender: Address, files: File[] | null): void {
+  private accept(from: Transfer, sender: Address, control: Control | null): void {
+    const files = control && this.family === Family.UNIX ? control.files : null;
     const moved = this.bytes.fill(from);
     if (from.error && !this.isStream) {
       this.bytes.length -= moved;
@@ -222,6 +231,7 @@ export class Socket extends File {
       messages.push(new Message(sender));
     const message = messages[messages.length - 1];
     message.sizeBytes += moved;
+    message.control = control;
     if (files) message.files = files.map<File>((file: File): File => file.retain());
     this.queue!.wake(Poll.IN);
   }
@@ -290,10 +300,7 @@ export class Socket extends File {
     unbind(this);
     if (peer && this.needsConnection) {
       // Data that nobody read resets the connection.
-      if (this.messages.length > 0 || (this.family !== Family.UNIX && closesAbruptly(this))) {
-        peer.error = Errno.CONNRESET;
-        peer.hasEndOfOutput = true;
-      }
+      if (this.messages.length > 0 || (this.family !== Family.UNIX && closesAbruptly(this))) peer.reset();
       this.shutDown(true, true);
       peer.peer = null;
     }

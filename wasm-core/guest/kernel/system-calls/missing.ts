@@ -14,13 +14,13 @@ export function registerMissing(): void {
   missing(139, "sysfs");
   missing(153, "vhangup modify_ldt pivot_root _sysctl");
   missing(159, "adjtimex");
-  missing(163, "acct settimeofday mount umount2 swapon swapoff reboot");
+  missing(163, "acct");
+  missing(165, "mount umount2 swapon swapoff reboot");
   missing(171, "setdomainname iopl ioperm create_module init_module delete_module get_kernel_syms query_module");
   missing(179, "quotactl nfsservctl getpmsg putpmsg afs_syscall tuxcall security");
   missing(205, "set_thread_area io_setup io_destroy io_getevents io_submit io_cancel get_thread_area lookup_dcookie");
   missing(214, "epoll_ctl_old epoll_wait_old remap_file_pages");
   missing(219, "restart_syscall");
-  missing(227, "clock_settime");
   missing(236, "vserver");
   missing(237, "mbind set_mempolicy get_mempolicy", FALLS_BACK);
   missing(240, "mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr kexec_load");

@@ -55,6 +55,7 @@ const NO_SWAP = "Nothing is ever swapped out, so it only checks its arguments.";
 const USER_ONLY = "Only `user.` attributes, which last as long as the sandbox and do not land.";
 const FLAGS_THAT_TUNE = "RWF_HIPRI, DSYNC and SYNC change nothing, and other flags are refused.";
 const TUNING_FLAGS: u32 = 7;
+const HOSTS_CLOCK = "The clock is the host's, so setting it is refused.";
 const IO_PRIORITY = "Of one process. It is stored and changes nothing.";
 const ONE_POLICY = "Only the default policy exists.";
 const OWN_OWNERS = "Owners last only as long as the sandbox.";
@@ -224,7 +225,8 @@ function registerDescriptors(): void {
 }
 
 function registerSockets(): void {
-  const noUrgentData = "A read does not stop at urgent data. Of control messages, only SCM_RIGHTS and SCM_CREDENTIALS.";
+  const noUrgentData =
+    "A read does not stop at urgent data. Of control messages, only descriptors, credentials, and IPv6's hop limit and traffic class.";
   partial(41, "socket", "Unix, TCP and UDP; and netlink, to list the one interface.", (a, b, c) =>
     sockets.socket(i32(a), i32(b), i32(c)),
   );
@@ -420,6 +422,8 @@ function registerSignalsAndTime(): void {
   full(35, "nanosleep", (a, b) => clocks.nanosleep(ClockId.MONOTONIC, 0, a, b));
   partial(230, "clock_nanosleep", "Not on CPU clocks.", (a, b, c, d) => clocks.nanosleep(i32(a), i32(b), c, d));
   full(96, "gettimeofday", (a, b) => clocks.gettimeofday(a, b));
+  partial(164, "settimeofday", HOSTS_CLOCK, () => Errno.PERM);
+  partial(227, "clock_settime", HOSTS_CLOCK, () => Errno.PERM);
   full(201, "time", (a) => clocks.time(a));
   full(228, "clock_gettime", (a, b) => clocks.clockGettime(i32(a), b));
   full(229, "clock_getres", (a, b) => clocks.clockGetres(i32(a), b));
