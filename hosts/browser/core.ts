@@ -7,18 +7,19 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiles the core once. The module can be posted to a Worker. */
 export function compileCore(): Promise<WebAssembly.Module> {
-  // This file and its bundle both lie two folders below the package's root, and bundlers copy what such a URL names.
-  compiled ??= download(new URL("../../dist/core.wasm", import.meta.url)).catch((cause: unknown) => {
+  compiled ??= downloadCore().then(WebAssembly.compile).catch((cause: unknown) => {
     compiled = undefined;
     throw new BothyError("core-missing", "Bothy could not load core.wasm.", { cause });
   });
   return compiled;
 }
 
-async function download(url: URL): Promise<WebAssembly.Module> {
+export async function downloadCore(): Promise<ArrayBuffer> {
+  // This file and its bundle both lie two folders below the package's root, and bundlers copy what such a URL names.
+  const url = new URL("../../dist/core.wasm", import.meta.url);
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
-  return WebAssembly.compile(await response.arrayBuffer());
+  return response.arrayBuffer();
 }
 
 /** Hashing, strict JSON, diff and merge. */

@@ -1,161 +1,139 @@
-// The chat: one run at a time, the proposals that wait, and the composer.
+// The chat pane: one conversation at a time, or the list of them.
 
 import "./chat.css";
-import { type ReactNode, useEffect, useState } from "react";
+import { ChevronDown, Download, HistoryIcon, MessagesSquare, Pencil, Plus, Shield, Sparkles, SquarePen, Trash2 } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
-import type { Settings } from "../../worker/app/engine.ts";
-import type { ShownProposal } from "../../worker/workspace/review.ts";
-import { useEngine, useEvents } from "../engine.ts";
-import { report } from "../parts/toasts.tsx";
+import { isAssistant } from "../../worker/agent/models/providers.ts";
+import type { Choices } from "../../worker/app/conversations.ts";
+import { engine } from "../engine.ts";
+import { handOver } from "../files/transfers.ts";
+import { showHistory } from "../history/filter.ts";
+import { useAnswer, useStore } from "../hooks.ts";
+import { askText, confirm } from "../parts/dialogs.tsx";
+import { Empty, Loading } from "../parts/empty.tsx";
+import { IconButton } from "../parts/icon-button.tsx";
+import { type Action, MenuButton } from "../parts/menus.tsx";
+import { words } from "../parts/strings.ts";
+import { attempt } from "../parts/toasts.tsx";
+import { showSettings } from "../settings/section.ts";
+import { useSettings } from "../settings/use-settings.ts";
+import { useCommands } from "../shell/commands.ts";
+import { changeView, showPane, view } from "../shell/view.ts";
+import { addModelFor, ChoiceButtons } from "./choices.tsx";
 import { Composer } from "./composer.tsx";
-import { useConversation } from "./conversation.ts";
-import { ConversationBar } from "./conversation-bar.tsx";
-import { Messages } from "./messages.tsx";
-import { ModelDialog } from "./model-dialog.tsx";
-import { Proposal } from "./proposal.tsx";
-import { maySendTo, readAttached } from "./sending.ts";
+import { changesConversations, useConversation } from "./conversation.ts";
+import { outbox, post } from "./outbox.ts";
+import { showConversation } from "./requests.ts";
+import { t } from "./strings.ts";
 
-const WELCOME = {
-  model: {
-    about: "It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.",
-    suggestions: ["Run the tests, and mend what fails"],
-  },
-  assistant: {
-    about:
-      "Until you choose a model, a built-in assistant answers. It is not a language model: it runs commands, finds and replaces.",
-    suggestions: ["Run the tests", 'Replace "Ben" with "Benedict"'],
-  },
-};
+const Thread = lazy(() => import("./thread.tsx"));
+const ConversationList = lazy(() => import("./conversation-list.tsx"));
 
-interface ThreadProps {
-  readonly run: string;
-  readonly isRunning: boolean;
-  readonly hasModel: boolean;
-  readonly proposals: readonly ShownProposal[];
-  readonly onSend: (task?: string) => void;
-}
+/** The assistant knows these in English only. */
+const ASSISTANT_TASKS = ["Run the tests", 'Replace "Ben" with "Benedict"'];
 
-function Thread({ run, isRunning, hasModel, proposals, onSend }: ThreadProps): ReactNode {
-  const conversation = useConversation(run);
-  if (!conversation) return <div className="scroll" />;
-  const last = conversation.journal.at(-1);
-  // A run's own proposal grows while it works, so it is offered once the run has ended.
-  const waiting = proposals.filter((proposal) => !isRunning || proposal.run !== run);
-  if (!last && waiting.length === 0 && !isRunning) {
-    const { about, suggestions } = WELCOME[hasModel ? "model" : "assistant"];
-    return (
-      <div className="scroll empty">
-        <h2>What should the agent do?</h2>
-        <p>{about}</p>
-        {suggestions.map((task) => (
-          <button key={task} type="button" className="button" onClick={() => onSend(task)}>
+function Beginning({ run, choices }: { readonly run: string; readonly choices: Choices }): ReactNode {
+  const hasModel = !isAssistant(choices.model);
+  return (
+    <div className="scroll column">
+      <Empty icon={Sparkles} title={t.whatToDo} about={hasModel ? t.aboutModel : t.aboutAssistant}>
+        {(hasModel ? [t.mendTests, t.explain] : ASSISTANT_TASKS).map((task) => (
+          <button key={task} type="button" className="button" onClick={() => post(run, task)}>
             {task}
           </button>
         ))}
-      </div>
-    );
-  }
-  const isUnfinished =
-    last && !isRunning && (last.type !== "end" || (last.outcome !== "done" && last.outcome !== "asked"));
-  const options = last?.type === "end" && !isRunning ? new Set(last.question?.options) : [];
-  return (
-    <div className="scroll thread">
-      <div role="log" aria-busy={isRunning}>
-        <Messages {...conversation} isRunning={isRunning} />
-        {[...options].map((option) => (
-          <button key={option} type="button" className="button" onClick={() => onSend(option)}>
-            {option}
-          </button>
-        ))}
-        {isUnfinished && (
-          <button type="button" className="button" onClick={() => onSend()}>
-            Continue
+        {!hasModel && (
+          <button type="button" className="button quiet" onClick={() => attempt(() => addModelFor(run, choices))}>
+            <Plus />
+            {t.addModel}
           </button>
         )}
-        {waiting.map((proposal) => (
-          <Proposal key={proposal.id} proposal={proposal} />
-        ))}
-      </div>
+      </Empty>
     </div>
   );
 }
 
-export function Chat({ proposals }: { readonly proposals: readonly ShownProposal[] }): ReactNode {
-  const engine = useEngine();
-  const [runs, setRuns] = useState<readonly RunSummary[]>([]);
-  const [run, setRun] = useState<string>();
-  const [settings, setSettings] = useState<Settings>();
-  const [draft, setDraft] = useState("");
-  const [files, setFiles] = useState<readonly File[]>([]);
-  const [isRunning, setIsRunning] = useState(false);
-  const [isChoosing, setIsChoosing] = useState(false);
+function Conversation({ run }: { readonly run: string }): ReactNode {
+  const conversation = useConversation(run);
+  const settings = useSettings();
+  const choices = useAnswer(() => engine.runs.choices(run), run, ({ type }) => type === "conversations" || type === "settings");
+  const unsent = useStore(outbox).filter((message) => message.run === run);
+  const isReady = conversation && settings && choices;
+  const isEmpty = conversation?.journal.length === 0 && !conversation.live && unsent.length === 0;
+  return (
+    <>
+      {!isReady && <Loading />}
+      {isReady && isEmpty && <Beginning run={run} choices={choices} />}
+      {isReady && !isEmpty && (
+        <Suspense fallback={<Loading />}>
+          <Thread run={run} conversation={conversation} unsent={unsent} settings={settings} />
+        </Suspense>
+      )}
+      <Composer run={run} isWorking={conversation?.live !== undefined}>
+        {isReady && <ChoiceButtons run={run} choices={choices} settings={settings} />}
+      </Composer>
+    </>
+  );
+}
 
-  useEffect(() => {
-    engine.settings.read().then(setSettings, report);
-    engine.runs.list().then((listed) => {
-      setRuns(listed);
-      setRun(listed[0]?.id ?? newRunId());
-    }, report);
-  }, [engine]);
-  useEvents((message) => {
-    const isTask = message.type === "run" && message.event.type === "entry" && message.event.entry.type === "task";
-    if (isTask) engine.runs.list().then(setRuns, report);
-  });
-  if (!run || !settings) return null;
+function actionsOn({ id, title }: RunSummary): Action[] {
+  const remove = async (): Promise<void> => {
+    if (!(await confirm(t.deleteNamed(title), t.deleteAbout, words.delete))) return;
+    await engine.runs.remove(id);
+    showConversation(newRunId());
+  };
+  const question = { title: t.rename, label: t.title, action: words.rename, initial: title };
+  return [
+    { label: t.rename, icon: Pencil, run: () => askText(question, (typed) => engine.runs.rename(id, typed)) },
+    { label: t.changes, icon: HistoryIcon, run: () => showHistory({ run: id }) },
+    { label: t.permissions, icon: Shield, run: () => showSettings("permissions") },
+    { label: t.export, icon: Download, run: async () => handOver(`${id}.md`, await engine.runs.export(id), "text/markdown") },
+    { label: t.delete, icon: Trash2, isDanger: true, run: remove },
+  ];
+}
 
-  const save = async (next: Settings): Promise<void> => {
-    await engine.settings.write(next);
-    setSettings(next);
+export default function Chat(): ReactNode {
+  const { conversation: run } = useStore(view);
+  const runs = useAnswer(() => engine.runs.list(), "", changesConversations);
+  /** The conversation that was showing when the list was opened. */
+  const [listedFrom, setListedFrom] = useState<string>();
+  useEffect(() => void (runs && !run && changeView({ conversation: runs[0]?.id ?? newRunId() })), [runs, run]);
+  const current = runs?.find(({ id }) => id === run);
+  const isListing = run !== undefined && listedFrom === run;
+  const show = (wanted: string): void => {
+    setListedFrom(undefined);
+    showConversation(wanted);
   };
-  const send = async (task?: string): Promise<void> => {
-    if (!isRunning && !maySendTo(settings.model, await engine.runs.journal(run))) return;
-    const attached = task === undefined || isRunning ? [] : files;
-    setDraft((typed) => (typed.trim() === task ? "" : typed));
-    if (attached.length > 0) setFiles([]);
-    setIsRunning(true);
-    try {
-      await engine.runs.send(run, task, await Promise.all(attached.map(readAttached)));
-    } catch (error) {
-      report(error);
-      // The run never began, so the words go back to where they were typed.
-      setDraft((typed) => typed || (task ?? ""));
-      if (attached.length > 0) setFiles(attached);
-    }
-    setIsRunning(false);
+  const list = (): void => {
+    setListedFrom(run);
+    showPane("chat");
   };
+  useCommands(() => [
+    { label: t.newConversation, icon: SquarePen, keys: "Mod+Shift+O", run: () => show(newRunId()) },
+    { label: t.searchConversations, icon: MessagesSquare, keys: "Mod+Alt+O", run: list },
+    ...(current ? actionsOn(current) : []),
+  ]);
+  if (!run) return <Loading />;
 
   return (
     <>
-      {runs.length > 0 && (
-        <ConversationBar
-          runs={runs}
-          run={run}
-          isRunning={isRunning}
-          onChoose={setRun}
-          onChanged={() => engine.runs.list().then(setRuns, report)}
-        />
+      <header className="bar chat-bar">
+        <button type="button" className="link-row" title={t.conversations} aria-expanded={isListing} onClick={() => (isListing ? show(run) : list())}>
+          <span className="grow">{current?.title ?? t.newConversation}</span>
+          <ChevronDown />
+        </button>
+        {current && <MenuButton label={t.conversationActions} actions={() => [actionsOn(current)]} />}
+        <IconButton icon={SquarePen} label={t.newConversation} onClick={() => show(newRunId())} />
+      </header>
+      {isListing && (
+        <Suspense fallback={<Loading />}>
+          <ConversationList current={run} onChoose={show} />
+        </Suspense>
       )}
-      <Thread
-        key={run}
-        run={run}
-        isRunning={isRunning}
-        hasModel={settings.model !== undefined}
-        proposals={proposals}
-        onSend={send}
-      />
-      <Composer
-        draft={draft}
-        files={files}
-        onFiles={setFiles}
-        settings={settings}
-        isRunning={isRunning}
-        onDraft={setDraft}
-        onSend={() => send(draft.trim())}
-        onStop={() => engine.runs.stop(run)}
-        onMode={(mode) => save({ ...settings, mode }).catch(report)}
-        onChooseModel={() => setIsChoosing(true)}
-      />
-      {isChoosing && <ModelDialog settings={settings} onSave={save} onClose={() => setIsChoosing(false)} />}
+      <div className="column" hidden={isListing}>
+        <Conversation key={run} run={run} />
+      </div>
     </>
   );
 }

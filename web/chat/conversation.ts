@@ -1,61 +1,48 @@
-// One run as the chat shows it: its journal, and whatever is arriving that is not yet in it.
+// One conversation as the chat shows it: its journal, and whatever is arriving that is not yet in it.
 
-import { useEffect, useState } from "react";
-import type { Entry, ToolCall } from "../../worker/agent/journal.ts";
-import type { RunsEvent } from "../../worker/agent/runs.ts";
-import { useEngine, useEvents } from "../engine.ts";
-import { report } from "../parts/toasts.tsx";
-
-const MAX_LIVE_OUTPUT_CHARACTERS = 20_000;
-
-export interface Live {
-  readonly text?: string;
-  readonly reasoning?: string;
-  /** The call that is running, and what it has printed. */
-  readonly call?: ToolCall;
-  readonly output?: string;
-  readonly status?: string;
-}
+import { startTransition, useEffect, useState } from "react";
+import type { Entry } from "../../worker/agent/journal.ts";
+import type { EngineEvent } from "../../worker/app/engine.ts";
+import type { Live, RunUpdate } from "../../worker/app/live.ts";
+import { engine, listen } from "../engine.ts";
+import { report, toast } from "../parts/toasts.tsx";
 
 export interface Conversation {
   readonly journal: readonly Entry[];
-  readonly live: Live;
+  /** Absent when it is not working. */
+  readonly live?: Live;
 }
 
-function advance({ journal, live }: Conversation, event: RunsEvent): Conversation {
-  switch (event.type) {
-    case "entry":
-      return { journal: [...journal, event.entry], live: {} };
-    case "text":
-    case "reasoning":
-      return { journal, live: { ...live, status: undefined, [event.type]: (live[event.type] ?? "") + event.text } };
-    case "call":
-      return { journal, live: { call: event.call } };
-    case "output":
-      return {
-        journal,
-        live: { ...live, output: ((live.output ?? "") + event.text).slice(-MAX_LIVE_OUTPUT_CHARACTERS) },
-      };
-    case "retry":
-      return { journal, live: { status: `${event.message} Trying again…` } };
-    case "progress":
-      return { journal, live: { ...live, status: event.message } };
-    default:
-      return { journal, live };
-  }
+export const changesConversations = ({ type }: EngineEvent): boolean => type === "conversations";
+
+/** Undefined when the update does not follow from what is known. */
+function updated({ journal }: Conversation, { from, entries, live }: RunUpdate): Conversation | undefined {
+  if (from === undefined || from > journal.length) return undefined;
+  return { live, journal: from === journal.length && entries.length === 0 ? journal : [...journal.slice(0, from), ...entries] };
 }
 
 /** Undefined while it loads. The caller is keyed by the run, so this never sees another. */
 export function useConversation(run: string): Conversation | undefined {
-  const { runs } = useEngine();
-  const [conversation, setConversation] = useState<Conversation>();
-  useEffect(
-    () => void runs.journal(run).then((journal) => setConversation({ journal, live: {} }), report),
-    [runs, run],
-  );
-  useEvents((message) => {
-    if (message.type === "run" && message.run === run)
-      setConversation((former) => former && advance(former, message.event));
-  });
-  return conversation;
+  const [shown, setShown] = useState<Conversation>();
+  useEffect(() => {
+    let known: Conversation | undefined;
+    let turn = Promise.resolve();
+    const follow = (update?: RunUpdate): void => {
+      turn = turn
+        .then(async () => {
+          known = (known && update && updated(known, update)) ?? (await engine.runs.read(run));
+          // Drawing a long reply may be broken off for whatever the person does meanwhile.
+          if (known.live?.text) startTransition(() => setShown(known));
+          else setShown(known);
+        })
+        .catch(report);
+    };
+    follow();
+    return listen((event) => {
+      if (event.type !== "run" || event.run !== run) return;
+      for (const notice of event.notices ?? []) toast(notice);
+      follow(event);
+    });
+  }, [run]);
+  return shown;
 }

@@ -1,112 +1,190 @@
-// A conversation's tasks, replies and tool calls, in the order that they happened.
+// The person's messages, the model's words, and how a turn ended.
 
-import { Check, CircleAlert, LoaderCircle } from "lucide-react";
-import { lazy, memo, type ReactNode, Suspense } from "react";
-import { argumentsOf, type Entry, type Result, subjectOf, type ToolCall } from "../../worker/agent/journal.ts";
-import type { Conversation } from "./conversation.ts";
+import { ChevronRight, Pencil, RotateCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { End, Task } from "../../worker/agent/journal.ts";
+import type { Settings } from "../../worker/app/settings.ts";
+import { engine } from "../engine.ts";
+import Markdown from "../markdown/markdown.tsx";
+import { CopyButton } from "../parts/copy-button.tsx";
+import { IconButton } from "../parts/icon-button.tsx";
+import { Problem } from "../parts/problem.tsx";
+import { words } from "../parts/strings.ts";
+import { attempt } from "../parts/toasts.tsx";
+import { QuestionCard } from "../review/questions.tsx";
+import { showSettings } from "../settings/section.ts";
+import { PickedFile, SentFile } from "./attachments.tsx";
+import { isSendKey } from "./composer.tsx";
+import { useFold } from "./folds.ts";
+import { t } from "./message-strings.ts";
+import { deliver, discard, type Outgoing } from "./outbox.ts";
 
-const Markdown = lazy(() => import("./markdown.tsx"));
+function focusEnd(field: HTMLTextAreaElement | null): void {
+  field?.focus();
+  field?.setSelectionRange(field.value.length, field.value.length);
+}
 
-const VERBS = new Map(
-  Object.entries({
-    read_file: "Read",
-    write_file: "Write",
-    edit_file: "Edit",
-    list_files: "List",
-    search: "Search",
-    run_command: "Run",
-    ask_person: "Ask",
-    update_plan: "Plan",
-  }),
-);
+function Rewording({ text, onSend, onClose }: { readonly text: string; readonly onSend: (text: string) => Promise<void>; readonly onClose: () => void }): ReactNode {
+  const [typed, setTyped] = useState(text);
+  const send = (): unknown => typed.trim() && attempt(() => onSend(typed.trim()).then(onClose));
+  return (
+    <div className="composer rewording">
+      <textarea
+        ref={focusEnd}
+        aria-label={t.edit}
+        rows={Math.min(10, typed.split("\n").length + 1)}
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+        onKeyDown={(event) => {
+          if (event.key === "Escape") onClose();
+          if (!isSendKey(event)) return;
+          event.preventDefault();
+          send();
+        }}
+      />
+      <div className="row">
+        <small className="muted">{t.resendAbout}</small>
+        <button type="button" className="button quiet" onClick={onClose}>
+          {words.cancel}
+        </button>
+        <button type="button" className="button primary" onClick={send}>
+          {t.resend}
+        </button>
+      </div>
+    </div>
+  );
+}
 
-function Words({ text, reasoning }: { readonly text?: string; readonly reasoning?: string }): ReactNode {
+export function TaskMessage({ run, index, task: { text, attachments = [] } }: { readonly run: string; readonly index: number; readonly task: Task }): ReactNode {
+  const [isEditing, setIsEditing] = useState(false);
+  if (isEditing) return <Rewording text={text} onSend={(typed) => engine.runs.resend(run, index, typed)} onClose={() => setIsEditing(false)} />;
+  return (
+    <div className="own">
+      <div className="attachments" hidden={attachments.length === 0}>
+        {attachments.map((attachment) => (
+          <SentFile key={attachment.name + attachment.digest} attachment={attachment} />
+        ))}
+      </div>
+      <div className="row">
+        <IconButton className="on-hover" icon={Pencil} label={t.edit} onClick={() => setIsEditing(true)} />
+        <p className="bubble verbatim">{text}</p>
+      </div>
+    </div>
+  );
+}
+
+export function Pending({ text, note }: { readonly text: string; readonly note: string }): ReactNode {
+  return (
+    <div className="own">
+      <p className="bubble verbatim">{text}</p>
+      <small className="muted">{note}</small>
+    </div>
+  );
+}
+
+function ModelsButton({ code }: { readonly code?: string }): ReactNode {
+  return (
+    (code === "model-key" || code === "model-refused") && (
+      <button type="button" className="button" onClick={() => showSettings("models")}>
+        {t.openModels}
+      </button>
+    )
+  );
+}
+
+export function Unsent({ message }: { readonly message: Outgoing }): ReactNode {
+  const { text, files, isSending, failure } = message;
   return (
     <>
-      {reasoning && (
-        <details className="reasoning muted">
-          <summary>Reasoning</summary>
-          {reasoning}
-        </details>
-      )}
-      {text && (
-        <div className="prose">
-          <Suspense fallback={text}>
-            <Markdown text={text} />
-          </Suspense>
+      <div className="attachments" hidden={files.length === 0}>
+        {files.map((file) => (
+          <PickedFile key={`${file.name} ${file.size} ${file.lastModified}`} file={file} />
+        ))}
+      </div>
+      <Pending text={text} note={isSending ? t.sending : t.notSent} />
+      {failure !== undefined && <Problem error={failure} />}
+      {!isSending && (
+        <div className="row actions">
+          <button type="button" className="button primary" onClick={() => deliver(message)}>
+            {t.retry}
+          </button>
+          <ModelsButton code={Object(failure).code} />
+          <button type="button" className="button quiet" onClick={() => discard(message)}>
+            {t.discard}
+          </button>
         </div>
       )}
     </>
   );
 }
 
-interface CardProps {
-  readonly call: ToolCall;
-  readonly result?: Result;
-  readonly output?: string;
+interface WordsProps {
+  readonly id: string;
+  readonly text?: string;
+  readonly reasoning?: string;
+  /** Only reasoning has come so far. */
+  readonly isThinking?: boolean;
+  readonly shows: Settings["reasoning"];
 }
 
-const Card = memo(({ call, result, output }: CardProps): ReactNode => {
-  const { old_text: before, new_text: after, command } = argumentsOf(call) ?? {};
-  const finished = result?.isError ? (
-    <CircleAlert className="removed" aria-label="Failed" />
-  ) : (
-    <Check className="added" />
-  );
-  return (
-    <details className="card" open={result ? result.isPlan : Boolean(output)}>
-      <summary className="row">
-        {result ? finished : <LoaderCircle className="spinning muted" />}
-        <span>{VERBS.get(call.name) ?? call.name}</span>
-        <code className="grow muted">{subjectOf(call)}</code>
-      </summary>
-      {typeof command === "string" && <pre className="muted">$ {command}</pre>}
-      {typeof before === "string" && (
-        <pre>
-          <del>{before}</del>
-          <ins>{String(after)}</ins>
-        </pre>
-      )}
-      <pre>{result?.text ?? output}</pre>
-    </details>
-  );
-});
-
-const Message = memo(({ entry }: { readonly entry: Entry }): ReactNode => {
-  if (entry.type === "task")
-    return (
-      <p className="task">
-        {[entry.text, ...(entry.attachments ?? []).map(({ name }) => `Attached: ${name}`)].join("\n")}
-      </p>
-    );
-  if (entry.type === "reply") return <Words text={entry.text} reasoning={entry.reasoning} />;
-  if (entry.type === "summary")
-    return <p className="muted small">From here the model has a summary of what is above.</p>;
-  if (entry.type !== "end" || entry.outcome === "done") return null;
-  if (entry.question) return <Words text={entry.question.text} />;
-  return <p className={entry.outcome === "stopped" ? "muted" : "notice"}>{entry.message ?? "Stopped."}</p>;
-});
-
-export function Messages({ journal, live, isRunning }: Conversation & { readonly isRunning: boolean }): ReactNode {
-  let unanswered: ToolCall[] = [];
-  const shown = journal.map((entry, place) => {
-    if (entry.type === "reply") unanswered = [...entry.calls];
-    const call = entry.type === "result" && unanswered.shift();
-    const key = `entry ${place}`;
-    return call ? <Card key={key} call={call} result={entry} /> : <Message key={key} entry={entry} />;
-  });
-  const isSilent = isRunning && !live.call && !live.text;
+export function Words({ id, text, reasoning, isThinking = false, shows }: WordsProps): ReactNode {
+  const [isOpen, toggle] = useFold(id, shows === "open" || isThinking);
   return (
     <>
-      {shown}
-      <Words text={live.text} reasoning={live.reasoning} />
-      {live.call && <Card call={live.call} output={live.output} />}
-      {(live.status || isSilent) && (
-        <p className="row muted">
-          <LoaderCircle className="spinning" />
-          {live.status ?? "Thinking…"}
-        </p>
+      {reasoning?.trim() && shows !== "hidden" && (
+        <div className="reasoning muted">
+          <button type="button" className="row" aria-expanded={isOpen} onClick={toggle}>
+            {isThinking ? t.thinking : t.reasoning}
+            <ChevronRight className="fold" />
+          </button>
+          {isOpen && <p className="verbatim">{reasoning.trim()}</p>}
+        </div>
       )}
+      {text && <Markdown text={text} />}
+    </>
+  );
+}
+
+export function GoOn({ run, label = t.goOn }: { readonly run: string; readonly label?: string }): ReactNode {
+  return (
+    <button type="button" className="button" onClick={() => attempt(() => engine.runs.send(run))}>
+      {label}
+    </button>
+  );
+}
+
+/** What a turn came to. */
+export interface TurnFacts {
+  /** Its task's place in the journal. */
+  readonly taskIndex: number;
+  readonly model: string;
+  readonly answer: string;
+  readonly tokens: number;
+}
+
+interface EndingProps {
+  readonly run: string;
+  readonly end: End;
+  readonly turn: TurnFacts;
+  /** Nothing has followed it. */
+  readonly isLast: boolean;
+}
+
+export function Ending({ run, end, turn: { taskIndex, model, answer, tokens }, isLast }: EndingProps): ReactNode {
+  const { outcome, question, message, handoff, code } = end;
+  if (question) return isLast ? <QuestionCard run={run} question={question} /> : <p className="verbatim">{question.text}</p>;
+  return (
+    <>
+      {outcome === "failed" && <Problem error={end} />}
+      {outcome === "stopped" && <p className="muted">{t.stopped}</p>}
+      {outcome === "limit" && <Markdown text={[t.limit, message, handoff].filter(Boolean).join("\n\n")} />}
+      <div className="row actions">
+        {isLast && outcome !== "done" && <GoOn run={run} label={outcome === "failed" ? t.retry : t.goOn} />}
+        {isLast && <ModelsButton code={code} />}
+        {answer && <CopyButton text={answer} />}
+        {isLast && outcome !== "failed" && <IconButton icon={RotateCw} label={t.answerAgain} onClick={() => attempt(() => engine.runs.resend(run, taskIndex))} />}
+        <small className="grow muted">{tokens > 0 ? `${model} · ${t.tokens(tokens)}` : model}</small>
+      </div>
     </>
   );
 }

@@ -8,9 +8,9 @@ interface Props extends ComponentProps<"button"> {
   readonly label: string;
 }
 
-export function IconButton({ icon: Icon, label, ...rest }: Props): ReactNode {
+export function IconButton({ icon: Icon, label, className = "", ...rest }: Props): ReactNode {
   return (
-    <button type="button" className="icon-button" aria-label={label} title={label} {...rest}>
+    <button type="button" className={`icon-button ${className}`} aria-label={label} title={label} {...rest}>
       <Icon />
     </button>
   );

@@ -1,42 +1,69 @@
 // Short messages about what an action did, or why it could not.
 
-import { X } from "lucide-react";
+import { CircleAlert, X } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
+import { createStore } from "../store.ts";
+import { explain } from "./failures.ts";
 import { IconButton } from "./icon-button.tsx";
+import { words } from "./strings.ts";
 
-const SHOWN_MS = 7000;
+const SHOWN_MS = 6000;
+const FAILURE_SHOWN_MS = 15_000;
+const MAX_SHOWN = 3;
 
-let messages: readonly string[] = [];
-const changes = new EventTarget();
-
-function set(next: readonly string[]): void {
-  messages = next;
-  changes.dispatchEvent(new Event("change"));
+interface Toast {
+  readonly text: string;
+  readonly detail?: string;
+  readonly isFailure?: boolean;
+  readonly action?: { readonly label: string; readonly run: () => unknown };
 }
 
-function subscribe(listener: () => void): () => void {
-  changes.addEventListener("change", listener);
-  return () => changes.removeEventListener("change", listener);
+const toasts = createStore<readonly Toast[]>([]);
+const dismiss = (gone: Toast): void => toasts.set(toasts.get().filter((other) => other !== gone));
+
+export function toast(text: string, more: Omit<Toast, "text"> = {}): void {
+  const made = { text, ...more };
+  toasts.set([...toasts.get().filter((other) => other.text !== text), made].slice(-MAX_SHOWN));
+  setTimeout(() => dismiss(made), made.isFailure ? FAILURE_SHOWN_MS : SHOWN_MS);
 }
 
-const dismiss = (message: string): void => set(messages.filter((other) => other !== message));
-
-export function toast(message: string): void {
-  if (!messages.includes(message)) set([...messages, message]);
-  setTimeout(() => dismiss(message), SHOWN_MS);
-}
+export const lastFailure = createStore<unknown>(undefined);
 
 export function report(error: unknown): void {
-  toast(error instanceof Error ? error.message : String(error));
+  lastFailure.set(error);
+  const { advice, detail } = explain(error);
+  toast(advice, { detail, isFailure: true });
+}
+
+/** Does what a person asked for, and tells them if it fails. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    report(error);
+  }
 }
 
 export function Toasts(): ReactNode {
+  const act = (shown: Toast): void => {
+    dismiss(shown);
+    attempt(() => shown.action?.run());
+  };
   return (
     <div className="toasts" role="status">
-      {useSyncExternalStore(subscribe, () => messages).map((message) => (
-        <div key={message} className="row">
-          {message}
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(message)} />
+      {useSyncExternalStore(toasts.subscribe, toasts.get).map((shown) => (
+        <div key={shown.text} className="toast">
+          {shown.isFailure && <CircleAlert className="removed" />}
+          <p>
+            {shown.text}
+            {shown.detail && <small>{shown.detail}</small>}
+          </p>
+          {shown.action && (
+            <button type="button" className="button" onClick={() => act(shown)}>
+              {shown.action.label}
+            </button>
+          )}
+          <IconButton icon={X} label={words.dismiss} onClick={() => dismiss(shown)} />
         </div>
       ))}
     </div>

@@ -1,100 +1,83 @@
-// The screen's layout. A wide one shows files, editor, terminal and a side pane; a narrow one shows one at a time.
+// The screen's layout. A wide one shows the sidebar, tabs, terminal and chat together; a narrow one shows one at a time.
 
 import "./shell.css";
-import { FileCode, Folder, HistoryIcon, MessageSquare, SquareTerminal } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
-import type { EnvironmentState } from "../../worker/app/engine.ts";
-import { Chat } from "../chat/chat.tsx";
-import { useAnswer, useEngine, useEvents } from "../engine.ts";
-import { Editors } from "../files/editors.tsx";
-import { FileTree } from "../files/file-tree.tsx";
-import { useTabs } from "../files/tabs.ts";
-import { History } from "../history/history.tsx";
+import { FileText, Folder, Inbox, type LucideIcon, MessageSquare, SquareTerminal } from "lucide-react";
+import { type CSSProperties, lazy, type ReactNode, useEffect } from "react";
+import { engine } from "../engine.ts";
+import { fileCommands } from "../files/actions.ts";
+import { useAnswer, useStore } from "../hooks.ts";
+import { language } from "../language.ts";
+import { Banners } from "../offline/banners.tsx";
+import { Overlays } from "../parts/overlays.tsx";
 import { Toasts } from "../parts/toasts.tsx";
-import { TopBar } from "./top-bar.tsx";
+import { runShortcut, useCommands } from "./commands.ts";
+import { shellCommands } from "./shell-commands.tsx";
+import { Sidebar, Waiting } from "./sidebar.tsx";
+import { Splitter } from "./splitter.tsx";
+import { t } from "./strings.ts";
+import { OnceSeen, TabContents, TabStrip } from "./tabs.tsx";
+import { isNarrow, isShown, openTab, type Pane, showPane, view } from "./view.ts";
 
+const Chat = lazy(() => import("../chat/chat.tsx"));
 const TerminalPane = lazy(() => import("../terminal/terminal-pane.tsx"));
 
-const PANES = {
-  files: ["Files", Folder],
-  editor: ["Editor", FileCode],
-  terminal: ["Terminal", SquareTerminal],
-  chat: ["Chat", MessageSquare],
-  history: ["History", HistoryIcon],
-} as const;
-type Pane = keyof typeof PANES;
+function PaneBar({ waiting }: { readonly waiting: number }): ReactNode {
+  const { pane, active, tabs } = view.get();
+  const current = pane === "editor" && active === "inbox" ? "inbox" : pane;
+  const show = (name: Pane | "inbox"): void => {
+    if (name === "inbox") openTab(name);
+    else if (name === "editor" && active === "inbox") openTab(tabs.findLast((tab) => tab !== "inbox") ?? "welcome");
+    else showPane(name);
+  };
+  const item = (name: Pane | "inbox", Icon: LucideIcon): ReactNode => (
+    <button type="button" aria-current={name === current} onClick={() => show(name)}>
+      <Icon />
+      {t[name]}
+      {name === "inbox" && <Waiting count={waiting} />}
+    </button>
+  );
+  return (
+    <nav className="pane-bar" aria-label={t.panes}>
+      {item("files", Folder)}
+      {item("editor", FileText)}
+      {item("chat", MessageSquare)}
+      {item("terminal", SquareTerminal)}
+      {item("inbox", Inbox)}
+    </nav>
+  );
+}
 
 export function App(): ReactNode {
-  const engine = useEngine();
-  const tabs = useTabs();
-  const [pane, setPane] = useState<Pane>("editor");
-  const [side, setSide] = useState<Pane>("chat");
-  const [historyOf, setHistoryOf] = useState<string>();
-  const [environments, setEnvironments] = useState<EnvironmentState>();
-  const proposals = useAnswer(({ review }) => review.list()) ?? [];
-  useEvents((event) => event.type === "environments" && setEnvironments(event.environments));
-  useEffect(() => void engine.environments.keep(), [engine]);
+  useStore(language);
+  const isWide = !useStore(isNarrow);
+  const { sizes } = useStore(view);
+  const waiting = useAnswer(() => engine.review.count(), "", ({ type }) => type === "changed" || type === "conversations") ?? 0;
+  useCommands(() => [...shellCommands(), ...fileCommands()]);
+  useEffect(() => {
+    addEventListener("keydown", runShortcut);
+    return () => removeEventListener("keydown", runShortcut);
+  }, []);
 
-  const show = (next: Pane): void => {
-    setPane(next);
-    if (next === "chat" || next === "history") setSide(next);
-  };
-  const openFile = (path: string): void => {
-    tabs.open(path);
-    show("editor");
-  };
-  const showHistoryOf = (path: string): void => {
-    setHistoryOf(path);
-    show("history");
-  };
-  const tabFor = (name: Pane, current: Pane): ReactNode => {
-    const [label, Icon] = PANES[name];
-    return (
-      <button key={name} type="button" className="tab" aria-current={name === current} onClick={() => show(name)}>
-        <Icon />
-        {label}
-        {name === "chat" && proposals.length > 0 && <span className="badge">{proposals.length}</span>}
-      </button>
-    );
-  };
-
+  const pane = (name: Pane, children: ReactNode): ReactNode => (
+    <section className={`pane pane-${name}`} aria-label={t[name]} tabIndex={-1} hidden={!isShown(name)}>
+      {children}
+      {isWide && name !== "editor" && <Splitter pane={name} />}
+    </section>
+  );
+  const style = { "--files": `${sizes.files}px`, "--chat": `${sizes.chat}px`, "--terminal": `${sizes.terminal}px` };
   return (
-    <div className="app" data-pane={pane} data-side={side}>
-      <TopBar environments={environments} />
-      {environments?.state === "missing" && (
-        <p className="notice" role="alert">
-          <span>{environments.message}</span>
-          <button type="button" className="button" onClick={() => engine.environments.keep()}>
-            Try again
-          </button>
-        </p>
-      )}
+    <div className="app" style={style as CSSProperties}>
+      <Banners />
       <main>
-        <section className="pane files" aria-label="Files">
-          <FileTree active={tabs.active} onOpen={openFile} />
-        </section>
-        <section className="pane editor" aria-label="Editor">
-          <Editors tabs={tabs} onWhy={showHistoryOf} />
-        </section>
-        <section className="pane terminal" aria-label="Terminal">
-          <Suspense>
-            <TerminalPane />
-          </Suspense>
-        </section>
-        <nav className="side-tabs" aria-label="Side pane">
-          {tabFor("chat", side)}
-          {tabFor("history", side)}
-        </nav>
-        <section className="pane chat" aria-label="Chat">
-          <Chat proposals={proposals} />
-        </section>
-        <section className="pane history" aria-label="History">
-          <History path={historyOf} onShowAll={() => setHistoryOf(undefined)} />
-        </section>
+        {pane("files", <Sidebar waiting={waiting} />)}
+        <div className="middle" hidden={!isShown("editor") && !isShown("terminal")}>
+          {pane("editor", <><TabStrip /><TabContents /></>)}
+          {pane("terminal", <OnceSeen isSeen={isShown("terminal")}><TerminalPane /></OnceSeen>)}
+        </div>
+        {pane("chat", <OnceSeen isSeen={isShown("chat")}><Chat /></OnceSeen>)}
       </main>
-      <nav className="pane-tabs" aria-label="Panes">
-        {(Object.keys(PANES) as Pane[]).map((name) => tabFor(name, pane))}
-      </nav>
+      {!isWide && <PaneBar waiting={waiting} />}
+      <Overlays />
       <Toasts />
     </div>
   );

@@ -1,28 +1,54 @@
-// A person's own reading and editing of files. Each open file has a view, which remembers the version it showed.
+// A person's own reading, editing and arranging of files. Each `reason` goes on the receipt, in the person's language.
 
 import { inStyleOf, isUtf8 } from "../agent/tools/text.ts";
 import { toBytes, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
-import type { Tree } from "../ports/tree.ts";
+import type { ListedEntry } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
-import { joinPath } from "../workspace/paths.ts";
+import { isWithin, resolvePath } from "../workspace/paths.ts";
 import { isBinary } from "../workspace/rebase.ts";
+import type { TrashEntry } from "../workspace/upkeep/trash.ts";
 import type { View } from "../workspace/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { AppEngine } from "./engine.ts";
+import type { WorkspaceView } from "../workspace/workspace-view.ts";
+import { type Walked, walk } from "./walk.ts";
 
-const MAX_EDITED_BYTES = 16 * 2 ** 20;
-const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+export type OpenedFile =
+  /** It has no byte-order mark, and LF in place of CRLF. A save puts those back. */
+  | { readonly kind: "text"; readonly text: string }
+  | { readonly kind: "missing" | "folder" | "too-large" | "not-text" };
 
-async function removals(tree: Tree, path: string): Promise<FileChange[]> {
-  const inside = (await tree.stat(path))?.kind === "folder" ? await tree.list(path) : [];
-  const earlier = await Promise.all(inside.map(({ name }) => removals(tree, joinPath(path, name))));
-  return [...earlier.flat(), { op: "remove", path }];
+export type Saved =
+  | { readonly outcome: "saved" | "merged" | "proposed" }
+  /** Nothing was written. `theirs` is the file as it is now. */
+  | { readonly outcome: "conflict"; readonly theirs: OpenedFile };
+
+export interface AppFiles {
+  /** Folders first, then by name. */
+  list(folder: string): Promise<ListedEntry[]>;
+  open(path: string): Promise<OpenedFile>;
+  /** Undefined when no file is there. */
+  bytes(path: string): Promise<Uint8Array | undefined>;
+  /** `base` is the text that the editing started from, or undefined where there was no file. */
+  save(path: string, text: string, base: string | undefined, reason: string): Promise<Saved>;
+  /** Makes an empty file or folder, and gives its path. */
+  create(typedPath: string, kind: "file" | "folder", reason: string): Promise<string>;
+  /** Renames a file or folder, and gives its new path. It replaces nothing. */
+  move(from: string, typedPath: string, reason: string): Promise<string>;
+  /** To the trash. A folder goes with all that it holds. */
+  remove(path: string, reason: string): Promise<void>;
+  trash(): Promise<TrashEntry[]>;
+  restore(path: string): Promise<void>;
 }
 
-async function landOrThrow(view: View, changes: readonly FileChange[], reason: string): Promise<void> {
+export const MAX_EDITED_BYTES = 16 * 2 ** 20;
+const MAX_SHOWN_BYTES = 256 * 2 ** 20;
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+
+export async function landOrThrow(view: View, changes: readonly FileChange[], reason: string): Promise<void> {
   const landing = await view.land(changes, { reason });
   if (landing.outcome === "refused") throw new BothyError("file-refused", landing.message);
+  if (landing.outcome === "proposed") throw new BothyError("waits-for-review", landing.message);
 }
 
 function forEditing(stored: string): string {
@@ -31,9 +57,32 @@ function forEditing(stored: string): string {
   return /(?<!\r)\n/.test(text) ? text : text.replaceAll("\r\n", "\n");
 }
 
-export function appFiles(workspace: Workspace): AppEngine["files"] {
-  const opened = new Map<number, { view: View; path: string; stored: string }>();
-  let handles = 0;
+async function read(view: WorkspaceView, path: string): Promise<[OpenedFile, stored?: string]> {
+  const entry = await view.stat(path);
+  if (entry?.kind !== "file") return [{ kind: entry ? "folder" : "missing" }];
+  if (entry.sizeBytes > MAX_EDITED_BYTES) return [{ kind: "too-large" }];
+  const bytes = await view.read(path, 0, MAX_EDITED_BYTES);
+  if (isBinary(bytes) || !isUtf8(bytes)) return [{ kind: "not-text" }];
+  const stored = toText(bytes);
+  return [{ kind: "text", text: forEditing(stored) }, stored];
+}
+
+async function freePath(view: View, typed: string): Promise<string> {
+  const path = await resolvePath(view, typed.trim(), false);
+  if (await view.stat(path)) throw new BothyError("path-taken", `${typed} already exists.`);
+  return path;
+}
+
+/** The path itself, and then all that it holds. */
+async function everythingAt(view: View, path: string): Promise<Walked[]> {
+  const kind = (await view.stat(path))?.kind;
+  if (!kind) throw new BothyError("bad-path", `${path} is no longer there.`);
+  return [{ path, kind }, ...(kind === "folder" ? await walk(view, path) : [])];
+}
+
+const removal = ({ path }: Walked): FileChange => ({ op: "remove", path });
+
+export function appFiles(workspace: Workspace): AppFiles {
   return {
     list: async (folder) =>
       (await (await workspace.view()).list(folder)).toSorted(
@@ -41,34 +90,57 @@ export function appFiles(workspace: Workspace): AppEngine["files"] {
       ),
     open: async (typed) => {
       const view = await workspace.view();
+      return (await read(view, await view.resolve(typed)))[0];
+    },
+    bytes: async (typed) => {
+      const view = await workspace.view();
       const path = await view.resolve(typed);
       const entry = await view.stat(path);
-      if (!entry) return { kind: "missing" };
-      if (entry.kind !== "file") return { kind: "other", why: "This is a folder." };
-      if (entry.sizeBytes > MAX_EDITED_BYTES) return { kind: "other", why: "This file is too large to edit here." };
-      const bytes = await view.read(path, 0, MAX_EDITED_BYTES);
-      if (isBinary(bytes) || !isUtf8(bytes)) return { kind: "other", why: "This file is not UTF-8 text." };
-      const stored = toText(bytes);
-      opened.set(++handles, { view, path, stored });
-      return { kind: "text", handle: handles, text: forEditing(stored) };
+      if (entry?.kind !== "file") return undefined;
+      if (entry.sizeBytes > MAX_SHOWN_BYTES) throw new BothyError("too-large", `${typed} is over 256 MiB.`);
+      return view.read(path, 0, entry.sizeBytes);
     },
-    save: async (handle, text) => {
-      const file = opened.get(handle);
-      if (!file) throw new Error("The file is no longer open.");
-      const { view, path, stored } = file;
-      return view.land([{ op: "write", path, content: toBytes(inStyleOf(stored, text)) }], { reason: `Edit ${path}` });
-    },
-    close: async (handle) => void opened.delete(handle),
-    create: async (typed) => {
+    save: async (typed, text, base, reason) => {
       const view = await workspace.view();
       const path = await view.resolve(typed);
-      if (await view.stat(path)) throw new BothyError("bad-path", `${typed} already exists.`);
-      await landOrThrow(view, [{ op: "write", path, content: new Uint8Array() }], `Create ${path}`);
+      const [theirs, stored = ""] = await read(view, path);
+      if (theirs.kind !== (base === undefined ? "missing" : "text")) return { outcome: "conflict", theirs };
+      const isStale = theirs.kind === "text" && theirs.text !== base;
+      const styled = (edited: string): Uint8Array => toBytes(inStyleOf(stored, edited));
+      const change = { op: "write", path, content: styled(text), base: isStale ? styled(base ?? "") : undefined } as const;
+      if (isStale && (await view.preview([change])).files.some(({ conflict }) => conflict)) {
+        return { outcome: "conflict", theirs };
+      }
+      const landing = await view.land([change], { reason });
+      if (landing.outcome === "refused") throw new BothyError("file-refused", landing.message);
+      if (landing.outcome === "proposed") return { outcome: "proposed" };
+      return { outcome: landing.outcome === "committed" && landing.merged.length > 0 ? "merged" : "saved" };
+    },
+    create: async (typed, kind, reason) => {
+      const view = await workspace.view();
+      const path = await freePath(view, typed);
+      const change: FileChange = kind === "file" ? { op: "write", path, content: new Uint8Array() } : { op: kind, path };
+      await landOrThrow(view, [change], reason);
       return path;
     },
-    remove: async (path) => {
+    move: async (from, typed, reason) => {
       const view = await workspace.view();
-      await landOrThrow(view, await removals(view, path), `Delete ${path}`);
+      const to = await freePath(view, typed);
+      if (isWithin(from, to)) throw new BothyError("bad-path", `${from} cannot be moved into itself.`);
+      const all = await everythingAt(view, from);
+      const arrivals = all.map(({ path: old, kind }): FileChange => {
+        const path = to + old.slice(from.length);
+        return kind === "folder" ? { op: "folder", path } : { op: "rename", path, from: old };
+      });
+      const emptied = all.filter(({ kind }) => kind === "folder").toReversed();
+      await landOrThrow(view, [...arrivals, ...emptied.map(removal)], reason);
+      return to;
     },
+    remove: async (path, reason) => {
+      const view = await workspace.view();
+      await landOrThrow(view, (await everythingAt(view, path)).toReversed().map(removal), reason);
+    },
+    trash: () => workspace.upkeep.trash(),
+    restore: async (path) => void (await workspace.upkeep.restore(path)),
   };
 }

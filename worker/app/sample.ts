@@ -70,9 +70,8 @@ Ben,Map,1299
 `,
 };
 
-/** Does nothing to a workspace that has any history. The id makes two tabs that open at once add it once. */
+/** The id makes two tabs that open at once add it once. */
 export async function addSample(workspace: Workspace): Promise<void> {
-  if ((await workspace.log({ limit: 1 })).length > 0) return;
   const changes = Object.entries(SAMPLE).map(
     ([path, text]) => ({ op: "write", path, content: toBytes(text) }) as const,
   );

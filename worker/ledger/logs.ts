@@ -53,6 +53,10 @@ export class Logs {
     return (await this.#records.scan<Entry>({ prefix: KEY.logEntries(name), after })).map(([, entry]) => entry);
   }
 
+  async last<Entry>(name: string): Promise<Entry | undefined> {
+    return (await this.#records.scan<Entry>({ prefix: KEY.logEntries(name), reverse: true, limit: 1 }))[0]?.[1];
+  }
+
   /** The names that start so, in order. */
   async names(prefix = ""): Promise<string[]> {
     const keys = await this.#records.store.keys({ prefix: KEY.logName(prefix) });

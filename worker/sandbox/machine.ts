@@ -74,6 +74,7 @@ class LocalMachine implements Machine {
   readonly #trees: [system: Tree, workspace: Tree];
   readonly #servers: [system: TreeServer, workspace: TreeServer];
   readonly #profile = emptyProfile();
+  #translations = 0;
   readonly #policy: Policy;
   readonly #variables: Command["env"];
   readonly #keeper: Keeper | undefined;
@@ -149,6 +150,10 @@ class LocalMachine implements Machine {
       if (!saved?.includes(folder)) withText(this.#guest, folder, this.#guest.exports.guestKeep);
     }
     return kept;
+  }
+
+  async translations(): Promise<number> {
+    return this.#translations;
   }
 
   async ports(): Promise<number[]> {
@@ -255,8 +260,10 @@ class LocalMachine implements Machine {
         this.#servers[tree].list(this.#guest, path, pathBytes, out),
       treeRead: (tree: TreeId, path: number, pathBytes: number, offset: number, length: number, out: number) =>
         this.#servers[tree].read(this.#guest, path, pathBytes, offset, length, out),
-      installModule: (pointer: number, sizeBytes: number, tableLength: number) =>
-        installModule(this.#guest, pointer, sizeBytes, tableLength),
+      installModule: (pointer: number, sizeBytes: number, tableLength: number) => {
+        installModule(this.#guest, pointer, sizeBytes, tableLength);
+        this.#translations++;
+      },
       profileRow: (table: number, name: number, nameBytes: number, count: number, timeMs: number) =>
         addToProfile(this.#profile, table, text(name, nameBytes), count, timeMs),
       monotonicMs: performance.now.bind(performance),

@@ -133,6 +133,10 @@ class RemoteMachine implements Machine {
     return this.#call(() => this.#remote.keep(folders, wasCutShort));
   }
 
+  translations(): Promise<number> {
+    return this.#call(() => this.#remote.translations());
+  }
+
   ports(): Promise<number[]> {
     return this.#call(() => this.#remote.ports());
   }

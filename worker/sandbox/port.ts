@@ -120,6 +120,8 @@ export interface Machine {
   keep(folders: readonly string[], wasCutShort?: boolean): Promise<Kept>;
   /** What was written outside /workspace, /tmp, /dev and /proc since the last call, with paths relative to `/`. */
   takeSystemChanges(): Promise<FileChange[]>;
+  /** How many modules of Wasm the translator has made and the host has compiled. */
+  translations(): Promise<number>;
   /** The TCP ports that the guest listens on, in order. */
   ports(): Promise<number[]>;
   /** Asks a web server in the guest, and gives its whole answer. It needs no network. */

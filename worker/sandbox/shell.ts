@@ -16,11 +16,13 @@ const UNNAMED = "Changes made in a shell";
 export interface ShellOptions extends Omit<Command, "argv" | "onCheckpoint"> {
   /** Told of every landing, before the next prompt is shown. */
   readonly onLanded?: (result: Landed) => void;
+  /** Told as each command begins, and as it ends. */
+  readonly onRunning?: (isRunning: boolean) => void;
 }
 
 /** The machine's /workspace is the shell's until its job has finished. */
 export async function startShell(machine: Machine, view: View, options: ShellOptions): Promise<Job> {
-  const { onLanded, env, ...command } = options;
+  const { onLanded, onRunning, env, ...command } = options;
   let commandView = await view.startCommand();
   let lastLanding: Promise<unknown> = machine.mount(commandView);
   const land = (reason: string, interrupted?: Exit["interrupted"]): Promise<unknown> => {
@@ -38,7 +40,8 @@ export async function startShell(machine: Machine, view: View, options: ShellOpt
     ...command,
     argv: ["bash", "--norc"],
     env: { ...HOOKS, ...env },
-    onCheckpoint: (text) => land(text.replace(HISTORY_NUMBER, "").trim() || UNNAMED),
+    onCheckpoint: (text) =>
+      land(text.replace(HISTORY_NUMBER, "").trim() || UNNAMED).finally(() => onRunning?.(text.trim() === "")),
   });
   const finished = job.finished.then(async (exit): Promise<Exit> => {
     try {

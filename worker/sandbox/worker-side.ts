@@ -130,6 +130,10 @@ export class WorkerSide {
     return this.#machine.unforward(hostPort);
   }
 
+  translations(): Promise<number> {
+    return this.#machine.translations();
+  }
+
   ports(): Promise<number[]> {
     return this.#machine.ports();
   }

@@ -15,6 +15,7 @@ import { isWithin, joinPath, relativeTo } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { allProposals, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
 import { type Change, changeOf, touchesScope } from "./receipts.ts";
+import { splitHunks } from "./some-hunks.ts";
 import { standpointOf } from "./standpoint.ts";
 import { refusalMessage, Transaction, transact } from "./transaction.ts";
 
@@ -42,6 +43,8 @@ export interface ApproveOptions {
   readonly digest?: string;
   /** Only these files or folders. The rest goes on waiting. */
   readonly paths?: readonly string[];
+  /** Only these hunks of one file, by their places in its diff. It takes the place of `paths`. */
+  readonly hunks?: { readonly path: string; readonly indexes: readonly number[] };
   /** Where there is a conflict, takes the proposal's side. */
   readonly overwrite?: boolean;
   readonly by?: Author;
@@ -104,11 +107,14 @@ export class Review {
         return refuse("moved", "The files have changed since the proposal was made or shown. Look at it again.");
       }
 
-      const paths = options.paths?.map((path) => joinPath(engine.scope, path));
+      const { hunks } = options;
+      const paths = (hunks ? [hunks.path] : options.paths)?.map((path) => joinPath(engine.scope, path));
       const chosen = paths && selection(proposal.edits, paths);
       if (chosen?.size === 0)
         throw new BothyError("no-proposal", `Proposal ${proposal.id} changes none of those paths.`);
-      const wanted = edits.filter(({ path }) => chosen?.has(path) ?? true);
+      const whole = edits.filter(({ path }) => chosen?.has(path) ?? true);
+      const split = hunks && (await splitHunks(transaction, whole.length === 1 ? whole[0] : undefined, hunks.indexes));
+      const wanted = split ? [split.taken] : whole;
       const conflict = wanted.find(
         (edit) => edit.conflict && (!options.overwrite || gitFolderOf(edit.path) !== undefined),
       );
@@ -122,6 +128,7 @@ export class Review {
 
       const landed = new Set(fitted.edits.map(({ path }) => path));
       const waiting = proposal.edits.filter(({ path }) => chosen && !chosen.has(path) && !landed.has(path));
+      if (split?.rest) waiting.push(split.rest);
       const rest = { ...proposal, edits: waiting, shown: undefined };
       let commit: string | undefined;
       if (fitted.edits.length === 0) await transaction.write(proposalRows(rest));

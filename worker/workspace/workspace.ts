@@ -12,6 +12,7 @@ import { type Checkpoint, checkpointOf, type Returned, returnTo } from "./checkp
 import { announce, type Engine, mayWrite, startEngine, type WorkspaceOptions } from "./engine.ts";
 import { type FileState, fileElement, partElement } from "./file-state.ts";
 import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
+import { whyLine } from "./line-history.ts";
 import { retryLocked } from "./lock-retry.ts";
 import { checkPath, joinPath } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
@@ -95,6 +96,11 @@ export class Workspace {
   /** The commits to one file, to one part of it, or to anything in a folder, newest first. */
   why(path: string, part?: string, limit?: number): Promise<Receipt[]> {
     return why(this.#engine, this.#rooted(path), part, limit);
+  }
+
+  /** The commits that wrote one line of a file, counted from 1, newest first. */
+  whyLine(path: string, line: number): Promise<Receipt[]> {
+    return whyLine(this.#engine, this.#rooted(path), line);
   }
 
   /** The receipt of a commit, or those of a run, oldest first. Empty when nothing has landed under that id. */

@@ -1,0 +1,37 @@
+// The workspaces that this browser holds.
+
+import { deleteDB, type IDBPDatabase, openDB } from "idb";
+
+export interface ListedWorkspace {
+  readonly id: string;
+  readonly name: string;
+  /** The person's own folder, when it was opened in place. */
+  readonly folder?: FileSystemDirectoryHandle;
+}
+
+const TABLE = "workspaces";
+let opened: Promise<IDBPDatabase> | undefined;
+
+function database(): Promise<IDBPDatabase> {
+  opened ??= openDB("bothy/workspaces", 1, {
+    upgrade: (fresh) => void fresh.createObjectStore(TABLE, { keyPath: "id" }),
+  });
+  return opened;
+}
+
+/** Names its database, its lock and its channel. */
+export const storageKeyOf = (id: string): string => `bothy/workspace/${id}`;
+
+export const listWorkspaces = async (): Promise<ListedWorkspace[]> => (await database()).getAll(TABLE);
+
+export const findWorkspace = async (id: string): Promise<ListedWorkspace | undefined> => (await database()).get(TABLE, id);
+
+export async function putWorkspace(workspace: ListedWorkspace): Promise<void> {
+  await (await database()).put(TABLE, workspace);
+}
+
+/** Its files and history go. A folder that was opened in place keeps its files. */
+export async function deleteWorkspace(id: string): Promise<void> {
+  await deleteDB(storageKeyOf(id));
+  await (await database()).delete(TABLE, id);
+}

@@ -1,0 +1,42 @@
+import { counted, strings } from "../language.ts";
+
+export const t = strings({
+  reasoning: ["Reasoning", "推理过程"],
+  thinking: ["Thinking…", "正在思考…"],
+  working: ["Working…", "正在处理…"],
+  retrying: ["The model failed. Trying again…", "模型出错，正在重试…"],
+  queued: ["It will be read after this step", "将在当前步骤结束后读取"],
+  sending: ["Sending…", "正在发送…"],
+  notSent: ["Not sent", "未发送"],
+  retry: ["Retry", "重试"],
+  discard: ["Discard", "丢弃"],
+  edit: ["Edit and resend", "编辑并重新发送"],
+  resend: ["Resend", "重新发送"],
+  resendAbout: ["What followed is taken back, with its changes to files.", "此后的消息及其对文件的改动都会被撤回。"],
+  answerAgain: ["Answer again", "重新回答"],
+  goOn: ["Continue", "继续"],
+  stopped: ["Stopped.", "已停止。"],
+  interrupted: ["It was interrupted, and can go on from here.", "运行曾被中断，可以从这里继续。"],
+  limit: ["It has reached a limit.", "已达到限额。"],
+  openModels: ["Open the model settings", "打开模型设置"],
+  summary: ["From here the model has a summary of what is above.", "从这里起，模型只保留上文的摘要。"],
+  tokens: (count: number) => [counted(count, "token"), `${count.toLocaleString("zh-CN")} 个 token`],
+  failed: ["Failed", "失败"],
+  running: ["Running", "运行中"],
+  changed: (paths: string) => [`Changed ${paths}`, `已改动 ${paths}`],
+});
+
+export const verbs = strings({
+  run_command: ["Run", "运行"],
+  read_file: ["Read", "读取"],
+  write_file: ["Write", "写入"],
+  edit_file: ["Edit", "编辑"],
+  list_files: ["List files", "列出文件"],
+  search: ["Search", "搜索"],
+  fetch_url: ["Fetch", "获取"],
+  delegate: ["Delegate", "委派"],
+  update_plan: ["Plan", "计划"],
+  ask_person: ["Ask", "提问"],
+  read_cells: ["Read cells", "读取单元格"],
+  write_cells: ["Write cells", "写入单元格"],
+});

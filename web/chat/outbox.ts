@@ -1,0 +1,45 @@
+// Messages that the engine has not yet taken. Each keeps its id, so sending it again cannot post it twice.
+
+import { engine, workspace } from "../engine.ts";
+import { createStore, recall, remember } from "../store.ts";
+
+export interface Outgoing {
+  readonly id: string;
+  readonly run: string;
+  readonly text: string;
+  /** They do not outlast a reload. */
+  readonly files: readonly File[];
+  readonly isSending?: boolean;
+  readonly failure?: unknown;
+}
+
+const KEY = `outbox/${workspace.id}`;
+
+function kept(): Outgoing[] {
+  try {
+    const rows: unknown[][] = JSON.parse(recall(KEY) ?? "[]");
+    return rows.map(([id, run, text]) => ({ id: String(id), run: String(run), text: String(text), files: [] }));
+  } catch {
+    return [];
+  }
+}
+
+export const outbox = createStore<readonly Outgoing[]>(kept());
+outbox.subscribe(() => remember(KEY, JSON.stringify(outbox.get().map(({ id, run, text }) => [id, run, text]))));
+
+export const discard = ({ id }: Outgoing): void => outbox.set(outbox.get().filter((other) => other.id !== id));
+
+export async function deliver(message: Outgoing): Promise<void> {
+  const { id, run, text, files } = message;
+  const put = (state: Partial<Outgoing>): void => outbox.set([...outbox.get().filter((other) => other.id !== id), { id, run, text, files, ...state }]);
+  put({ isSending: true });
+  try {
+    const attachments = await Promise.all(files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })));
+    await engine.runs.send(run, { id, text, attachments });
+    discard(message);
+  } catch (failure) {
+    put({ failure });
+  }
+}
+
+export const post = (run: string, text: string, files: readonly File[] = []): Promise<void> => deliver({ id: crypto.randomUUID(), run, text, files });

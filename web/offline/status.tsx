@@ -1,0 +1,39 @@
+// Says at a glance whether the workspace would work with no network, and whether the browser has agreed to keep it.
+
+import { CircleCheck, CloudDownload, CloudOff, type LucideIcon, TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Readiness } from "../../worker/app/environments.ts";
+import { workspace } from "../engine.ts";
+import { useEvents, useStore } from "../hooks.ts";
+import { type Section, showSettings } from "../settings/section.ts";
+import { device } from "./device.ts";
+import { t } from "./strings.ts";
+
+function line(Icon: LucideIcon, tone: string, label: string, section: Section, title?: string): ReactNode {
+  return (
+    <button type="button" className="link-row muted small" title={title} onClick={() => showSettings(section)}>
+      <span className={`row ${tone}`}>
+        <Icon />
+      </span>
+      <span className="grow">{label}</span>
+    </button>
+  );
+}
+
+export function OfflineStatus(): ReactNode {
+  const { isAppKept, isOnline, isPersistent } = useStore(device);
+  const [readiness, setReadiness] = useState<Readiness>();
+  useEvents((event) => event.type === "environments" && setReadiness(event.readiness));
+  let status = line(CloudDownload, "", t.preparing, "environments");
+  if (isAppKept === false) status = line(TriangleAlert, "warning", t.notKept, "status");
+  else if (readiness === "lacking") status = line(TriangleAlert, "warning", t.partly, "environments");
+  else if (isAppKept && readiness === "kept") {
+    status = isOnline ? line(CircleCheck, "accent", t.ready, "environments") : line(CloudOff, "", t.offline, "environments");
+  }
+  return (
+    <div className="device-status">
+      {status}
+      {isPersistent === false && !workspace.folder && line(TriangleAlert, "warning", t.notPersistent, "storage", t.notPersistentAbout)}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+// A failure as the app words it. The engine's own sentence is English, and its hint is for the command line.
+
+import type { ErrorCode } from "../../worker/errors.ts";
+import { strings } from "../language.ts";
+
+const advice = strings({
+  "bad-path": ["That name cannot be used.", "无法使用该名称。"],
+  "path-taken": ["That name is taken. Use another.", "该名称已被占用，请换一个。"],
+  "outside-workspace": ["Use a path inside the workspace.", "请使用工作区内的路径。"],
+  "bad-pattern": ["That regular expression cannot be used.", "无法使用该正则表达式。"],
+  "bad-zip": ["The zip could not be read. Unpack it yourself, and import the folder.", "无法读取该 zip。请先自行解压，再导入文件夹。"],
+  "file-refused": ["The change was refused.", "改动被拒绝。"],
+  "folder-lapsed": ["Allow access to the folder again.", "请重新允许访问该文件夹。"],
+  "waits-for-review": ["The change waits for you in the inbox.", "该改动正在收件箱中等你处理。"],
+  "disk-full": ["There is no room, so this was not saved. Nothing was lost: free some space, and try again.", "空间不足，本次未能保存。内容没有丢失：请释放一些空间后重试。"],
+  "store-failed": ["The browser's storage failed. Reload, and try again.", "浏览器存储出错。请重新加载后重试。"],
+  "unknown-outcome": ["Look in the history before trying again.", "重试之前，请先查看历史。"],
+  "too-large": ["That is too large.", "内容过大。"],
+  busy: ["Try again in a moment.", "请稍后重试。"],
+  damaged: ["Some stored data is damaged. The status page can check it.", "部分存储的数据已损坏，可在状态页中检查。"],
+  "newer-format": ["Update Bothy to open this.", "请更新 Bothy 后再打开。"],
+  "not-in-history": ["That is not in the history.", "历史中没有该记录。"],
+  "no-proposal": ["That proposal has already been decided.", "该提案已被处理。"],
+  "not-allowed": ["That is not allowed.", "不允许此操作。"],
+  "secret-file": ["That file is secret.", "该文件是机密文件。"],
+  "environment-missing": ["An environment is missing. See Environments, in the settings.", "缺少所需环境，请查看设置中的“环境”。"],
+  "environment-unreachable": ["Check the connection. An environment works offline once it is downloaded.", "请检查网络。环境下载完成后即可离线使用。"],
+  "environment-damaged": ["Remove the environment, and download it again.", "请移除该环境后重新下载。"],
+  "model-choice": ["Choose a model, or put the request another way.", "请选择一个模型，或换一种说法。"],
+  "model-key": ["The model needs a valid key. Add one under Models, in the settings.", "该模型需要有效的密钥，请在设置的“模型”中添加。"],
+  "model-unreachable": ["The model could not be reached. Check the connection, and that its service allows requests from a browser.", "无法连接模型。请检查网络，并确认该服务允许来自浏览器的请求。"],
+  "model-refused": ["The service refused. Check the model's name, the address and the account.", "服务拒绝了请求。请检查模型名称、地址和账户。"],
+  "model-declined": ["The model declined. Put the task another way, or choose another model.", "模型拒绝了该任务。请换一种说法，或选择其他模型。"],
+  "model-context": ["The conversation is too long for this model. Start a new one, or choose another model.", "对话对该模型来说过长。请新建对话，或选择其他模型。"],
+  "model-failed": ["The model failed. Try again in a while, or choose another.", "模型出错。请稍后重试，或选择其他模型。"],
+  "bad-attachment": ["Attach text, PDF, PNG or JPEG, or import the file into the workspace.", "请附加文本、PDF、PNG 或 JPEG，或将文件导入工作区。"],
+  "run-taken-over": ["This conversation has gone on in another tab.", "该对话已在另一个标签页中继续。"],
+  "other-provider": ["Nothing was sent to the other service.", "没有向另一家服务发送任何内容。"],
+  "service-failed": ["The server in the sandbox did not answer.", "沙箱中的服务器没有响应。"],
+  "no-run": ["That conversation has been deleted.", "该对话已被删除。"],
+  "no-network": ["In a browser, a guest's network needs a hub's relay.", "在浏览器中，沙箱联网需要中枢的中继。"],
+  "sandbox-stopped": ["The sandbox has stopped. Start a new shell.", "沙箱已停止，请启动新的 shell。"],
+  other: ["That did not work.", "操作未能完成。"],
+} satisfies Partial<Record<ErrorCode | "other", readonly [string, string]>>);
+
+export interface Failure {
+  readonly advice: string;
+  readonly detail: string;
+}
+
+export function explain(error: unknown): Failure {
+  const { code, message = String(error) } = Object(error);
+  return { advice: advice[code as keyof typeof advice] ?? advice.other, detail: message };
+}

@@ -1,0 +1,105 @@
+// A diff, file by file: hunks of lines, or cells with old beside new. In a proposal each can be accepted alone.
+
+import { ArrowUpRight, Check, ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Diff, FileDiff } from "../../worker/workspace/preview.ts";
+import type { ApproveOptions } from "../../worker/workspace/review.ts";
+import { IconButton } from "../parts/icon-button.tsx";
+import { openFile } from "../shell/view.ts";
+import { Lines } from "./lines.tsx";
+import { t } from "./strings.ts";
+
+const PAGE_FILES = 30;
+/** A file starts folded once this many lines are showing. */
+const MAX_UNFOLDED_LINES = 400;
+
+export type Accept = (what: Omit<ApproveOptions, "by" | "digest">) => void;
+
+interface FileProps {
+  readonly file: FileDiff;
+  readonly onAccept?: Accept;
+}
+
+function AcceptButton({ label, text = t.accept, onClick }: { readonly label: string; readonly text?: string; readonly onClick: () => void }): ReactNode {
+  return (
+    <button type="button" className="button quiet" aria-label={label} onClick={onClick}>
+      <Check />
+      {text}
+    </button>
+  );
+}
+
+function Hunks({ file: { path, hunks, change, conflict, omittedLines }, onAccept }: FileProps): ReactNode {
+  const isDivisible = onAccept && change === "changed" && !conflict && hunks.length > 1;
+  return (
+    <>
+      {hunks.map(({ header, lines, oldLine, newLine }, index) => (
+        <div key={header}>
+          {(isDivisible || index > 0) && (
+            <div className="hunk-bar">
+              <span className="grow">{t.fromLine(oldLine)}</span>
+              {isDivisible && <AcceptButton label={t.acceptHunk(oldLine)} onClick={() => onAccept({ hunks: { path, indexes: [index] } })} />}
+            </div>
+          )}
+          <Lines lines={lines} oldLine={oldLine} newLine={newLine} />
+        </div>
+      ))}
+      {omittedLines > 0 && <p className="hunk-bar">{t.omittedLines(omittedLines)}</p>}
+    </>
+  );
+}
+
+function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen: boolean }): ReactNode {
+  const { path, from, change, addedLines, removedLines, notes, conflict } = file;
+  const [isOpen, setIsOpen] = useState(startsOpen);
+  return (
+    <div className="diff">
+      <div className="diff-bar">
+        <button type="button" className="row grow" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
+          <ChevronRight className="muted" />
+          <span className="diff-path">{from ? `${from} → ${path}` : path}</span>
+          {change !== "changed" && <span className={`tag ${change}`}>{t[change]}</span>}
+          {file.merged && <span className="tag">{t.merged}</span>}
+          {addedLines > 0 && <small className="added">+{addedLines}</small>}
+          {removedLines > 0 && <small className="removed">−{removedLines}</small>}
+        </button>
+        {onAccept && (
+          <AcceptButton
+            label={conflict ? t.overwriteNamed(path) : t.acceptNamed(path)}
+            text={conflict ? t.overwrite : t.accept}
+            onClick={() => onAccept({ paths: [path], overwrite: conflict !== undefined })}
+          />
+        )}
+        {file.kind === "file" && change !== "removed" && !(onAccept && change !== "changed") && (
+          <IconButton icon={ArrowUpRight} label={t.openFile(path)} onClick={() => openFile(path, { line: file.hunks[0]?.newLine })} />
+        )}
+      </div>
+      {(conflict || file.protected) && <p className="notice flush small">{conflict ?? t.protected}</p>}
+      {notes.length > 0 && <p className="hunk-bar">{notes.join(" · ")}</p>}
+      {isOpen && <Hunks file={file} onAccept={onAccept} />}
+    </div>
+  );
+}
+
+export function DiffView({ diff: { files, groups }, onAccept }: { readonly diff: Diff; readonly onAccept?: Accept }): ReactNode {
+  const [limit, setLimit] = useState(PAGE_FILES);
+  let lines = 0;
+  return (
+    <div className="diffs">
+      {files.slice(0, limit).map((file) => {
+        for (const hunk of file.hunks) lines += hunk.lines.length;
+        return <File key={file.path} file={file} onAccept={onAccept} startsOpen={lines <= MAX_UNFOLDED_LINES} />;
+      })}
+      {files.length > limit && (
+        <button type="button" className="button" onClick={() => setLimit(limit + 10 * PAGE_FILES)}>
+          {t.showFiles(files.length - limit)}
+        </button>
+      )}
+      {groups.map(({ folder, count }) => (
+        <p key={folder} className="diff hunk-bar">
+          {t.grouped(count, folder)}
+        </p>
+      ))}
+    </div>
+  );
+}

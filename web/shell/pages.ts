@@ -1,0 +1,22 @@
+// The tabs that are no files. All but the first load when they are opened.
+
+import { AppWindow, HistoryIcon, House, Inbox, type LucideIcon, Search, Settings, Trash2 } from "lucide-react";
+import { type ComponentType, lazy } from "react";
+import type { PageName } from "./view.ts";
+import { Welcome } from "./welcome.tsx";
+
+interface Page {
+  readonly icon: LucideIcon;
+  readonly keys?: string;
+  readonly Screen: ComponentType<{ readonly isActive: boolean }>;
+}
+
+export const PAGES: Readonly<Record<PageName, Page>> = {
+  welcome: { icon: House, Screen: Welcome },
+  inbox: { icon: Inbox, keys: "Mod+Shift+Y", Screen: lazy(() => import("../review/inbox.tsx")) },
+  history: { icon: HistoryIcon, keys: "Mod+Shift+H", Screen: lazy(() => import("../history/timeline.tsx")) },
+  search: { icon: Search, keys: "Mod+Shift+F", Screen: lazy(() => import("../files/search.tsx")) },
+  trash: { icon: Trash2, Screen: lazy(() => import("../files/trash.tsx")) },
+  settings: { icon: Settings, keys: "Mod+,", Screen: lazy(() => import("../settings/settings.tsx")) },
+  preview: { icon: AppWindow, Screen: lazy(() => import("../preview/preview.tsx")) },
+};

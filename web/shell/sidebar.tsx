@@ -1,0 +1,54 @@
+// The sidebar: the workspace, the pages, the file tree, and how safely it is all kept.
+
+import { Command } from "lucide-react";
+import type { ReactNode } from "react";
+import { FileTree } from "../files/file-tree.tsx";
+import { OfflineStatus } from "../offline/status.tsx";
+import { IconButton } from "../parts/icon-button.tsx";
+import { Switcher } from "../workspaces/switcher.tsx";
+import { PAGES } from "./pages.ts";
+import { goTo, openPalette } from "./shell-commands.tsx";
+import { t } from "./strings.ts";
+import { type PageName, view } from "./view.ts";
+
+export function Waiting({ count }: { readonly count: number }): ReactNode {
+  return (
+    count > 0 && (
+      <span className="badge" role="img" aria-label={t.waiting(count)}>
+        {count}
+      </span>
+    )
+  );
+}
+
+export function Sidebar({ waiting }: { readonly waiting: number }): ReactNode {
+  const link = (page: PageName): ReactNode => {
+    const Icon = PAGES[page].icon;
+    return (
+      <button type="button" className="link-row" aria-current={view.get().active === page} onClick={() => goTo(page)}>
+        <Icon />
+        <span className="grow">{t[page]}</span>
+        {page === "inbox" && <Waiting count={waiting} />}
+      </button>
+    );
+  };
+  return (
+    <>
+      <header className="row">
+        <Switcher />
+        <IconButton icon={Command} label={t.palette} onClick={() => openPalette()} />
+      </header>
+      <nav aria-label={t.pages}>
+        {link("search")}
+        {link("inbox")}
+        {link("history")}
+      </nav>
+      <FileTree />
+      <footer>
+        {link("trash")}
+        {link("settings")}
+        <OfflineStatus />
+      </footer>
+    </>
+  );
+}

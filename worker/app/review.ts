@@ -1,0 +1,34 @@
+// The proposals that wait for the person.
+
+import type { Approval, ApproveOptions, ProposalSummary, ShownProposal } from "../workspace/review.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { AppConversations } from "./conversations.ts";
+
+export interface AppReview {
+  /** Oldest first. A run's own proposal grows while it works, so it is offered once the run has ended. */
+  list(run?: string): Promise<ShownProposal[]>;
+  /** Of those, and of the questions that wait. */
+  count(): Promise<number>;
+  approve(id: string, options: Omit<ApproveOptions, "by">): Promise<Approval>;
+  reject(id: string): Promise<void>;
+}
+
+export function appReview({ review }: Workspace, runs: AppConversations): AppReview {
+  const offered = async (): Promise<ProposalSummary[]> => {
+    const [proposals, working] = await Promise.all([review.list(), runs.working()]);
+    return proposals.filter(({ run = "", why }) => why !== "review" || !working.includes(run));
+  };
+  const unlessDecided = (error: { code?: string }): never[] => {
+    if (error.code === "no-proposal") return [];
+    throw error;
+  };
+  return {
+    list: async (run) => {
+      const wanted = (await offered()).filter((proposal) => run === undefined || proposal.run === run);
+      return (await Promise.all(wanted.map(({ id }) => review.show(id).catch(unlessDecided)))).flat();
+    },
+    count: async () => (await offered()).length + (await runs.questions()).length,
+    approve: (id, options) => review.approve(id, { ...options, by: undefined }),
+    reject: (id) => review.reject(id),
+  };
+}

@@ -1,0 +1,146 @@
+// Finds files by their names, and lines by their text. It passes over Git's metadata and dependency folders.
+
+import { ON_THIS_THREAD, type Scanners } from "../agent/search/scanners.ts";
+import { BothyError } from "../errors.ts";
+import { cacheFolderOf, gitFolderOf } from "../workspace/path-kinds.ts";
+import { nameOf } from "../workspace/paths.ts";
+import { isBinary } from "../workspace/rebase.ts";
+import type { AppHost } from "./host.ts";
+import { MAX_EDITED_BYTES } from "./files.ts";
+import { walk } from "./walk.ts";
+
+export interface Query {
+  readonly text: string;
+  readonly matchesCase?: boolean;
+  readonly isPattern?: boolean;
+}
+
+export interface Match {
+  readonly path: string;
+  /** From 1. */
+  readonly line: number;
+  readonly before: string;
+  readonly found: string;
+  readonly after: string;
+}
+
+export interface AppSearch {
+  /** The files whose paths hold these letters in order, best first. */
+  paths(letters: string, limit: number): Promise<string[]>;
+  /** A search ends early, as `isCut`, when it has found its fill or another has begun. */
+  lines(query: Query): Promise<{ matches: Match[]; isCut: boolean }>;
+}
+
+const MAX_MATCHES = 1000;
+const MARGIN_CHARACTERS = 60;
+const FILES_AT_ONCE = 256;
+const MAX_PATTERN_MS = 10_000;
+/** A real folder changes with no notice. */
+const LISTING_LIFE_MS = 30_000;
+
+function holdsInOrder(text: string, letters: string): boolean {
+  let at = 0;
+  for (const letter of letters) {
+    at = text.indexOf(letter, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}
+
+/** Lower is better, and -1 is no match. */
+function rankOf(path: string, letters: string): number {
+  if (!holdsInOrder(path, letters)) return -1;
+  const name = nameOf(path);
+  return [name.startsWith(letters), name.includes(letters), path.includes(letters), holdsInOrder(name, letters), true].indexOf(true);
+}
+
+function compile({ text, matchesCase, isPattern }: Query): RegExp {
+  try {
+    return new RegExp(isPattern ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), matchesCase ? "m" : "mi");
+  } catch (cause) {
+    throw new BothyError("bad-pattern", `${(cause as Error).message}.`, { cause });
+  }
+}
+
+function* matchesIn(path: string, text: string, expression: RegExp): Generator<Match> {
+  if (!expression.test(text)) return;
+  for (const [index, line] of text.split(/\r?\n/).entries()) {
+    const match = expression.exec(line);
+    if (!match) continue;
+    const end = match.index + match[0].length;
+    yield {
+      path,
+      line: index + 1,
+      before: line.slice(Math.max(0, match.index - MARGIN_CHARACTERS), match.index).trimStart(),
+      found: match[0].slice(0, 4 * MARGIN_CHARACTERS),
+      after: line.slice(end, end + 2 * MARGIN_CHARACTERS),
+    };
+  }
+}
+
+/** A pattern can backtrack for ever, so it is first tried on a thread that can be ended. */
+async function tryPattern(scanners: Scanners, expression: RegExp, given: ReadonlyMap<string, Uint8Array>): Promise<void> {
+  const scanner = scanners.open();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const tooSlow = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, MAX_PATTERN_MS, new BothyError("bad-pattern", "It is too slow. Avoid repeats within repeats, such as (a+)+."));
+  });
+  try {
+    await Promise.race([scanner.scan({ expression, isFilesOnly: false, maxMatches: MAX_MATCHES + 1, paths: [...given.keys()], given }), tooSlow]);
+  } finally {
+    clearTimeout(timer);
+    scanner.close();
+  }
+}
+
+export function appSearch({ workspace, scanners = ON_THIS_THREAD }: AppHost): AppSearch {
+  let listing: { readonly paths: Promise<string[]>; readonly timeMs: number } | undefined;
+  let searches = 0;
+  workspace.onChange(({ paths }) => {
+    if (paths.length > 0) listing = undefined;
+  });
+  const list = async (): Promise<string[]> =>
+    (await walk(await workspace.view(), "", (path) => (gitFolderOf(path) ?? cacheFolderOf(path)) === undefined))
+      .filter(({ kind }) => kind === "file")
+      .map(({ path }) => path);
+  const allPaths = (): Promise<string[]> => {
+    if (!listing || Date.now() - listing.timeMs > LISTING_LIFE_MS) listing = { paths: list(), timeMs: Date.now() };
+    return listing.paths;
+  };
+
+  return {
+    paths: async (typed, limit) => {
+      const letters = typed.toLowerCase().replace(/\s/g, "");
+      return (await allPaths())
+        .map((path) => ({ path, rank: rankOf(path.toLowerCase(), letters) }))
+        .filter(({ rank }) => rank >= 0)
+        .sort((a, b) => a.rank - b.rank || (letters ? a.path.length - b.path.length : 0))
+        .slice(0, limit)
+        .map(({ path }) => path);
+    },
+    lines: async (query) => {
+      const turn = ++searches;
+      const expression = compile(query);
+      const { peek } = await workspace.view();
+      const paths = (await allPaths()).toSorted();
+      const read = async (path: string): Promise<[string, Uint8Array]> => {
+        // It may have been removed since the listing.
+        const bytes = await Promise.resolve(peek.read(path, 0, MAX_EDITED_BYTES)).catch(() => undefined);
+        return [path, !bytes || isBinary(bytes) ? new Uint8Array() : bytes];
+      };
+      const matches: Match[] = [];
+      for (let start = 0; start < paths.length; start += FILES_AT_ONCE) {
+        if (turn !== searches) return { matches, isCut: true };
+        const batch = new Map(await Promise.all(paths.slice(start, start + FILES_AT_ONCE).map(read)));
+        if (query.isPattern) await tryPattern(scanners, expression, batch);
+        for (const [path, bytes] of batch) {
+          for (const match of bytes.length > 0 ? matchesIn(path, new TextDecoder().decode(bytes), expression) : []) {
+            if (matches.length === MAX_MATCHES) return { matches, isCut: true };
+            matches.push(match);
+          }
+        }
+      }
+      return { matches, isCut: false };
+    },
+  };
+}
