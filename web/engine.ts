@@ -18,7 +18,8 @@ export function listen(listener: EngineListener): () => void {
   return () => void listeners.delete(listener);
 }
 
-export const tellScreens: EngineListener = async (event) => void (await Promise.all([...listeners].map((hear) => hear(event))));
+export const tellScreens: EngineListener = async (event) =>
+  void (await Promise.all([...listeners].map((hear) => hear(event))));
 
 /** The Worker loads while `chosen` is being settled. */
 export async function connect(chosen: Promise<ListedWorkspace>): Promise<void> {

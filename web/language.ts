@@ -13,7 +13,9 @@ type Wording = readonly [english: string, chinese: string];
 type Table = Record<string, Wording | ((...values: never[]) => Wording)>;
 
 export type Strings<T extends Table> = {
-  readonly [Key in keyof T]: T[Key] extends (...values: infer Values) => Wording ? (...values: Values) => string : string;
+  readonly [Key in keyof T]: T[Key] extends (...values: infer Values) => Wording
+    ? (...values: Values) => string
+    : string;
 };
 
 const pick = (wording: Wording): string => wording[LANGUAGES.indexOf(language.get())] as string;

@@ -6,7 +6,8 @@ import { VitePWA } from "vite-plugin-pwa";
 const woff2Only = {
   name: "woff2-only",
   enforce: "pre" as const,
-  transform: (css: string, id: string): string | undefined => (id.endsWith("katex.min.css") ? css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, "") : undefined),
+  transform: (css: string, id: string): string | undefined =>
+    id.endsWith("katex.min.css") ? css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, "") : undefined,
 };
 
 export default defineConfig({

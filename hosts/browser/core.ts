@@ -7,10 +7,12 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiles the core once. The module can be posted to a Worker. */
 export function compileCore(): Promise<WebAssembly.Module> {
-  compiled ??= downloadCore().then(WebAssembly.compile).catch((cause: unknown) => {
-    compiled = undefined;
-    throw new BothyError("core-missing", "Bothy could not load core.wasm.", { cause });
-  });
+  compiled ??= downloadCore()
+    .then(WebAssembly.compile)
+    .catch((cause: unknown) => {
+      compiled = undefined;
+      throw new BothyError("core-missing", "Bothy could not load core.wasm.", { cause });
+    });
   return compiled;
 }
 

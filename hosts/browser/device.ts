@@ -11,12 +11,22 @@ import { storageKeyOf } from "./workspace-list.ts";
 export function browserDevice(workspace: string, folder?: FileSystemDirectoryHandle): Device {
   return {
     core: async () => ({ version, bytes: new Uint8Array(await downloadCore()) }),
-    places: async () => ({ origin: location.origin, store: `IndexedDB: ${storageKeyOf(workspace)}`, folder: folder?.name }),
+    places: async () => ({
+      origin: location.origin,
+      store: `IndexedDB: ${storageKeyOf(workspace)}`,
+      folder: folder?.name,
+    }),
     usage: async () => {
       const { usage, quota } = (await navigator.storage?.estimate?.()) ?? {};
       return { usedBytes: usage, quotaBytes: quota };
     },
     openScratch: async () =>
-      Workspace.open({ core: await compileCore(), store: new MemoryStore(), lock: webLock(crypto.randomUUID()), clock: { nowMs: Date.now }, person: "You" }),
+      Workspace.open({
+        core: await compileCore(),
+        store: new MemoryStore(),
+        lock: webLock(crypto.randomUUID()),
+        clock: { nowMs: Date.now },
+        person: "You",
+      }),
   };
 }

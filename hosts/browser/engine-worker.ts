@@ -15,7 +15,11 @@ import { openPreferences } from "./preferences.ts";
 import type { ListedWorkspace } from "./workspace-list.ts";
 
 /** `environments` is an absolute URL. */
-export type OpenEngine = (workspace: ListedWorkspace, environments: string, listener: EngineListener) => Promise<AppEngine>;
+export type OpenEngine = (
+  workspace: ListedWorkspace,
+  environments: string,
+  listener: EngineListener,
+) => Promise<AppEngine>;
 
 const openEngine: OpenEngine = async ({ id, folder }, environments, listener) => {
   const [workspace, preferences] = await Promise.all([openWorkspace(id, { folder }), openPreferences()]);
@@ -28,7 +32,9 @@ const openEngine: OpenEngine = async ({ id, folder }, environments, listener) =>
     workspace,
     peers: tabsOf(id),
     environments: offlineEnvironments(environments),
-    sandboxes: { open: async (options) => (await import("./sandboxes.ts")).browserSandboxes.open({ ...options, environments }) },
+    sandboxes: {
+      open: async (options) => (await import("./sandboxes.ts")).browserSandboxes.open({ ...options, environments }),
+    },
     device: onDemand(async () => (await import("./device.ts")).browserDevice(id, folder)),
   };
   return proxy(localEngine(host, (event) => listener(event)));

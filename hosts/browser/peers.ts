@@ -23,6 +23,7 @@ export function tabsOf(workspace: string): Peers {
         });
       }),
     whenFree: async (name) => await navigator.locks.request(lockOf(name), () => {}),
-    isAnyClaimed: async () => (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith(CLAIMS)) ?? false,
+    isAnyClaimed: async () =>
+      (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith(CLAIMS)) ?? false,
   };
 }

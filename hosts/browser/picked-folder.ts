@@ -20,7 +20,8 @@ async function guard<T>(path: string, work: () => Promise<T>): Promise<T> {
   } catch (cause) {
     const { name, message } = cause as DOMException;
     if (cause instanceof BothyError) throw cause;
-    if (name === "NotAllowedError") throw new BothyError("folder-lapsed", "Access to the folder has lapsed.", { cause });
+    if (name === "NotAllowedError")
+      throw new BothyError("folder-lapsed", "Access to the folder has lapsed.", { cause });
     if (name === "QuotaExceededError") throw new BothyError("disk-full", "The disk is full.", { cause });
     throw new BothyError("file-refused", `The browser refused ${path || "the folder"}: ${message}`, { cause });
   }

@@ -24,7 +24,8 @@ export const storageKeyOf = (id: string): string => `bothy/workspace/${id}`;
 
 export const listWorkspaces = async (): Promise<ListedWorkspace[]> => (await database()).getAll(TABLE);
 
-export const findWorkspace = async (id: string): Promise<ListedWorkspace | undefined> => (await database()).get(TABLE, id);
+export const findWorkspace = async (id: string): Promise<ListedWorkspace | undefined> =>
+  (await database()).get(TABLE, id);
 
 export async function putWorkspace(workspace: ListedWorkspace): Promise<void> {
   await (await database()).put(TABLE, workspace);

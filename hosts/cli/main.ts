@@ -36,6 +36,13 @@ program
   .option("--with <env>", "offer another environment besides python", gather)
   .option("--no-open", "only print the address")
   .action(lazily(async () => (await import("./commands/app.ts")).app));
+program
+  .command("site")
+  .description("write the app and its environments as a static site")
+  .argument("<dir>")
+  .option("--with <env>", "offer another environment besides python", gather)
+  .option("--json", "print JSON")
+  .action(lazily(async () => (await import("./commands/site.ts")).site));
 
 addAgentCommands(program, sandboxCommand);
 

@@ -11,7 +11,7 @@ import { listShelf, type Shelf } from "../../worker/environments/shelf.ts";
 
 export const LOOPBACK = "127.0.0.1";
 // This file and its bundle both lie two folders below the package's root.
-const APP_FOLDER = fileURLToPath(new URL("../../dist/web", import.meta.url));
+export const APP_FOLDER = fileURLToPath(new URL("../../dist/web", import.meta.url));
 const ENVIRONMENT_FILE = /^(manifests\/[a-z0-9][a-z0-9+.-]*\.json|chunks\/[0-9a-f]{2}\/[0-9a-f]{64})$/;
 
 /** `problem` tells the app why an environment that it needs is not there. */

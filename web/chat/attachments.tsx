@@ -37,10 +37,22 @@ function Chip({ name, sizeBytes, isImage, url, onRemove }: Props): ReactNode {
 
 export function PickedFile({ file, onRemove }: { readonly file: File; readonly onRemove?: () => void }): ReactNode {
   const isImage = /^image\/(png|jpeg|gif|webp)$/.test(file.type);
-  return <Chip name={file.name} sizeBytes={file.size} isImage={isImage} url={useDataUrl(isImage ? file : undefined, file.type)} onRemove={onRemove} />;
+  return (
+    <Chip
+      name={file.name}
+      sizeBytes={file.size}
+      isImage={isImage}
+      url={useDataUrl(isImage ? file : undefined, file.type)}
+      onRemove={onRemove}
+    />
+  );
 }
 
-export function SentFile({ attachment: { name, digest, mediaType, sizeBytes } }: { readonly attachment: Attachment }): ReactNode {
+export function SentFile({
+  attachment: { name, digest, mediaType, sizeBytes },
+}: {
+  readonly attachment: Attachment;
+}): ReactNode {
   const isImage = mediaType !== "text/plain";
   const bytes = useAnswer(async () => (isImage ? engine.runs.attachment(digest) : undefined), digest, never);
   return <Chip name={name} sizeBytes={sizeBytes} isImage={isImage} url={useDataUrl(bytes, mediaType)} />;

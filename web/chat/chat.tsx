@@ -1,7 +1,18 @@
 // The chat pane: one conversation at a time, or the list of them.
 
 import "./chat.css";
-import { ChevronDown, Download, HistoryIcon, MessagesSquare, Pencil, Plus, Shield, Sparkles, SquarePen, Trash2 } from "lucide-react";
+import {
+  ChevronDown,
+  Download,
+  HistoryIcon,
+  MessagesSquare,
+  Pencil,
+  Plus,
+  Shield,
+  Sparkles,
+  SquarePen,
+  Trash2,
+} from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
 import { isAssistant } from "../../worker/agent/models/providers.ts";
@@ -57,7 +68,11 @@ function Beginning({ run, choices }: { readonly run: string; readonly choices: C
 function Conversation({ run }: { readonly run: string }): ReactNode {
   const conversation = useConversation(run);
   const settings = useSettings();
-  const choices = useAnswer(() => engine.runs.choices(run), run, ({ type }) => type === "conversations" || type === "settings");
+  const choices = useAnswer(
+    () => engine.runs.choices(run),
+    run,
+    ({ type }) => type === "conversations" || type === "settings",
+  );
   const unsent = useStore(outbox).filter((message) => message.run === run);
   const isReady = conversation && settings && choices;
   const isEmpty = conversation?.journal.length === 0 && !conversation.live && unsent.length === 0;
@@ -88,7 +103,11 @@ function actionsOn({ id, title }: RunSummary): Action[] {
     { label: t.rename, icon: Pencil, run: () => askText(question, (typed) => engine.runs.rename(id, typed)) },
     { label: t.changes, icon: HistoryIcon, run: () => showHistory({ run: id }) },
     { label: t.permissions, icon: Shield, run: () => showSettings("permissions") },
-    { label: t.export, icon: Download, run: async () => handOver(`${id}.md`, await engine.runs.export(id), "text/markdown") },
+    {
+      label: t.export,
+      icon: Download,
+      run: async () => handOver(`${id}.md`, await engine.runs.export(id), "text/markdown"),
+    },
     { label: t.delete, icon: Trash2, isDanger: true, run: remove },
   ];
 }
@@ -119,7 +138,13 @@ export default function Chat(): ReactNode {
   return (
     <>
       <header className="bar chat-bar">
-        <button type="button" className="link-row" title={t.conversations} aria-expanded={isListing} onClick={() => (isListing ? show(run) : list())}>
+        <button
+          type="button"
+          className="link-row"
+          title={t.conversations}
+          aria-expanded={isListing}
+          onClick={() => (isListing ? show(run) : list())}
+        >
           <span className="grow">{current?.title ?? t.newConversation}</span>
           <ChevronDown />
         </button>

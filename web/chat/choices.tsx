@@ -14,7 +14,8 @@ import { t } from "./strings.ts";
 
 const MODES = { review: ListChecks, automatic: Zap, "read-only": Eye } as const;
 
-const isSame = (a: ModelChoice, b: ModelChoice): boolean => a.model === b.model && a.baseUrl === b.baseUrl && a.api === b.api;
+const isSame = (a: ModelChoice, b: ModelChoice): boolean =>
+  a.model === b.model && a.baseUrl === b.baseUrl && a.api === b.api;
 
 export async function addModelFor(run: string, choices: Choices): Promise<void> {
   const model = await (await import("../settings/model-dialog.tsx")).editModel();
@@ -32,13 +33,20 @@ export function ChoiceButtons({ run, choices, settings }: Props): ReactNode {
   const choose = (change: Partial<Choices>) => (): Promise<void> => engine.runs.choose(run, { ...choices, ...change });
   const catalogue = [[words.assistant, ASSISTANT] as const, ...Object.entries(settings.models)];
   const name = catalogue.find(([, entry]) => isSame(entry, model))?.[0] ?? model.model;
-  const models = catalogue.map(([label, entry]): Action => ({ label, isChosen: isSame(entry, model), run: choose({ model: entry }) }));
+  const models = catalogue.map(
+    ([label, entry]): Action => ({ label, isChosen: isSame(entry, model), run: choose({ model: entry }) }),
+  );
   const levels = [undefined, ...THINKING].map((thinking) => ({
     label: `${t.thinkingLevel}: ${t[thinking ?? "usual"]}`,
     isChosen: thinking === model.thinking,
     run: choose({ model: { ...model, thinking } }),
   }));
-  const modes = (Object.keys(MODES) as Mode[]).map((each) => ({ label: t[each], icon: MODES[each], isChosen: each === mode, run: choose({ mode: each }) }));
+  const modes = (Object.keys(MODES) as Mode[]).map((each) => ({
+    label: t[each],
+    icon: MODES[each],
+    isChosen: each === mode,
+    run: choose({ mode: each }),
+  }));
   const add = { label: t.addModel, icon: Plus, run: () => addModelFor(run, choices) };
   const thinking = isAssistant(model) ? [] : levels;
   useCommands(() => [
@@ -50,11 +58,21 @@ export function ChoiceButtons({ run, choices, settings }: Props): ReactNode {
   const ModeIcon = MODES[mode];
   return (
     <>
-      <button type="button" className="button quiet choice" aria-label={`${t.model}: ${name}`} {...opensMenu(t.model, () => [models, thinking, [add]])}>
+      <button
+        type="button"
+        className="button quiet choice"
+        aria-label={`${t.model}: ${name}`}
+        {...opensMenu(t.model, () => [models, thinking, [add]])}
+      >
         <Bot />
         <span className="grow">{model.thinking ? `${name} · ${t[model.thinking]}` : name}</span>
       </button>
-      <button type="button" className="button quiet choice" aria-label={`${t.mode}: ${t[mode]}`} {...opensMenu(t.mode, () => [modes])}>
+      <button
+        type="button"
+        className="button quiet choice"
+        aria-label={`${t.mode}: ${t[mode]}`}
+        {...opensMenu(t.mode, () => [modes])}
+      >
         <ModeIcon />
         <span className="grow">{t[mode]}</span>
       </button>

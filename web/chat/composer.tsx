@@ -1,7 +1,17 @@
 // Where a message is typed, with its mentions and attachments.
 
 import { ArrowUp, AtSign, Camera, Paperclip, Plus, Square } from "lucide-react";
-import { type ClipboardEvent, type DragEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
+import {
+  type ClipboardEvent,
+  type DragEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { nameOf, parentOf } from "../../worker/workspace/paths.ts";
 import { engine, workspace } from "../engine.ts";
 import { pickFiles } from "../files/transfers.ts";
@@ -24,7 +34,11 @@ const MENTION_SO_FAR = /(?<![\w@])@([^\s:"@]*)$/;
 
 /** A touch keyboard has no Shift+Enter, so there Enter breaks the line. */
 export const isSendKey = (event: KeyboardEvent): boolean =>
-  event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && event.keyCode !== 229 && (event.ctrlKey || event.metaKey || !matchMedia("(pointer: coarse)").matches);
+  event.key === "Enter" &&
+  !event.shiftKey &&
+  !event.nativeEvent.isComposing &&
+  event.keyCode !== 229 &&
+  (event.ctrlKey || event.metaKey || !matchMedia("(pointer: coarse)").matches);
 
 interface Props {
   readonly run: string;
@@ -62,7 +76,9 @@ export function Composer({ run, isWorking, children }: Props): ReactNode {
     setCaret(element.selectionStart);
   };
   const letters = caret === undefined ? undefined : MENTION_SO_FAR.exec(text.slice(0, caret))?.[1];
-  const paths = useAnswer(async () => (letters === undefined ? [] : engine.search.paths(letters, MAX_SUGGESTED)), letters, never) ?? [];
+  const paths =
+    useAnswer(async () => (letters === undefined ? [] : engine.search.paths(letters, MAX_SUGGESTED)), letters, never) ??
+    [];
   const mentions = (letters === undefined || caret === undefined ? [] : paths).map((path) => ({
     label: nameOf(path),
     detail: parentOf(path),
@@ -72,8 +88,11 @@ export function Composer({ run, isWorking, children }: Props): ReactNode {
   const suggestions = useSuggestions(useId(), t.mentionFile, mentions, letters, (action) => action.run());
 
   const attach = (picked: readonly File[]): void => {
-    for (const { name } of picked.filter(({ size }) => size > MAX_ATTACHED_BYTES)) toast(t.tooLarge(name), { isFailure: true });
-    const fitting = picked.filter(({ size }) => size <= MAX_ATTACHED_BYTES).map((file) => ({ key: crypto.randomUUID(), file }));
+    for (const { name } of picked.filter(({ size }) => size > MAX_ATTACHED_BYTES))
+      toast(t.tooLarge(name), { isFailure: true });
+    const fitting = picked
+      .filter(({ size }) => size <= MAX_ATTACHED_BYTES)
+      .map((file) => ({ key: crypto.randomUUID(), file }));
     setFiles((earlier) => [...earlier, ...fitting]);
   };
   const takeFiles = (event: ClipboardEvent | DragEvent, { files: given, types }: DataTransfer): void => {
@@ -84,7 +103,11 @@ export function Composer({ run, isWorking, children }: Props): ReactNode {
   };
   const ways = (): Action[] => [
     { label: t.attachFiles, icon: Paperclip, run: async () => attach(await pickFiles()) },
-    { label: t.takePhoto, icon: Camera, run: async () => attach(await pickFiles({ accept: "image/*", capture: "environment" })) },
+    {
+      label: t.takePhoto,
+      icon: Camera,
+      run: async () => attach(await pickFiles({ accept: "image/*", capture: "environment" })),
+    },
     { label: t.mentionFile, icon: AtSign, run: () => type(/\S$/.test(text) ? " @" : "@", text.length) },
   ];
   const stop = (): Promise<void> => attempt(() => engine.runs.stop(run));

@@ -18,7 +18,10 @@ export const changesConversations = ({ type }: EngineEvent): boolean => type ===
 /** Undefined when the update does not follow from what is known. */
 function updated({ journal }: Conversation, { from, entries, live }: RunUpdate): Conversation | undefined {
   if (from === undefined || from > journal.length) return undefined;
-  return { live, journal: from === journal.length && entries.length === 0 ? journal : [...journal.slice(0, from), ...entries] };
+  return {
+    live,
+    journal: from === journal.length && entries.length === 0 ? journal : [...journal.slice(0, from), ...entries],
+  };
 }
 
 /** Undefined while it loads. The caller is keyed by the run, so this never sees another. */

@@ -24,7 +24,15 @@ function focusEnd(field: HTMLTextAreaElement | null): void {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-function Rewording({ text, onSend, onClose }: { readonly text: string; readonly onSend: (text: string) => Promise<void>; readonly onClose: () => void }): ReactNode {
+function Rewording({
+  text,
+  onSend,
+  onClose,
+}: {
+  readonly text: string;
+  readonly onSend: (text: string) => Promise<void>;
+  readonly onClose: () => void;
+}): ReactNode {
   const [typed, setTyped] = useState(text);
   const send = (): unknown => typed.trim() && attempt(() => onSend(typed.trim()).then(onClose));
   return (
@@ -55,9 +63,24 @@ function Rewording({ text, onSend, onClose }: { readonly text: string; readonly 
   );
 }
 
-export function TaskMessage({ run, index, task: { text, attachments = [] } }: { readonly run: string; readonly index: number; readonly task: Task }): ReactNode {
+export function TaskMessage({
+  run,
+  index,
+  task: { text, attachments = [] },
+}: {
+  readonly run: string;
+  readonly index: number;
+  readonly task: Task;
+}): ReactNode {
   const [isEditing, setIsEditing] = useState(false);
-  if (isEditing) return <Rewording text={text} onSend={(typed) => engine.runs.resend(run, index, typed)} onClose={() => setIsEditing(false)} />;
+  if (isEditing)
+    return (
+      <Rewording
+        text={text}
+        onSend={(typed) => engine.runs.resend(run, index, typed)}
+        onClose={() => setIsEditing(false)}
+      />
+    );
   return (
     <div className="own">
       <div className="attachments" hidden={attachments.length === 0}>
@@ -172,7 +195,8 @@ interface EndingProps {
 
 export function Ending({ run, end, turn: { taskIndex, model, answer, tokens }, isLast }: EndingProps): ReactNode {
   const { outcome, question, message, handoff, code } = end;
-  if (question) return isLast ? <QuestionCard run={run} question={question} /> : <p className="verbatim">{question.text}</p>;
+  if (question)
+    return isLast ? <QuestionCard run={run} question={question} /> : <p className="verbatim">{question.text}</p>;
   return (
     <>
       {outcome === "failed" && <Problem error={end} />}
@@ -182,7 +206,13 @@ export function Ending({ run, end, turn: { taskIndex, model, answer, tokens }, i
         {isLast && outcome !== "done" && <GoOn run={run} label={outcome === "failed" ? t.retry : t.goOn} />}
         {isLast && <ModelsButton code={code} />}
         {answer && <CopyButton text={answer} />}
-        {isLast && outcome !== "failed" && <IconButton icon={RotateCw} label={t.answerAgain} onClick={() => attempt(() => engine.runs.resend(run, taskIndex))} />}
+        {isLast && outcome !== "failed" && (
+          <IconButton
+            icon={RotateCw}
+            label={t.answerAgain}
+            onClick={() => attempt(() => engine.runs.resend(run, taskIndex))}
+          />
+        )}
         <small className="grow muted">{tokens > 0 ? `${model} · ${t.tokens(tokens)}` : model}</small>
       </div>
     </>

@@ -31,10 +31,13 @@ export const discard = ({ id }: Outgoing): void => outbox.set(outbox.get().filte
 
 export async function deliver(message: Outgoing): Promise<void> {
   const { id, run, text, files } = message;
-  const put = (state: Partial<Outgoing>): void => outbox.set([...outbox.get().filter((other) => other.id !== id), { id, run, text, files, ...state }]);
+  const put = (state: Partial<Outgoing>): void =>
+    outbox.set([...outbox.get().filter((other) => other.id !== id), { id, run, text, files, ...state }]);
   put({ isSending: true });
   try {
-    const attachments = await Promise.all(files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })));
+    const attachments = await Promise.all(
+      files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })),
+    );
     await engine.runs.send(run, { id, text, attachments });
     discard(message);
   } catch (failure) {
@@ -42,4 +45,5 @@ export async function deliver(message: Outgoing): Promise<void> {
   }
 }
 
-export const post = (run: string, text: string, files: readonly File[] = []): Promise<void> => deliver({ id: crypto.randomUUID(), run, text, files });
+export const post = (run: string, text: string, files: readonly File[] = []): Promise<void> =>
+  deliver({ id: crypto.randomUUID(), run, text, files });

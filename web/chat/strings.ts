@@ -14,11 +14,20 @@ export const t = strings({
   permissions: ["Permissions and grants", "权限与授权"],
   delete: ["Delete the conversation", "删除对话"],
   deleteNamed: (title: string) => [`Delete “${title}”?`, `删除“${title}”？`],
-  deleteAbout: ["Its messages are destroyed. Its changes to files stay, with their receipts.", "其中的消息将被销毁。它对文件的改动及回执会保留。"],
+  deleteAbout: [
+    "Its messages are destroyed. Its changes to files stay, with their receipts.",
+    "其中的消息将被销毁。它对文件的改动及回执会保留。",
+  ],
   messages: ["Messages", "消息"],
   whatToDo: ["What should the agent do?", "想让智能体做什么？"],
-  aboutModel: ["It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.", "它能读写这些文件，并在沙箱中运行命令。它的任何改动都可以撤销。"],
-  aboutAssistant: ["The built-in assistant needs no key or network. It is not a language model: it follows a few set requests, such as these.", "内置助手无需密钥或网络。它不是语言模型，只能执行几种固定的英文指令，例如："],
+  aboutModel: [
+    "It reads and edits these files, and runs commands in the sandbox. Whatever it changes can be undone.",
+    "它能读写这些文件，并在沙箱中运行命令。它的任何改动都可以撤销。",
+  ],
+  aboutAssistant: [
+    "The built-in assistant needs no key or network. It is not a language model: it follows a few set requests, such as these.",
+    "内置助手无需密钥或网络。它不是语言模型，只能执行几种固定的英文指令，例如：",
+  ],
   mendTests: ["Run the tests, and mend what fails", "运行测试，并修复失败的用例"],
   explain: ["Explain what is in this workspace", "介绍一下这个工作区里有什么"],
   message: ["Message", "消息内容"],

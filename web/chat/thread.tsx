@@ -44,7 +44,11 @@ function rowsOf(journal: readonly Entry[]): Row[] {
       turn = { ...turn, answer: entry.text, tokens: turn.tokens + entry.usage.inputTokens + entry.usage.outputTokens };
     }
     const call = entry.type === "result" ? unanswered.shift() : undefined;
-    const isSilent = entry.type === "settings" || entry.type === "note" || (entry.type === "reply" && !entry.text && !entry.reasoning) || (entry.type === "result" && entry.question);
+    const isSilent =
+      entry.type === "settings" ||
+      entry.type === "note" ||
+      (entry.type === "reply" && !entry.text && !entry.reasoning) ||
+      (entry.type === "result" && entry.question);
     if (!isSilent) rows.push({ index, entry, call, turn: entry.type === "end" ? turn : undefined });
   });
   return rows;
@@ -59,13 +63,27 @@ interface RowProps extends Row {
 const Settled = memo(({ run, index, entry, call, turn, settings, isLast }: RowProps): ReactNode => {
   const id = `${run}/${index}`;
   if (entry.type === "task") return <TaskMessage run={run} index={index} task={entry} />;
-  if (entry.type === "reply") return <Words id={id} text={entry.text} reasoning={entry.reasoning} shows={settings.reasoning} />;
-  if (entry.type === "result") return <ToolCard id={id} call={call ?? { ...entry.call, arguments: "" }} result={entry} shows={settings.toolCards} />;
+  if (entry.type === "reply")
+    return <Words id={id} text={entry.text} reasoning={entry.reasoning} shows={settings.reasoning} />;
+  if (entry.type === "result")
+    return (
+      <ToolCard id={id} call={call ?? { ...entry.call, arguments: "" }} result={entry} shows={settings.toolCards} />
+    );
   if (entry.type === "end") return turn && <Ending run={run} end={entry} turn={turn} isLast={isLast} />;
   return <p className="muted small">{t.summary}</p>;
 });
 
-function Arriving({ run, id, live, settings }: { readonly run: string; readonly id: string; readonly live: Live; readonly settings: Settings }): ReactNode {
+function Arriving({
+  run,
+  id,
+  live,
+  settings,
+}: {
+  readonly run: string;
+  readonly id: string;
+  readonly live: Live;
+  readonly settings: Settings;
+}): ReactNode {
   const { text, reasoning, call, output, retrying, progress, request, queued = [] } = live;
   const isQuiet = !text && !call && !request && (!reasoning || settings.reasoning === "hidden");
   return (
@@ -98,7 +116,12 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
   const follows = useRef({ isOn: true, top: 0 });
   const [isAtEnd, setIsAtEnd] = useState(true);
   const rows = useMemo(() => rowsOf(journal), [journal]);
-  const proposals = useAnswer(() => engine.review.list(run), run, ({ type }) => type === "changed" || type === "conversations") ?? [];
+  const proposals =
+    useAnswer(
+      () => engine.review.list(run),
+      run,
+      ({ type }) => type === "changed" || type === "conversations",
+    ) ?? [];
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -127,18 +150,31 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
 
   const shown = list.getVirtualItems();
   const last = journal.at(-1);
-  const isEchoed = ({ isSending, text }: Outgoing): boolean => Boolean(isSending && last?.type === "task" && last.text === text);
+  const isEchoed = ({ isSending, text }: Outgoing): boolean =>
+    Boolean(isSending && last?.type === "task" && last.text === text);
   return (
     <div className="column thread">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <section ref={scroller} className="scroll" aria-label={chat.messages} aria-busy={live !== undefined} tabIndex={0} onScroll={onScroll}>
+      <section
+        ref={scroller}
+        className="scroll"
+        aria-label={chat.messages}
+        aria-busy={live !== undefined}
+        tabIndex={0}
+        onScroll={onScroll}
+      >
         <div ref={content}>
           <div style={{ height: list.getTotalSize(), paddingTop: shown[0]?.start }}>
             {shown.map(({ index }) => {
               const row = rows[index] as Row;
               return (
                 <div key={row.index} ref={list.measureElement} data-index={index} className="message">
-                  <Settled key={language.get()} {...row} run={run} settings={settings} isLast={!live && row.index === journal.length - 1} />
+                  <Settled
+                    key={language.get()}
+                    {...row}
+                    run={run}
+                    settings={settings}
+                    isLast={!live && row.index === journal.length - 1}
+                  />
                 </div>
               );
             })}

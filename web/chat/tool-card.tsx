@@ -24,12 +24,15 @@ function diffOf(call: ToolCall): DiffLine[] | undefined {
   const { old_text, new_text, content } = argumentsOf(call) ?? {};
   const written = call.name === "edit_file" ? new_text : call.name === "write_file" ? content : undefined;
   if (typeof written !== "string") return undefined;
-  const [before = [], after = []] = [String(old_text ?? ""), written].map((text) => (text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []));
+  const [before = [], after = []] = [String(old_text ?? ""), written].map((text) =>
+    text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [],
+  );
   const most = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < most && before[start] === after[start]) start++;
   while (end < most - start && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const signed = (sign: DiffLine["sign"], lines: readonly string[]): DiffLine[] => lines.map((text) => ({ sign, text }));
+  const signed = (sign: DiffLine["sign"], lines: readonly string[]): DiffLine[] =>
+    lines.map((text) => ({ sign, text }));
   return [
     ...signed(" ", before.slice(0, start).slice(-CONTEXT_LINES)),
     ...signed("-", before.slice(start, before.length - end)),
@@ -71,7 +74,6 @@ function Body({ call, result, output }: Omit<Props, "id" | "shows">): ReactNode 
     <div className="tool-body">
       {asked && <pre className="muted">{asked}</pre>}
       {text && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
         <div className="tool-output" data-from-end={typeof command === "string"} tabIndex={0}>
           <pre>{text}</pre>
         </div>
@@ -79,7 +81,11 @@ function Body({ call, result, output }: Omit<Props, "id" | "shows">): ReactNode 
       {result?.landing?.outcome === "committed" ? (
         <Committed commit={result.landing.commit} />
       ) : (
-        changed.length > 0 && <p className="hunk-bar">{t.changed(changed.slice(0, MAX_NAMED_PATHS).join(", ") + (changed.length > MAX_NAMED_PATHS ? "…" : ""))}</p>
+        changed.length > 0 && (
+          <p className="hunk-bar">
+            {t.changed(changed.slice(0, MAX_NAMED_PATHS).join(", ") + (changed.length > MAX_NAMED_PATHS ? "…" : ""))}
+          </p>
+        )
       )}
     </div>
   );

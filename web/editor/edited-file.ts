@@ -27,7 +27,11 @@ const docOf = (text: string): Text => Text.of(text.split("\n"));
 
 /** Touches only what differs, so that the cursor and the scroll position stay. */
 function changesBetween(from: string, to: string): ChangeSet {
-  const changes = diff(from, to, DIFF_LIMITS).map(({ fromA, toA, fromB, toB }) => ({ from: fromA, to: toA, insert: to.slice(fromB, toB) }));
+  const changes = diff(from, to, DIFF_LIMITS).map(({ fromA, toA, fromB, toB }) => ({
+    from: fromA,
+    to: toA,
+    insert: to.slice(fromB, toB),
+  }));
   return ChangeSet.of(changes, from.length, "\n");
 }
 
@@ -60,7 +64,8 @@ export class EditedFile {
   }
 
   /** Resolves to whether the text is now safe in the workspace. */
-  readonly save = (): Promise<boolean> => this.#inTurn(async () => !this.#isUnsaved || this.#save(this.#base.toString()));
+  readonly save = (): Promise<boolean> =>
+    this.#inTurn(async () => !this.#isUnsaved || this.#save(this.#base.toString()));
 
   /** Saves the person's own merge over the version that it conflicted with. */
   resolve(theirs: OpenedFile): Promise<boolean> {
@@ -146,7 +151,8 @@ export class EditedFile {
     if (text !== undefined && !this.editor) this.#start(text, text);
     const shown = this.editor?.state.doc.toString();
     // The base stays, since a save has to be checked against what the typing started from.
-    if (this.#isUnsaved && shown !== text) return this.#tell({ kind: "text", isBehind: text !== this.#base.toString() });
+    if (this.#isUnsaved && shown !== text)
+      return this.#tell({ kind: "text", isBehind: text !== this.#base.toString() });
     if (this.editor && text !== undefined) {
       const changes = changesBetween(shown as string, text);
       const transaction = this.editor.state.update({ changes, annotations: Transaction.addToHistory.of(false) });

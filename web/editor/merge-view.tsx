@@ -17,7 +17,12 @@ interface Props {
 }
 
 function takeButton(): HTMLElement {
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "→", title: t.takeTheirs, ariaLabel: t.takeTheirs });
+  const button = Object.assign(document.createElement("button"), {
+    type: "button",
+    textContent: "→",
+    title: t.takeTheirs,
+    ariaLabel: t.takeTheirs,
+  });
   // CodeMirror listens only for the mouse, and a click with no `detail` is the keyboard's.
   button.onclick = ({ detail }) => detail === 0 && button.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
   return button;
@@ -28,10 +33,15 @@ export function Merge({ path, file, theirs }: Props): ReactNode {
   useEffect(() => {
     const text = theirs.kind === "text" ? theirs.text : "";
     // The file's own editor has every edit too, so that its draft is kept.
-    const mirror = EditorView.updateListener.of(({ docChanged, state }) => docChanged && file.replace(state.doc.toString()));
+    const mirror = EditorView.updateListener.of(
+      ({ docChanged, state }) => docChanged && file.replace(state.doc.toString()),
+    );
     const merge = new MergeView({
       parent: holder.current as HTMLElement,
-      a: { doc: text, extensions: [setUp(path, t.theirs, text), EditorView.lineWrapping, EditorState.readOnly.of(true)] },
+      a: {
+        doc: text,
+        extensions: [setUp(path, t.theirs, text), EditorView.lineWrapping, EditorState.readOnly.of(true)],
+      },
       b: { doc: file.editor?.state.doc, extensions: [setUp(path, t.yours, text), EditorView.lineWrapping, mirror] },
       revertControls: "a-to-b",
       renderRevertControl: takeButton,

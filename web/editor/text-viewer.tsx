@@ -38,8 +38,18 @@ function lineActions(path: string, editor: EditorView): Action[] {
     return [lineAt(from), lineAt(Math.max(from, to - 1))];
   };
   return [
-    { label: t.whyLine, icon: HistoryIcon, keys: "Mod+Alt+Y", run: onceSaved(() => showHistory({ path, line: selected()[0] })) },
-    { label: t.mentionLines, icon: AtSign, keys: "Mod+Alt+M", run: onceSaved(() => mention(path, [...new Set(selected())].join("-"))) },
+    {
+      label: t.whyLine,
+      icon: HistoryIcon,
+      keys: "Mod+Alt+Y",
+      run: onceSaved(() => showHistory({ path, line: selected()[0] })),
+    },
+    {
+      label: t.mentionLines,
+      icon: AtSign,
+      keys: "Mod+Alt+M",
+      run: onceSaved(() => mention(path, [...new Set(selected())].join("-"))),
+    },
     { label: t.find, icon: Search, keys: "Mod+F", run: () => openSearchPanel(editor) },
   ];
 }
@@ -58,7 +68,10 @@ export default function TextViewer({ path, isActive, place, extension, children 
   useEffect(() => {
     if (!editor || !place?.line) return;
     const { from, to } = editor.state.doc.line(Math.min(place.line, editor.state.doc.lines));
-    editor.dispatch({ selection: { anchor: to, head: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    editor.dispatch({
+      selection: { anchor: to, head: from },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
   }, [editor, place]);
   useEvents((event) => changesFile(event, path) && file?.refresh());
   useUnsaved(path, isUnsaved ? file : undefined);

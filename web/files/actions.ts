@@ -1,6 +1,19 @@
 // What a person can do to a file or folder, from the tree, a viewer or the palette.
 
-import { AtSign, Copy, Download, FileArchive, FileCode, FilePlus, FolderPlus, FolderUp, HistoryIcon, Pencil, Trash2, Upload } from "lucide-react";
+import {
+  AtSign,
+  Copy,
+  Download,
+  FileArchive,
+  FileCode,
+  FilePlus,
+  FolderPlus,
+  FolderUp,
+  HistoryIcon,
+  Pencil,
+  Trash2,
+  Upload,
+} from "lucide-react";
 import { isWithin, joinPath, nameOf, parentOf } from "../../worker/workspace/paths.ts";
 import { mention } from "../chat/requests.ts";
 import { engine } from "../engine.ts";
@@ -20,7 +33,12 @@ import { hasOwnViewer } from "./viewers.ts";
 export type Kind = "file" | "folder";
 
 export async function createEntry(folder: string, kind: Kind): Promise<void> {
-  const question = { title: kind === "file" ? t.newFile : t.newFolder, label: words.name, action: words.create, hint: t.pathHint };
+  const question = {
+    title: kind === "file" ? t.newFile : t.newFolder,
+    label: words.name,
+    action: words.create,
+    hint: t.pathHint,
+  };
   let made: string | undefined;
   await askText(question, async (name) => {
     const typed = joinPath(folder, name);
@@ -33,7 +51,8 @@ export async function createEntry(folder: string, kind: Kind): Promise<void> {
   focusPane("editor");
 }
 
-const settleWithin = (path: string): Promise<boolean> => settle([...unsaved.get().keys()].filter((open) => isWithin(path, open)));
+const settleWithin = (path: string): Promise<boolean> =>
+  settle([...unsaved.get().keys()].filter((open) => isWithin(path, open)));
 
 /** Open tabs follow. */
 async function move(from: string, typed: string): Promise<void> {
@@ -55,7 +74,14 @@ export async function renameEntry(path: string): Promise<void> {
   const start = path.length - nameOf(path).length;
   const dot = path.lastIndexOf(".");
   const selected = [start, dot > start ? dot : path.length] as const;
-  const question = { title: t.renameOrMove, label: t.path, action: words.rename, hint: t.moveHint, initial: path, selected };
+  const question = {
+    title: t.renameOrMove,
+    label: t.path,
+    action: words.rename,
+    hint: t.moveHint,
+    initial: path,
+    selected,
+  };
   await askText(question, (typed) => move(path, typed));
 }
 
@@ -77,14 +103,22 @@ const imports = (folder: string): Action[] => [
   { label: t.importZip, icon: FileArchive, run: () => importPicked(folder, "zip") },
 ];
 
-export const transferActions = (): Actions => [imports(""), [{ label: t.exportAll, icon: Download, run: () => exportEntry("", "folder") }]];
+export const transferActions = (): Actions => [
+  imports(""),
+  [{ label: t.exportAll, icon: Download, run: () => exportEntry("", "folder") }],
+];
 
 export function actionsFor(path: string, kind: Kind): Actions {
   const asText = !places.get().get(path)?.asText;
   return [
     kind === "folder" ? [...creations(path), ...imports(path)] : [],
     [
-      kind === "file" && hasOwnViewer(path) && { label: asText ? t.openAsText : t.openUsually, icon: FileCode, run: () => openFile(path, { asText }) },
+      kind === "file" &&
+        hasOwnViewer(path) && {
+          label: asText ? t.openAsText : t.openUsually,
+          icon: FileCode,
+          run: () => openFile(path, { asText }),
+        },
       { label: t.mention, icon: AtSign, run: () => mention(path) },
       { label: t.why, icon: HistoryIcon, run: () => showHistory({ path }) },
     ],
@@ -100,7 +134,11 @@ export function actionsFor(path: string, kind: Kind): Actions {
 export function fileCommands(): (Action | false)[] {
   const path = pathOfTab(view.get().active);
   const forFile = path === undefined ? [] : actionsFor(path, "file").flat();
-  return [...creations(""), ...forFile.map((action) => action && { ...action, detail: path }), ...transferActions().flat()];
+  return [
+    ...creations(""),
+    ...forFile.map((action) => action && { ...action, detail: path }),
+    ...transferActions().flat(),
+  ];
 }
 
 /** Where something that is dropped on this entry goes. */

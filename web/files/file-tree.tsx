@@ -3,7 +3,17 @@
 import "./files.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownUp, ChevronRight, Ellipsis, FilePlus, FolderPlus } from "lucide-react";
-import { type DragEvent, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import {
+  type DragEvent,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { ListedEntry } from "../../worker/ports/tree.ts";
 import { joinPath, parentOf } from "../../worker/workspace/paths.ts";
 import { useStore } from "../hooks.ts";
@@ -12,7 +22,16 @@ import { MenuButton, openMenu } from "../parts/menus.tsx";
 import { attempt } from "../parts/toasts.tsx";
 import { focusPane } from "../shell/focus.ts";
 import { changeView, isNarrow, openFile, pathOfTab, view } from "../shell/view.ts";
-import { actionsFor, createEntry, folderOf, type Kind, moveInto, renameEntry, transferActions, trashEntry } from "./actions.ts";
+import {
+  actionsFor,
+  createEntry,
+  folderOf,
+  type Kind,
+  moveInto,
+  renameEntry,
+  transferActions,
+  trashEntry,
+} from "./actions.ts";
 import { keepListed, listings, reveal } from "./listings.ts";
 import { t } from "./strings.ts";
 import { importDropped } from "./transfers.ts";
@@ -39,7 +58,15 @@ function rowsOf(listed: ReadonlyMap<string, readonly ListedEntry[]>, expanded: r
     listed.get(folder)?.forEach(({ name, kind }, index, { length }) => {
       const path = joinPath(folder, name);
       const isOpen = kind === "folder" ? open.has(path) : undefined;
-      rows.push({ path, name, kind: kind === "folder" ? kind : "file", level, position: index + 1, siblings: length, isOpen });
+      rows.push({
+        path,
+        name,
+        kind: kind === "folder" ? kind : "file",
+        level,
+        position: index + 1,
+        siblings: length,
+        isOpen,
+      });
       if (isOpen) add(path, level + 1);
     });
   add("", 1);
@@ -52,7 +79,8 @@ function activate({ path, kind, isOpen }: Row): void {
   else changeView({ expanded: isOpen ? expanded.filter((other) => other !== path) : [...expanded, path] });
 }
 
-const showMenu = ({ path, name, kind }: Row, at: Element | { x: number; y: number }): unknown => openMenu(t.actionsFor(name), at, actionsFor(path, kind));
+const showMenu = ({ path, name, kind }: Row, at: Element | { x: number; y: number }): unknown =>
+  openMenu(t.actionsFor(name), at, actionsFor(path, kind));
 
 export function FileTree(): ReactNode {
   const { expanded, active } = useStore(view);
@@ -63,8 +91,20 @@ export function FileTree(): ReactNode {
   const typed = useRef({ letters: "", timeMs: 0 });
   const [cursorPath, setCursorPath] = useState<string>();
   const [dropFolder, setDropFolder] = useState<string>();
-  const cursor = useMemo(() => Math.max(0, rows.findIndex(({ path }) => path === cursorPath)), [rows, cursorPath]);
-  const list = useVirtualizer({ count: rows.length, getScrollElement: () => scroller.current, estimateSize: () => rowPixels, overscan: 8 });
+  const cursor = useMemo(
+    () =>
+      Math.max(
+        0,
+        rows.findIndex(({ path }) => path === cursorPath),
+      ),
+    [rows, cursorPath],
+  );
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowPixels,
+    overscan: 8,
+  });
   const activePath = pathOfTab(active);
 
   useEffect(keepListed, []);
@@ -117,7 +157,8 @@ export function FileTree(): ReactNode {
     attempt(act);
   };
 
-  const rowAt = ({ target }: MouseEvent): Row | undefined => rows[Number((target as Element).closest<HTMLElement>("[data-row]")?.dataset.row)];
+  const rowAt = ({ target }: MouseEvent): Row | undefined =>
+    rows[Number((target as Element).closest<HTMLElement>("[data-row]")?.dataset.row)];
   const onClick = (event: MouseEvent): void => {
     const row = rowAt(event);
     if (!row) return;

@@ -18,12 +18,17 @@ export default function ImageViewer({ path }: ViewerProps): ReactNode {
   const [brokenUrl, setBrokenUrl] = useState<string>();
   const [isActual, setIsActual] = useState(false);
   let content = <Loading />;
-  if (bytes === null || (url && url === brokenUrl)) content = <Unavailable path={path} why={bytes ? "damaged" : "missing"} />;
+  if (bytes === null || (url && url === brokenUrl))
+    content = <Unavailable path={path} why={bytes ? "damaged" : "missing"} />;
   else if (url) {
     content = (
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
       <div className="scroll picture" data-actual={isActual} data-workplace tabIndex={0}>
-        <img src={url} alt={path} onError={() => setBrokenUrl(url)} onLoad={({ currentTarget: image }) => setShape(`${image.naturalWidth} × ${image.naturalHeight} · `)} />
+        <img
+          src={url}
+          alt={path}
+          onError={() => setBrokenUrl(url)}
+          onLoad={({ currentTarget: image }) => setShape(`${image.naturalWidth} × ${image.naturalHeight} · `)}
+        />
       </div>
     );
   }

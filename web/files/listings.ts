@@ -18,7 +18,9 @@ async function list(folder: string): Promise<void> {
   if (isBusy) return;
   while (states.get(folder) === "outdated") {
     states.set(folder, "listing");
-    await engine.files.list(folder).then((entries) => listings.set(new Map(listings.get()).set(folder, entries)), report);
+    await engine.files
+      .list(folder)
+      .then((entries) => listings.set(new Map(listings.get()).set(folder, entries)), report);
   }
   states.set(folder, "fresh");
 }
@@ -43,7 +45,9 @@ export function keepListed(): () => void {
     view.subscribe(listNew),
     listen((event) => {
       if (event.type !== "changed") return;
-      const touched = event.paths && new Set([...new Set(event.paths.map(parentOf))].flatMap((folder) => [folder, ...foldersAbove(folder)]));
+      const touched =
+        event.paths &&
+        new Set([...new Set(event.paths.map(parentOf))].flatMap((folder) => [folder, ...foldersAbove(folder)]));
       for (const folder of states.keys()) if (touched?.has(folder) ?? true) list(folder);
     }),
   ];

@@ -21,8 +21,13 @@ function Page({ pdf, number }: { readonly pdf: Pdf; readonly number: number }): 
     const draw = async (): Promise<void> => {
       const page = await pdf.getPage(number);
       const { width, height } = page.getViewport({ scale: 1 });
-      const viewport = page.getViewport({ scale: Math.min(DRAWN_WIDTH_PIXELS / width, MAX_DRAWN_HEIGHT_PIXELS / height) });
-      const canvas = Object.assign(document.createElement("canvas"), { width: viewport.width, height: viewport.height });
+      const viewport = page.getViewport({
+        scale: Math.min(DRAWN_WIDTH_PIXELS / width, MAX_DRAWN_HEIGHT_PIXELS / height),
+      });
+      const canvas = Object.assign(document.createElement("canvas"), {
+        width: viewport.width,
+        height: viewport.height,
+      });
       holder.current?.replaceChildren(canvas);
       await page.render({ canvas, viewport }).promise;
       setText((await page.getTextContent()).items.map((item) => ("str" in item ? item.str : "")).join(" "));
@@ -39,9 +44,12 @@ function Page({ pdf, number }: { readonly pdf: Pdf; readonly number: number }): 
 
 function Pages({ pdf }: { readonly pdf: Pdf }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({ count: pdf.numPages, getScrollElement: () => scroller.current, estimateSize: () => USUAL_PAGE_PIXELS });
+  const list = useVirtualizer({
+    count: pdf.numPages,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => USUAL_PAGE_PIXELS,
+  });
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <div ref={scroller} className="scroll pdf" data-workplace tabIndex={0}>
       <div style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, start }) => (

@@ -67,11 +67,34 @@ export default function Search({ isActive }: { readonly isActive: boolean }): Re
       <div className="page">
         <div className="field row search-field">
           <SearchIcon className="muted" />
-          <input type="search" data-workplace aria-label={t.search} placeholder={t.search} autoCapitalize="none" spellCheck={false} value={text} onChange={({ target }) => setQuery({ ...query, text: target.value })} />
-          <IconButton icon={CaseSensitive} label={t.matchCase} aria-pressed={matchesCase} onClick={() => setQuery({ ...query, matchesCase: !matchesCase })} />
-          <IconButton icon={Regex} label={t.pattern} aria-pressed={isPattern} onClick={() => setQuery({ ...query, isPattern: !isPattern })} />
+          <input
+            type="search"
+            data-workplace
+            aria-label={t.search}
+            placeholder={t.search}
+            autoCapitalize="none"
+            spellCheck={false}
+            value={text}
+            onChange={({ target }) => setQuery({ ...query, text: target.value })}
+          />
+          <IconButton
+            icon={CaseSensitive}
+            label={t.matchCase}
+            aria-pressed={matchesCase}
+            onClick={() => setQuery({ ...query, matchesCase: !matchesCase })}
+          />
+          <IconButton
+            icon={Regex}
+            label={t.pattern}
+            aria-pressed={isPattern}
+            onClick={() => setQuery({ ...query, isPattern: !isPattern })}
+          />
         </div>
-        {text ? isActive && <Results query={query} /> : <Empty icon={SearchIcon} title={t.search} about={t.searchAbout} />}
+        {text ? (
+          isActive && <Results query={query} />
+        ) : (
+          <Empty icon={SearchIcon} title={t.search} about={t.searchAbout} />
+        )}
       </div>
     </div>
   );

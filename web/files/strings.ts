@@ -4,7 +4,10 @@ export const t = strings({
   files: ["Files", "文件"],
   newFile: ["New file", "新建文件"],
   newFolder: ["New folder", "新建文件夹"],
-  pathHint: ["A name such as notes/plan.md makes its folders too.", "输入 notes/plan.md 这样的名称会同时创建所需的文件夹。"],
+  pathHint: [
+    "A name such as notes/plan.md makes its folders too.",
+    "输入 notes/plan.md 这样的名称会同时创建所需的文件夹。",
+  ],
   renameOrMove: ["Rename or move", "重命名或移动"],
   path: ["Path", "路径"],
   moveHint: ["Change the folder in the path to move it.", "修改路径中的文件夹即可移动。"],
@@ -25,8 +28,14 @@ export const t = strings({
   noFiles: ["No files yet. Create one, or drop some here.", "还没有文件。新建一个，或把文件拖到这里。"],
   importing: ["Importing…", "正在导入…"],
   imported: (count: number) => [`Imported ${counted(count, "file")}.`, `已导入 ${count} 个文件。`],
-  metadataLeftOut: ["Git's metadata and archivers' litter were left out.", "已略过 Git 元数据和压缩工具产生的杂项文件。"],
-  alreadyThere: (count: number) => [`${counted(count, "file is", "files are")} already there`, `已有 ${count} 个同名文件`],
+  metadataLeftOut: [
+    "Git's metadata and archivers' litter were left out.",
+    "已略过 Git 元数据和压缩工具产生的杂项文件。",
+  ],
+  alreadyThere: (count: number) => [
+    `${counted(count, "file is", "files are")} already there`,
+    `已有 ${count} 个同名文件`,
+  ],
   keepMine: ["Keep what is there", "保留现有文件"],
   replace: ["Replace", "替换"],
   tooMuch: ["An import takes at most 1 GiB.", "一次最多导入 1 GiB。"],

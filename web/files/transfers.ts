@@ -47,15 +47,22 @@ async function mayImportHere(): Promise<boolean> {
 async function bringIn(all: readonly Picked[], folder: string, unzips = false): Promise<void> {
   const picked = all.filter(({ path }) => gitFolderOf(path) === undefined);
   if (all.length === 0) return;
-  if (picked.reduce((sum, { file }) => sum + file.size, 0) > MAX_IMPORTED_BYTES) return toast(t.tooMuch, { isFailure: true });
+  if (picked.reduce((sum, { file }) => sum + file.size, 0) > MAX_IMPORTED_BYTES)
+    return toast(t.tooMuch, { isFailure: true });
   if (picked.length > READS_AT_ONCE || unzips) toast(t.importing);
   const files = [];
   for (let start = 0; start < picked.length; start += READS_AT_ONCE) {
-    const reads = picked.slice(start, start + READS_AT_ONCE).map(async ({ path, file }) => ({ path, bytes: new Uint8Array(await file.arrayBuffer()) }));
+    const reads = picked
+      .slice(start, start + READS_AT_ONCE)
+      .map(async ({ path, file }) => ({ path, bytes: new Uint8Array(await file.arrayBuffer()) }));
     files.push(...(await Promise.all(reads)));
   }
   const tops = new Set(picked.map(({ path }) => path.split("/")[0] as string));
-  const options: ImportOptions = { folder, unzips, reason: t.importReason(tops.size > MAX_NAMED ? t.fileCount(files.length) : [...tops].join(", ")) };
+  const options: ImportOptions = {
+    folder,
+    unzips,
+    reason: t.importReason(tops.size > MAX_NAMED ? t.fileCount(files.length) : [...tops].join(", ")),
+  };
   let result = await engine.transfers.import(files, options);
   if ("existing" in result) {
     const named = result.existing.slice(0, MAX_NAMED).join(", ") + (result.existing.length > MAX_NAMED ? "…" : "");
@@ -66,7 +73,9 @@ async function bringIn(all: readonly Picked[], folder: string, unzips = false): 
     if (existing) result = await engine.transfers.import(files, { ...options, existing });
   }
   if ("added" in result) {
-    toast(t.imported(result.added), { detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined });
+    toast(t.imported(result.added), {
+      detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined,
+    });
   }
 }
 
@@ -75,17 +84,23 @@ const PICKERS = { files: {}, folder: { webkitdirectory: "" }, zip: { accept: ".z
 export async function importPicked(folder: string, what: keyof typeof PICKERS): Promise<void> {
   if (!(await mayImportHere())) return;
   const files = await pickFiles(PICKERS[what]);
-  await bringIn(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })), folder, what === "zip");
+  await bringIn(
+    files.map((file) => ({ path: file.webkitRelativePath || file.name, file })),
+    folder,
+    what === "zip",
+  );
 }
 
 async function* filesUnder(entry: FileSystemEntry): AsyncGenerator<Picked> {
   const path = entry.fullPath.slice(1);
-  if (entry.isFile) return yield { path, file: await new Promise<File>((...done) => (entry as FileSystemFileEntry).file(...done)) };
+  if (entry.isFile)
+    return yield { path, file: await new Promise<File>((...done) => (entry as FileSystemFileEntry).file(...done)) };
   yield { path: `${path}/`, file: new Blob() };
   if (gitFolderOf(path) !== undefined) return;
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const next = (): Promise<FileSystemEntry[]> => new Promise((...done) => reader.readEntries(...done));
-  for (let batch = await next(); batch.length > 0; batch = await next()) for (const inner of batch) yield* filesUnder(inner);
+  for (let batch = await next(); batch.length > 0; batch = await next())
+    for (const inner of batch) yield* filesUnder(inner);
 }
 
 export async function importDropped(folder: string, { items }: DataTransfer): Promise<void> {
@@ -100,12 +115,19 @@ export async function importDropped(folder: string, { items }: DataTransfer): Pr
   await bringIn(picked, folder);
 }
 
-export async function handOver(name: string, content: Uint8Array | string, type = "application/octet-stream"): Promise<void> {
+export async function handOver(
+  name: string,
+  content: Uint8Array | string,
+  type = "application/octet-stream",
+): Promise<void> {
   const file = new File([content as BlobPart], name, { type });
   if (IS_IOS && navigator.canShare?.({ files: [file] })) {
     // The share sheet opens only just after a tap, and packing the file may have taken longer than that.
-    if (!navigator.userActivation?.isActive && !(await confirm(t.readyToShare(name), t.shareAbout, t.share, "primary"))) return;
-    return navigator.share({ files: [file] }).catch((error: Error) => (error.name === "AbortError" ? undefined : Promise.reject(error)));
+    if (!navigator.userActivation?.isActive && !(await confirm(t.readyToShare(name), t.shareAbout, t.share, "primary")))
+      return;
+    return navigator
+      .share({ files: [file] })
+      .catch((error: Error) => (error.name === "AbortError" ? undefined : Promise.reject(error)));
   }
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: name }).click();

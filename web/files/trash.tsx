@@ -36,7 +36,12 @@ function Removed(): ReactNode {
                     {nameOfAuthor(author)} · <When time={time} /> · {sizeOf(sizeBytes)}
                   </small>
                 </p>
-                <button type="button" className="button" aria-label={t.restoreNamed(path)} onClick={() => attempt(() => engine.files.restore(path))}>
+                <button
+                  type="button"
+                  className="button"
+                  aria-label={t.restoreNamed(path)}
+                  onClick={() => attempt(() => engine.files.restore(path))}
+                >
                   {t.restore}
                 </button>
               </li>

@@ -53,16 +53,25 @@ export function Unavailable({ path, why }: UnavailableProps): ReactNode {
   const isGone = why === "missing" || why === "folder";
   return (
     <Empty icon={FileQuestion} title={t[why]} about={isGone ? t.missingAbout : t.elsewhere}>
-      <button type="button" className="button" onClick={() => (isGone ? openTab("trash") : attempt(() => exportEntry(path, "file")))}>
+      <button
+        type="button"
+        className="button"
+        onClick={() => (isGone ? openTab("trash") : attempt(() => exportEntry(path, "file")))}
+      >
         {isGone ? t.openTrash : t.export}
       </button>
     </Empty>
   );
 }
 
-export const changesFile = (event: EngineEvent, path: string): boolean => event.type === "changed" && (event.paths?.includes(path) ?? true);
+export const changesFile = (event: EngineEvent, path: string): boolean =>
+  event.type === "changed" && (event.paths?.includes(path) ?? true);
 
 /** Undefined while it loads, and null when there is no such file. */
 export function useBytes(path: string): Uint8Array | null | undefined {
-  return useAnswer(async () => (await engine.files.bytes(path)) ?? null, path, (event) => changesFile(event, path));
+  return useAnswer(
+    async () => (await engine.files.bytes(path)) ?? null,
+    path,
+    (event) => changesFile(event, path),
+  );
 }

@@ -21,12 +21,21 @@ export interface Viewer {
 const TEXT: Viewer = { paths: /(?:)/, icon: File, Screen: lazy(() => import("../editor/text-viewer.tsx")) };
 
 const VIEWERS: readonly Viewer[] = [
-  { paths: /\.(png|jpe?g|gif|webp|avif|bmp|ico|svg)$/i, icon: FileImage, Screen: lazy(() => import("./image-viewer.tsx")) },
+  {
+    paths: /\.(png|jpe?g|gif|webp|avif|bmp|ico|svg)$/i,
+    icon: FileImage,
+    Screen: lazy(() => import("./image-viewer.tsx")),
+  },
   { paths: /\.pdf$/i, icon: FileText, Screen: lazy(() => import("./pdf-viewer.tsx")) },
   { ...TEXT, paths: /\.(md|txt|rst)$/i, icon: FileText },
-  { ...TEXT, paths: /\.(py|[cm]?[jt]sx?|json|[ch](pp)?|go|rs|java|sh|html|css|lua|rb|sql|toml|ya?ml)$/i, icon: FileCode },
+  {
+    ...TEXT,
+    paths: /\.(py|[cm]?[jt]sx?|json|[ch](pp)?|go|rs|java|sh|html|css|lua|rb|sql|toml|ya?ml)$/i,
+    icon: FileCode,
+  },
 ];
 
-export const viewerFor = (path: string, asText = false): Viewer => (!asText && VIEWERS.find(({ paths }) => paths.test(path))) || TEXT;
+export const viewerFor = (path: string, asText = false): Viewer =>
+  (!asText && VIEWERS.find(({ paths }) => paths.test(path))) || TEXT;
 
 export const hasOwnViewer = (path: string): boolean => viewerFor(path).Screen !== TEXT.Screen;

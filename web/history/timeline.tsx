@@ -1,7 +1,17 @@
 // Every commit, newest first, with its diff and undo. It narrows to an author, a run, a file, a line or a cell.
 
 import "./history.css";
-import { Bot, FileClock, HistoryIcon, type LucideIcon, MonitorSmartphone, SquareTerminal, Undo2, User, X } from "lucide-react";
+import {
+  Bot,
+  FileClock,
+  HistoryIcon,
+  type LucideIcon,
+  MonitorSmartphone,
+  SquareTerminal,
+  Undo2,
+  User,
+  X,
+} from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import type { HistoryFilter, ListedReceipt } from "../../worker/app/history.ts";
 import { engine } from "../engine.ts";
@@ -24,7 +34,8 @@ const AUTHOR_COMMITS = 1000;
 const MAX_NAMED_PATHS = 3;
 
 const narrow = (change: HistoryFilter): void => historyFilter.set({ ...historyFilter.get(), ...change });
-const dayOf = ({ time }: ListedReceipt): string => new Date(time).toLocaleDateString(language.get(), { dateStyle: "full" });
+const dayOf = ({ time }: ListedReceipt): string =>
+  new Date(time).toLocaleDateString(language.get(), { dateStyle: "full" });
 
 function iconOf({ via, author }: ListedReceipt): LucideIcon {
   if (via === "undo") return Undo2;
@@ -32,7 +43,13 @@ function iconOf({ via, author }: ListedReceipt): LucideIcon {
   return via === "command" ? SquareTerminal : User;
 }
 
-function Details({ receipt: { id, run, undoneBy }, path }: { readonly receipt: ListedReceipt; readonly path?: string }): ReactNode {
+function Details({
+  receipt: { id, run, undoneBy },
+  path,
+}: {
+  readonly receipt: ListedReceipt;
+  readonly path?: string;
+}): ReactNode {
   const diff = useAnswer(() => engine.history.diff(id, path), path, never);
   return (
     <div className="commit-details">
@@ -45,7 +62,12 @@ function Details({ receipt: { id, run, undoneBy }, path }: { readonly receipt: L
             <button type="button" className="button quiet" onClick={() => narrow({ run })}>
               {t.onlyRun}
             </button>
-            <button type="button" className="button quiet" disabled={undoneBy !== undefined} onClick={() => attempt(() => undoAll([run]))}>
+            <button
+              type="button"
+              className="button quiet"
+              disabled={undoneBy !== undefined}
+              onClick={() => attempt(() => undoAll([run]))}
+            >
               {t.undoRun}
             </button>
           </>
@@ -67,7 +89,10 @@ function Commit({ receipt, undid, path, startsOpen }: CommitProps): ReactNode {
   const [isOpen, setIsOpen] = useState(startsOpen);
   const { id, reason, author, approvedBy, time, changes, changeCount, undoneBy } = receipt;
   const Icon = iconOf(receipt);
-  const named = changes.slice(0, MAX_NAMED_PATHS).map((change) => change.path).join(", ");
+  const named = changes
+    .slice(0, MAX_NAMED_PATHS)
+    .map((change) => change.path)
+    .join(", ");
   const facts = [
     nameOfAuthor(author),
     approvedBy && t.approvedBy(nameOfAuthor(approvedBy)),
@@ -99,7 +124,10 @@ function Commit({ receipt, undid, path, startsOpen }: CommitProps): ReactNode {
 
 function Filters({ filter: { path, line, part, author, run } }: { readonly filter: HistoryFilter }): ReactNode {
   const keyOf = (who: HistoryFilter["author"]): string => (who ? `${who.kind}/${who.name}` : "");
-  const authors = useAnswer(async () => new Map((await engine.history.log(AUTHOR_COMMITS)).map((receipt) => [keyOf(receipt.author), receipt.author])));
+  const authors = useAnswer(
+    async () =>
+      new Map((await engine.history.log(AUTHOR_COMMITS)).map((receipt) => [keyOf(receipt.author), receipt.author])),
+  );
   const runs = useAnswer(() => engine.runs.list()) ?? [];
   return (
     <header className="row timeline-filters">
@@ -111,7 +139,13 @@ function Filters({ filter: { path, line, part, author, run } }: { readonly filte
           <IconButton icon={X} label={t.allFiles} onClick={() => historyFilter.set({ author, run })} />
         </span>
       )}
-      <select className="field" data-workplace aria-label={t.author} value={keyOf(author)} onChange={({ target }) => narrow({ author: authors?.get(target.value) })}>
+      <select
+        className="field"
+        data-workplace
+        aria-label={t.author}
+        value={keyOf(author)}
+        onChange={({ target }) => narrow({ author: authors?.get(target.value) })}
+      >
         <option value="">{t.anyone}</option>
         {Array.from(authors ?? [], ([key, who]) => (
           <option key={key} value={key}>
@@ -119,7 +153,12 @@ function Filters({ filter: { path, line, part, author, run } }: { readonly filte
           </option>
         ))}
       </select>
-      <select className="field" aria-label={t.run} value={run ?? ""} onChange={({ target }) => narrow({ run: target.value || undefined })}>
+      <select
+        className="field"
+        aria-label={t.run}
+        value={run ?? ""}
+        onChange={({ target }) => narrow({ run: target.value || undefined })}
+      >
         <option value="">{t.anyRun}</option>
         {run && runs.every(({ id }) => id !== run) && <option>{run}</option>}
         {runs.map(({ id, title }) => (
@@ -137,7 +176,8 @@ function Commits({ filter }: { readonly filter: HistoryFilter }): ReactNode {
   const receipts = useAnswer(() => engine.history.log(limit, filter), limit);
   if (!receipts) return <Loading />;
   if (receipts.length === 0) {
-    if (!Object.values(filter).some(Boolean)) return <Empty icon={HistoryIcon} title={t.nothing} about={t.nothingAbout} />;
+    if (!Object.values(filter).some(Boolean))
+      return <Empty icon={HistoryIcon} title={t.nothing} about={t.nothingAbout} />;
     return (
       <Empty icon={HistoryIcon} title={t.noneMatch}>
         <button type="button" className="button" onClick={() => historyFilter.set({})}>

@@ -8,7 +8,10 @@ import { t } from "./strings.ts";
 const MAX_NAMED = 5;
 
 export function reportLeft(left: Undone["left"]): void {
-  const detail = left.slice(0, MAX_NAMED).map(({ path }) => path).join(", ");
+  const detail = left
+    .slice(0, MAX_NAMED)
+    .map(({ path }) => path)
+    .join(", ");
   if (left.length > 0) toast(t.left, { detail, isFailure: true });
 }
 

@@ -5,7 +5,8 @@ const FENCE = /^\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))/;
 const GOES_ON = /^(\s|[-*+] |\d+[.)] )/;
 /** These reach across the whole text. */
 const DEFINITION = /^ {0,3}\[[^\]]+\]:/m;
-const CODE_OR_MATHS = /(`+)[\s\S]*?\1|\$\$[\s\S]*?\$\$|\\\(([\s\S]+?)\\\)|\\\[([\s\S]+?)\\\]|(?<![\\$\w])\$(?![\s$])([^$\n]*[^\s\\$])\$(?![\d$])/g;
+const CODE_OR_MATHS =
+  /(`+)[\s\S]*?\1|\$\$[\s\S]*?\$\$|\\\(([\s\S]+?)\\\)|\\\[([\s\S]+?)\\\]|(?<![\\$\w])\$(?![\s$])([^$\n]*[^\s\\$])\$(?![\d$])/g;
 
 /**
  * Models write maths between `\(` and `\)`, or single dollars, as often as between double ones. As in Pandoc, single

@@ -12,7 +12,15 @@ async function colour(code: string, language: string): Promise<ReactNode[]> {
   if (!syntax) return [code];
   const pieces: ReactNode[] = [];
   const put = (text: string, classes: string): unknown =>
-    pieces.push(classes ? <span key={pieces.length} className={classes}>{text}</span> : text);
+    pieces.push(
+      classes ? (
+        <span key={pieces.length} className={classes}>
+          {text}
+        </span>
+      ) : (
+        text
+      ),
+    );
   highlightCode(code, syntax.language.parser.parse(code), highlighter, put, () => pieces.push("\n"));
   return pieces;
 }
@@ -21,7 +29,10 @@ export default function Coloured({ code, language }: { readonly code: string; re
   const [done, setDone] = useState<{ code: string; pieces: ReactNode[] }>();
   const head = code.slice(0, MAX_CHARACTERS);
   useEffect(() => {
-    const timer = setTimeout(() => colour(head, language).then((pieces) => startTransition(() => setDone({ code: head, pieces }))), PAUSE_MS);
+    const timer = setTimeout(
+      () => colour(head, language).then((pieces) => startTransition(() => setDone({ code: head, pieces }))),
+      PAUSE_MS,
+    );
     return () => clearTimeout(timer);
   }, [head, language]);
   if (!done || !code.startsWith(done.code)) return code;

@@ -72,15 +72,20 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   img: ({ src, alt }) => <Picture src={src} alt={alt} />,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? t.done : t.toDo} />,
-  code: ({ className, children }) => (className?.includes("language-math") ? maths(String(children), false) : <code>{children}</code>),
+  code: ({ className, children }) =>
+    className?.includes("language-math") ? maths(String(children), false) : <code>{children}</code>,
   pre: ({ node }) => {
     const [code] = node?.children ?? [];
     if (code?.type !== "element") return null;
     const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-    return <CodeBlock code={text.replace(/\n$/, "")} language={/language-([^,]+)/.exec(String(code.properties.className))?.[1] ?? ""} />;
+    return (
+      <CodeBlock
+        code={text.replace(/\n$/, "")}
+        language={/language-([^,]+)/.exec(String(code.properties.className))?.[1] ?? ""}
+      />
+    );
   },
   table: ({ children }) => (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <div className="table-holder" tabIndex={0}>
       <table>{children}</table>
     </div>
@@ -101,6 +106,12 @@ const Block = memo(({ text }: { readonly text: string }): ReactNode => {
 });
 
 export default function Markdown({ text }: { readonly text: string }): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only ever added at the end.
-  return <div className="markdown">{blocksOf(text).map((block, index) => <Block key={index} text={block} />)}</div>;
+  return (
+    <div className="markdown">
+      {blocksOf(text).map((block, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only ever added at the end.
+        <Block key={index} text={block} />
+      ))}
+    </div>
+  );
 }

@@ -28,7 +28,12 @@ function Update({ update }: { readonly update: () => void }): ReactNode {
       <p>
         {t.update} {isBusy && t.updateWaits}
       </p>
-      <button type="button" className="button primary" disabled={isBusy} onClick={async () => (await engine.isBusy()) || update()}>
+      <button
+        type="button"
+        className="button primary"
+        disabled={isBusy}
+        onClick={async () => (await engine.isBusy()) || update()}
+      >
         {t.updateNow}
       </button>
       <button type="button" className="button quiet" onClick={() => setIsPutOff(true)}>
@@ -53,14 +58,24 @@ export function Banners(): ReactNode {
   const { update, hasLapsed } = useStore(device);
   const { folder } = workspace;
   useLeavingGuard();
-  useEffect(() => lastFailure.subscribe(() => Object(lastFailure.get()).code === "folder-lapsed" && !device.get().hasLapsed && checkFolder()), []);
+  useEffect(
+    () =>
+      lastFailure.subscribe(
+        () => Object(lastFailure.get()).code === "folder-lapsed" && !device.get().hasLapsed && checkFolder(),
+      ),
+    [],
+  );
   return (
     <>
       {hasLapsed && folder && (
         <div className="notice banner" role="alert">
           <FolderLock />
           <p>{t.lapsed(folder.name)}</p>
-          <button type="button" className="button primary" onClick={() => attempt(() => askForAccess(folder).then(checkFolder))}>
+          <button
+            type="button"
+            className="button primary"
+            onClick={() => attempt(() => askForAccess(folder).then(checkFolder))}
+          >
             {t.allow}
           </button>
         </div>

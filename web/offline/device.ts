@@ -17,7 +17,9 @@ export interface Device {
 }
 
 /** An iPad says that it is a Mac. */
-export const IS_IOS = /iPhone|iPad|iPod/.test(navigator.userAgent) || (/Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1);
+export const IS_IOS =
+  /iPhone|iPad|iPod/.test(navigator.userAgent) ||
+  (/Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1);
 
 export const isInstalled = (): boolean => matchMedia("(display-mode: standalone)").matches;
 
@@ -73,7 +75,9 @@ export function prepareDevice(): void {
   addEventListener("online", () => note({ isOnline: true }));
   addEventListener("offline", () => note({ isOnline: false }));
   addEventListener("focus", checkFolder);
-  addEventListener("beforeinstallprompt", (event) => note({ install: () => (event as Event & { prompt(): void }).prompt() }));
+  addEventListener("beforeinstallprompt", (event) =>
+    note({ install: () => (event as Event & { prompt(): void }).prompt() }),
+  );
   addEventListener("appinstalled", () => note({ install: undefined }));
   setTimeout(() => {
     askToPersist();

@@ -28,12 +28,16 @@ export function OfflineStatus(): ReactNode {
   if (isAppKept === false) status = line(TriangleAlert, "warning", t.notKept, "status");
   else if (readiness === "lacking") status = line(TriangleAlert, "warning", t.partly, "environments");
   else if (isAppKept && readiness === "kept") {
-    status = isOnline ? line(CircleCheck, "accent", t.ready, "environments") : line(CloudOff, "", t.offline, "environments");
+    status = isOnline
+      ? line(CircleCheck, "accent", t.ready, "environments")
+      : line(CloudOff, "", t.offline, "environments");
   }
   return (
     <div className="device-status">
       {status}
-      {isPersistent === false && !workspace.folder && line(TriangleAlert, "warning", t.notPersistent, "storage", t.notPersistentAbout)}
+      {isPersistent === false &&
+        !workspace.folder &&
+        line(TriangleAlert, "warning", t.notPersistent, "storage", t.notPersistentAbout)}
     </div>
   );
 }

@@ -5,7 +5,11 @@ import type { ReactNode } from "react";
 import { Keys } from "./keys.tsx";
 import type { Action } from "./menus.tsx";
 
-export function ActionRow({ action: { icon: Icon, label, detail, keys, isChosen } }: { readonly action: Action }): ReactNode {
+export function ActionRow({
+  action: { icon: Icon, label, detail, keys, isChosen },
+}: {
+  readonly action: Action;
+}): ReactNode {
   return (
     <>
       {Icon && <Icon />}
@@ -18,4 +22,3 @@ export function ActionRow({ action: { icon: Icon, label, detail, keys, isChosen 
     </>
   );
 }
-

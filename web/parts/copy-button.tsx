@@ -15,5 +15,11 @@ export function CopyButton({ text }: { readonly text: string }): ReactNode {
     setIsCopied(true);
     setTimeout(() => setIsCopied(false), SHOWN_MS);
   };
-  return <IconButton icon={isCopied ? Check : Copy} label={isCopied ? words.copied : words.copy} onClick={() => attempt(copy)} />;
+  return (
+    <IconButton
+      icon={isCopied ? Check : Copy}
+      label={isCopied ? words.copied : words.copy}
+      onClick={() => attempt(copy)}
+    />
+  );
 }

@@ -83,7 +83,12 @@ export function choose<T>(title: string, about: string, choices: readonly Choice
   ));
 }
 
-export async function confirm(title: string, about: string, label: string, tone: Choice<true>["tone"] = "danger"): Promise<boolean> {
+export async function confirm(
+  title: string,
+  about: string,
+  label: string,
+  tone: Choice<true>["tone"] = "danger",
+): Promise<boolean> {
   return (await choose(title, about, [{ value: true, label, tone }])) ?? false;
 }
 
@@ -102,10 +107,25 @@ export async function askText(question: TextQuestion, use: (text: string) => unk
   const { title, label, action, initial = "", selected = [0, initial.length], hint } = question;
   const select = (input: HTMLInputElement | null): void => input?.setSelectionRange(...selected);
   await showOverlay((close) => (
-    <Dialog title={title} onClose={close} onSubmit={(form) => use(String(form.get("text")).trim())} buttons={<SubmitButton label={action} />}>
+    <Dialog
+      title={title}
+      onClose={close}
+      onSubmit={(form) => use(String(form.get("text")).trim())}
+      buttons={<SubmitButton label={action} />}
+    >
       <label className="labelled">
         {label}
-        <input ref={select} name="text" className="field" defaultValue={initial} required pattern=".*\S.*" autoCapitalize="none" autoComplete="off" spellCheck={false} />
+        <input
+          ref={select}
+          name="text"
+          className="field"
+          defaultValue={initial}
+          required
+          pattern=".*\S.*"
+          autoCapitalize="none"
+          autoComplete="off"
+          spellCheck={false}
+        />
       </label>
       {hint && <p className="muted small">{hint}</p>}
     </Dialog>

@@ -19,7 +19,15 @@ export default function MenuPopover({ label, box: { left, top, width, height }, 
   return (
     <I18nProvider locale={language.get()}>
       <div ref={anchor} className="menu-anchor" style={{ left, top, width, height }} />
-      <Popover className="popover" aria-label={label} triggerRef={anchor} placement="bottom start" offset={4} isOpen onOpenChange={() => onClose()}>
+      <Popover
+        className="popover"
+        aria-label={label}
+        triggerRef={anchor}
+        placement="bottom start"
+        offset={4}
+        isOpen
+        onOpenChange={() => onClose()}
+      >
         <Menu aria-label={label} autoFocus="first" shouldFocusWrap escapeKeyBehavior="none">
           {groups.map((group, place) => {
             const idOf = (action: Action): string => `${place}/${group.indexOf(action)}`;
@@ -30,7 +38,13 @@ export default function MenuPopover({ label, box: { left, top, width, height }, 
                 selectedKeys={group.filter(({ isChosen }) => isChosen).map(idOf)}
               >
                 {group.map((action) => (
-                  <MenuItem key={idOf(action)} id={idOf(action)} className={action.isDanger ? "option removed" : "option"} textValue={action.label} onAction={() => onClose(action)}>
+                  <MenuItem
+                    key={idOf(action)}
+                    id={idOf(action)}
+                    className={action.isDanger ? "option removed" : "option"}
+                    textValue={action.label}
+                    onAction={() => onClose(action)}
+                  >
                     <ActionRow action={action} />
                   </MenuItem>
                 ))}

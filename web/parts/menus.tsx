@@ -27,13 +27,16 @@ export type Actions = readonly (readonly (Action | false)[])[];
 export async function openMenu(label: string, at: Element | { x: number; y: number }, actions: Actions): Promise<void> {
   const groups = actions.map((group) => group.filter((action) => action !== false)).filter(({ length }) => length > 0);
   const box = at instanceof Element ? at.getBoundingClientRect() : new DOMRect(at.x, at.y);
-  const chosen = await showOverlay<Action>((close) => <MenuPopover label={label} box={box} groups={groups} onClose={close} />);
+  const chosen = await showOverlay<Action>((close) => (
+    <MenuPopover label={label} box={box} groups={groups} onClose={close} />
+  ));
   await attempt(() => chosen?.run());
 }
 
 /** The properties that make any button open a menu. */
 export function opensMenu(label: string, actions: () => Actions | Promise<Actions>): object {
-  const onClick = ({ currentTarget }: MouseEvent): unknown => attempt(async () => openMenu(label, currentTarget, await actions()));
+  const onClick = ({ currentTarget }: MouseEvent): unknown =>
+    attempt(async () => openMenu(label, currentTarget, await actions()));
   return { "aria-haspopup": "menu", onClick };
 }
 

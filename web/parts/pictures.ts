@@ -15,7 +15,11 @@ export function dataUrlOf(blob: Blob): Promise<string> {
 export function useDataUrl(content: Uint8Array | Blob | null | undefined, type: string): string | undefined {
   const [made, setMade] = useState<{ content: unknown; url?: string }>();
   useEffect(() => {
-    if (content) dataUrlOf(new Blob([content as BlobPart], { type })).then((url) => setMade({ content, url }), () => setMade({ content }));
+    if (content)
+      dataUrlOf(new Blob([content as BlobPart], { type })).then(
+        (url) => setMade({ content, url }),
+        () => setMade({ content }),
+      );
   }, [content, type]);
   return made?.content === content ? made?.url : undefined;
 }

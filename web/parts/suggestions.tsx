@@ -14,7 +14,13 @@ interface Suggestions {
 const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
 /** The first is picked out again whenever `typed` changes. */
-export function useSuggestions(id: string, label: string, actions: readonly Action[], typed: unknown, onChoose: (action: Action) => void): Suggestions {
+export function useSuggestions(
+  id: string,
+  label: string,
+  actions: readonly Action[],
+  typed: unknown,
+  onChoose: (action: Action) => void,
+): Suggestions {
   const [moved, setMoved] = useState({ typed, to: 0 });
   const at = moved.typed === typed ? Math.min(moved.to, actions.length - 1) : 0;
   const current = actions[at];
@@ -48,6 +54,10 @@ export function useSuggestions(id: string, label: string, actions: readonly Acti
       ))}
     </div>
   );
-  const inputProps = { "aria-autocomplete": "list", "aria-controls": id, "aria-activedescendant": current && `${id}-${at}` };
+  const inputProps = {
+    "aria-autocomplete": "list",
+    "aria-controls": id,
+    "aria-activedescendant": current && `${id}-${at}`,
+  };
   return { inputProps, onKeyDown, list };
 }

@@ -7,7 +7,9 @@
   const send = async (kind, request) => {
     const { port1, port2 } = new MessageChannel();
     const body = new Uint8Array(await request.arrayBuffer());
-    app.postMessage({ kind, url: request.url, method: request.method, headers: [...request.headers], body }, "*", [port2]);
+    app.postMessage({ kind, url: request.url, method: request.method, headers: [...request.headers], body }, "*", [
+      port2,
+    ]);
     return new Promise((resolve) => {
       port1.onmessage = ({ data }) => resolve(data);
     });

@@ -16,11 +16,17 @@ export interface Answer extends GuestResponse {
 }
 
 export const originOf = ({ port }: GuestServer): string => `http://localhost:${port}`;
-const headerOf = ({ headers }: GuestResponse, wanted: string): string | undefined => headers.find(([name]) => name.toLowerCase() === wanted)?.[1];
+const headerOf = ({ headers }: GuestResponse, wanted: string): string | undefined =>
+  headers.find(([name]) => name === wanted)?.[1];
 const textOf = ({ body }: GuestResponse): string => new TextDecoder().decode(body);
 
 /** Only this one server can be asked. */
-export async function ask(server: GuestServer, url: URL, request: Omit<GuestRequest, "path"> = {}, redirects = 0): Promise<Answer> {
+export async function ask(
+  server: GuestServer,
+  url: URL,
+  request: Omit<GuestRequest, "path"> = {},
+  redirects = 0,
+): Promise<Answer> {
   if (!["localhost", "127.0.0.1"].includes(url.hostname) || Number(url.port || 80) !== server.port) {
     throw new Error(`${url.origin} is outside the sandbox.`);
   }
@@ -30,7 +36,11 @@ export async function ask(server: GuestServer, url: URL, request: Omit<GuestRequ
   return ask(server, new URL(next, url), response.status >= 307 ? request : {}, redirects + 1);
 }
 
-async function replaceEach(text: string, pattern: RegExp, replace: (address: string) => Promise<string>): Promise<string> {
+async function replaceEach(
+  text: string,
+  pattern: RegExp,
+  replace: (address: string) => Promise<string>,
+): Promise<string> {
   const replacements = await Promise.all(Array.from(text.matchAll(pattern), ([, , address = ""]) => replace(address)));
   return text.replace(pattern, (_, lead: string) => lead + replacements.shift());
 }
@@ -86,7 +96,8 @@ export async function pageOf(server: GuestServer, answer: Answer): Promise<strin
   const type = headerOf(answer, "content-type") ?? "text/html";
   const page = new DOMParser().parseFromString(type.includes("html") ? textOf(answer) : "<!doctype html>", "text/html");
   const element = (tag: string, properties: object): HTMLElement => Object.assign(page.createElement(tag), properties);
-  if (type.startsWith("image/")) page.body.append(element("img", { src: await dataUrlOf(new Blob([answer.body as BlobPart], { type })) }));
+  if (type.startsWith("image/"))
+    page.body.append(element("img", { src: await dataUrlOf(new Blob([answer.body as BlobPart], { type })) }));
   else if (!type.includes("html")) page.body.append(element("pre", { textContent: textOf(answer) }));
 
   const packer = new Packer(server);
@@ -98,12 +109,24 @@ export async function pageOf(server: GuestServer, answer: Answer): Promise<strin
     if (each.localName === "style") each.textContent = await packer.styles(each.textContent, url);
     else if (each.getAttribute("type") === "module") {
       each.removeAttribute("src");
-      each.textContent = await packer.module(address ? `import "${/^\.{0,2}\//.test(address) ? "" : "./"}${address}";` : each.textContent, url);
-    } else if (address && !address.startsWith("data:")) each.setAttribute(attribute, await packer.resource(address, url));
+      each.textContent = await packer.module(
+        address ? `import "${/^\.{0,2}\//.test(address) ? "" : "./"}${address}";` : each.textContent,
+        url,
+      );
+    } else if (address && !address.startsWith("data:"))
+      each.setAttribute(attribute, await packer.resource(address, url));
   };
-  await Promise.all(Array.from(page.querySelectorAll("style, script, img, audio, video, source, link[rel~=stylesheet]"), pack));
+  await Promise.all(
+    Array.from(page.querySelectorAll("style, script, img, audio, video, source, link[rel~=stylesheet]"), pack),
+  );
   const first = element("script", { textContent: bridge });
   first.dataset.address = url.href;
-  page.head.prepend(first, element("script", { type: "importmap", textContent: JSON.stringify({ imports: packer.imports }).replaceAll("<", "\\u003c") }));
+  page.head.prepend(
+    first,
+    element("script", {
+      type: "importmap",
+      textContent: JSON.stringify({ imports: packer.imports }).replaceAll("<", "\\u003c"),
+    }),
+  );
   return `<!doctype html>${page.documentElement.outerHTML}`;
 }

@@ -37,7 +37,8 @@ function Browser({ server, children }: { readonly server: GuestServer; readonly 
     if (!source || source !== frame()?.contentWindow) return;
     const { kind, url, method, headers, body } = Object(data);
     if (kind === "go") return go(url, { method, headers, body });
-    const answer = URL.canParse(url) && (await ask(server, new URL(url), { method, headers, body }).catch(() => undefined));
+    const answer =
+      URL.canParse(url) && (await ask(server, new URL(url), { method, headers, body }).catch(() => undefined));
     reply?.postMessage(answer && { ...answer, url: undefined });
   });
   useEffect(() => {
@@ -50,7 +51,15 @@ function Browser({ server, children }: { readonly server: GuestServer; readonly 
     <>
       <div className="bar preview-bar">
         {children}
-        <input className="field grow" data-workplace aria-label={t.address} spellCheck={false} value={path} onChange={({ target }) => setPath(target.value)} onKeyDown={({ key }) => key === "Enter" && go(path)} />
+        <input
+          className="field grow"
+          data-workplace
+          aria-label={t.address}
+          spellCheck={false}
+          value={path}
+          onChange={({ target }) => setPath(target.value)}
+          onKeyDown={({ key }) => key === "Enter" && go(path)}
+        />
         <IconButton icon={RotateCw} label={t.refresh} onClick={() => go(path)} />
       </div>
       {failure !== undefined && <Problem error={failure} />}
@@ -72,7 +81,12 @@ export default function Preview({ isActive }: { readonly isActive: boolean }): R
   }
   return (
     <Browser key={`${server.terminal} ${server.port}`} server={server}>
-      <select className="field" aria-label={t.port} value={server.port} onChange={({ target }) => previewedPort.set(Number(target.value))}>
+      <select
+        className="field"
+        aria-label={t.port}
+        value={server.port}
+        onChange={({ target }) => previewedPort.set(Number(target.value))}
+      >
         {[...new Set(servers.map(({ port }) => port))].map((port) => (
           <option key={port} value={port}>{`localhost:${port}`}</option>
         ))}

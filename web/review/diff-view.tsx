@@ -20,7 +20,15 @@ interface FileProps {
   readonly onAccept?: Accept;
 }
 
-function AcceptButton({ label, text = t.accept, onClick }: { readonly label: string; readonly text?: string; readonly onClick: () => void }): ReactNode {
+function AcceptButton({
+  label,
+  text = t.accept,
+  onClick,
+}: {
+  readonly label: string;
+  readonly text?: string;
+  readonly onClick: () => void;
+}): ReactNode {
   return (
     <button type="button" className="button quiet" aria-label={label} onClick={onClick}>
       <Check />
@@ -38,7 +46,12 @@ function Hunks({ file: { path, hunks, change, conflict, omittedLines }, onAccept
           {(isDivisible || index > 0) && (
             <div className="hunk-bar">
               <span className="grow">{t.fromLine(oldLine)}</span>
-              {isDivisible && <AcceptButton label={t.acceptHunk(oldLine)} onClick={() => onAccept({ hunks: { path, indexes: [index] } })} />}
+              {isDivisible && (
+                <AcceptButton
+                  label={t.acceptHunk(oldLine)}
+                  onClick={() => onAccept({ hunks: { path, indexes: [index] } })}
+                />
+              )}
             </div>
           )}
           <Lines lines={lines} oldLine={oldLine} newLine={newLine} />
@@ -71,7 +84,11 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
           />
         )}
         {file.kind === "file" && change !== "removed" && !(onAccept && change !== "changed") && (
-          <IconButton icon={ArrowUpRight} label={t.openFile(path)} onClick={() => openFile(path, { line: file.hunks[0]?.newLine })} />
+          <IconButton
+            icon={ArrowUpRight}
+            label={t.openFile(path)}
+            onClick={() => openFile(path, { line: file.hunks[0]?.newLine })}
+          />
         )}
       </div>
       {(conflict || file.protected) && <p className="notice flush small">{conflict ?? t.protected}</p>}
@@ -81,7 +98,13 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
   );
 }
 
-export function DiffView({ diff: { files, groups }, onAccept }: { readonly diff: Diff; readonly onAccept?: Accept }): ReactNode {
+export function DiffView({
+  diff: { files, groups },
+  onAccept,
+}: {
+  readonly diff: Diff;
+  readonly onAccept?: Accept;
+}): ReactNode {
   const [limit, setLimit] = useState(PAGE_FILES);
   let lines = 0;
   return (

@@ -10,10 +10,15 @@ import { GrantCard, QuestionCard } from "./questions.tsx";
 import { t } from "./strings.ts";
 
 function Waiting(): ReactNode {
-  const waiting = useAnswer(() => Promise.all([engine.runs.questions(), engine.review.list()]), "", ({ type }) => type === "changed" || type === "conversations");
+  const waiting = useAnswer(
+    () => Promise.all([engine.runs.questions(), engine.review.list()]),
+    "",
+    ({ type }) => type === "changed" || type === "conversations",
+  );
   if (!waiting) return <Loading />;
   const [questions, proposals] = waiting;
-  if (questions.length + proposals.length === 0) return <Empty icon={InboxIcon} title={t.nothingWaits} about={t.nothingWaitsAbout} />;
+  if (questions.length + proposals.length === 0)
+    return <Empty icon={InboxIcon} title={t.nothingWaits} about={t.nothingWaitsAbout} />;
   return (
     <div className="scroll">
       <div className="page">
@@ -22,7 +27,11 @@ function Waiting(): ReactNode {
           <p className="muted">{t.inboxAbout}</p>
         </header>
         {questions.map(({ id, title, ...asked }) =>
-          "request" in asked ? <GrantCard key={id} run={id} title={title} request={asked.request} /> : <QuestionCard key={id} run={id} title={title} question={asked.question} />,
+          "request" in asked ? (
+            <GrantCard key={id} run={id} title={title} request={asked.request} />
+          ) : (
+            <QuestionCard key={id} run={id} title={title} question={asked.question} />
+          ),
         )}
         {proposals.map((proposal) => (
           <Proposal key={proposal.id} proposal={proposal} />

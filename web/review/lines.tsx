@@ -10,14 +10,18 @@ const KINDS = { " ": "same", "-": "removed", "+": "added" } as const;
 const INVISIBLE = /[^\P{Cc}\t]|\p{Bidi_Control}|[\u200b\ufeff]/gu;
 
 function visible(text: string): string {
-  const mark = (character: string): string => (character === "\r" ? "␍" : `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`);
+  const mark = (character: string): string =>
+    character === "\r" ? "␍" : `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
   return text.replace(INVISIBLE, mark);
 }
 
 /** For each line of a run of removals that as many additions follow, the text on the other side. */
 function counterparts(lines: readonly DiffLine[]): Map<number, string> {
   const found = new Map<number, string>();
-  for (const { index, 1: removed = "", 2: added = "" } of lines.map(({ sign }) => sign).join("").matchAll(/(-+)(\+*)/g)) {
+  for (const { index, 1: removed = "", 2: added = "" } of lines
+    .map(({ sign }) => sign)
+    .join("")
+    .matchAll(/(-+)(\+*)/g)) {
     if (removed.length !== added.length) continue;
     for (let at = index; at < index + removed.length; at++) {
       found.set(at, lines[at + added.length]?.text ?? "").set(at + added.length, lines[at]?.text ?? "");

@@ -5,10 +5,10 @@ import type { ReactNode } from "react";
 import type { ShownProposal } from "../../worker/workspace/review.ts";
 import { showConversation } from "../chat/requests.ts";
 import { engine } from "../engine.ts";
+import { undoAll } from "../history/undo.ts";
 import { nameOfAuthor, When } from "../parts/formats.tsx";
 import { words } from "../parts/strings.ts";
 import { attempt, toast } from "../parts/toasts.tsx";
-import { undoAll } from "../history/undo.ts";
 import { type Accept, DiffView } from "./diff-view.tsx";
 import { t } from "./strings.ts";
 
@@ -21,7 +21,13 @@ export function ConversationLink({ run }: { readonly run: string }): ReactNode {
   );
 }
 
-export function Proposal({ proposal, isInChat }: { readonly proposal: ShownProposal; readonly isInChat?: boolean }): ReactNode {
+export function Proposal({
+  proposal,
+  isInChat,
+}: {
+  readonly proposal: ShownProposal;
+  readonly isInChat?: boolean;
+}): ReactNode {
   const { id, author, reason, why, message, diff, digest, time, run } = proposal;
   const overwrite = diff.files.some(({ conflict }) => conflict);
   // The digest names what is on the screen, so nothing else can be approved by this click.

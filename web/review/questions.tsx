@@ -16,7 +16,19 @@ interface Asker {
   readonly title?: string;
 }
 
-function Card({ run, title, kind, text, detail, children }: Asker & { readonly kind: string; readonly text: string; readonly detail?: string; readonly children: ReactNode }): ReactNode {
+function Card({
+  run,
+  title,
+  kind,
+  text,
+  detail,
+  children,
+}: Asker & {
+  readonly kind: string;
+  readonly text: string;
+  readonly detail?: string;
+  readonly children: ReactNode;
+}): ReactNode {
   return (
     <article className="card request" aria-label={kind}>
       <header>
@@ -35,7 +47,10 @@ function Card({ run, title, kind, text, detail, children }: Asker & { readonly k
   );
 }
 
-export function QuestionCard({ question: { text, options }, ...asker }: Asker & { readonly question: Question }): ReactNode {
+export function QuestionCard({
+  question: { text, options },
+  ...asker
+}: Asker & { readonly question: Question }): ReactNode {
   const reply = (event: SyntheticEvent<HTMLFormElement>): void => {
     event.preventDefault();
     post(asker.run, String(new FormData(event.currentTarget).get("answer")));
@@ -49,7 +64,14 @@ export function QuestionCard({ question: { text, options }, ...asker }: Asker & 
       ))}
       {asker.title && (
         <form className="row reply" onSubmit={reply}>
-          <input name="answer" className="field grow" aria-label={t.answer} placeholder={t.answer} required autoComplete="off" />
+          <input
+            name="answer"
+            className="field grow"
+            aria-label={t.answer}
+            placeholder={t.answer}
+            required
+            autoComplete="off"
+          />
           <button type="submit" className="button">
             {t.reply}
           </button>
@@ -59,7 +81,10 @@ export function QuestionCard({ question: { text, options }, ...asker }: Asker & 
   );
 }
 
-export function GrantCard({ request: { id, right, detail, scopes }, ...asker }: Asker & { readonly request: GrantRequest }): ReactNode {
+export function GrantCard({
+  request: { id, right, detail, scopes },
+  ...asker
+}: Asker & { readonly request: GrantRequest }): ReactNode {
   const answer = (scope?: GrantScope): unknown => attempt(() => engine.runs.answer(asker.run, id, scope));
   return (
     <Card {...asker} kind={asks.permission} text={asks[right.kind](right.name)} detail={detail}>

@@ -4,7 +4,10 @@ export const t = strings({
   inbox: ["Inbox", "收件箱"],
   inboxAbout: ["Proposals to review, and agents' questions.", "待审阅的提案，以及智能体的提问。"],
   nothingWaits: ["Nothing waits for you", "没有待处理的事项"],
-  nothingWaitsAbout: ["An agent's changes and questions come here, and so does any edit that could not land.", "智能体的改动和提问会出现在这里，未能写入的编辑也一样。"],
+  nothingWaitsAbout: [
+    "An agent's changes and questions come here, and so does any edit that could not land.",
+    "智能体的改动和提问会出现在这里，未能写入的编辑也一样。",
+  ],
   proposal: ["Proposal", "提案"],
   question: ["Question", "提问"],
   review: ["To review", "待审阅"],
@@ -36,7 +39,10 @@ export const t = strings({
   omittedBytes: (count: number) => [`${counted(count, "more byte")}`, `另有 ${count} 字节`],
   omittedParts: (count: number) => [`${counted(count, "more cell")} not shown`, `另有 ${count} 个单元格未显示`],
   unterminated: ["no line end", "无换行符"],
-  grouped: (count: number, folder: string) => [`${counted(count, "change")} in ${folder}/`, `${folder}/ 中有 ${count} 处改动`],
+  grouped: (count: number, folder: string) => [
+    `${counted(count, "change")} in ${folder}/`,
+    `${folder}/ 中有 ${count} 处改动`,
+  ],
   showFiles: (count: number) => [`Show ${counted(count, "more file")}`, `再显示 ${count} 个文件`],
   cell: ["Cell", "单元格"],
   before: ["Before", "改动前"],
@@ -46,11 +52,26 @@ export const t = strings({
 
 export const asks = strings({
   permission: ["Permission", "权限请求"],
-  host: (name: string) => [`Let the agent reach ${name}? What it sends there cannot be undone.`, `允许智能体访问 ${name} 吗？发送到那里的内容无法撤回。`],
-  local: (name: string) => [`Let the agent reach ${name}, on this computer or its private network?`, `允许智能体访问本机或内网中的 ${name} 吗？`],
-  secret: (name: string) => [`Let the agent's command read the secret file ${name}?`, `允许智能体的命令读取机密文件 ${name} 吗？`],
-  tool: (name: string) => [`Let the agent call ${name}? It acts outside the sandbox, and cannot be undone.`, `允许智能体调用 ${name} 吗？它在沙箱之外执行，且无法撤销。`],
-  provider: (name: string) => [`This conversation was with another service. Send it, and what it holds of your files, to ${name}?`, `此对话之前使用的是另一家服务。要将对话及其中的文件内容发送给 ${name} 吗？`],
+  host: (name: string) => [
+    `Let the agent reach ${name}? What it sends there cannot be undone.`,
+    `允许智能体访问 ${name} 吗？发送到那里的内容无法撤回。`,
+  ],
+  local: (name: string) => [
+    `Let the agent reach ${name}, on this computer or its private network?`,
+    `允许智能体访问本机或内网中的 ${name} 吗？`,
+  ],
+  secret: (name: string) => [
+    `Let the agent's command read the secret file ${name}?`,
+    `允许智能体的命令读取机密文件 ${name} 吗？`,
+  ],
+  tool: (name: string) => [
+    `Let the agent call ${name}? It acts outside the sandbox, and cannot be undone.`,
+    `允许智能体调用 ${name} 吗？它在沙箱之外执行，且无法撤销。`,
+  ],
+  provider: (name: string) => [
+    `This conversation was with another service. Send it, and what it holds of your files, to ${name}?`,
+    `此对话之前使用的是另一家服务。要将对话及其中的文件内容发送给 ${name} 吗？`,
+  ],
   call: ["Allow once", "允许一次"],
   conversation: ["Allow for this conversation", "在此对话中允许"],
   no: ["Do not allow", "不允许"],

@@ -14,11 +14,17 @@ import { Group, Item } from "./rows.tsx";
 import { sectionNames } from "./section.ts";
 
 const t = strings({
-  about: ["The Debian programs that commands can run. One that is downloaded works offline; the rest load as they are used.", "命令可以运行的 Debian 程序。下载后即可离线使用，未下载的会在使用时按需加载。"],
+  about: [
+    "The Debian programs that commands can run. One that is downloaded works offline; the rest load as they are used.",
+    "命令可以运行的 Debian 程序。下载后即可离线使用，未下载的会在使用时按需加载。",
+  ],
   download: ["Download", "下载"],
   downloading: (name: string) => [`Downloading ${name}`, `正在下载 ${name}`],
   kept: ["On this device", "已在本设备上"],
-  lacking: (names: string) => [`This site does not offer ${names}, or cannot be reached.`, `本站点未提供 ${names}，或当前无法访问。`],
+  lacking: (names: string) => [
+    `This site does not offer ${names}, or cannot be reached.`,
+    `本站点未提供 ${names}，或当前无法访问。`,
+  ],
   package: (name: string) => [`Debian's package ${name}`, `Debian 软件包 ${name}`],
 });
 
@@ -36,12 +42,26 @@ const contents = strings({
 
 function Environment({ name, compressedBytes, kept, progress }: ListedEnvironment): ReactNode {
   const holds = Object.hasOwn(contents, name) ? contents[name as keyof typeof contents] : t.package(name);
-  const [label, act] = progress !== undefined ? [words.cancel, "cancel" as const] : kept ? [words.remove, "remove" as const] : [t.download, "download" as const];
-  const icon = kept ? <CircleCheck className="accent" role="img" aria-hidden={false} aria-label={t.kept} /> : <Package className="muted" />;
+  const [label, act] =
+    progress !== undefined
+      ? [words.cancel, "cancel" as const]
+      : kept
+        ? [words.remove, "remove" as const]
+        : [t.download, "download" as const];
+  const icon = kept ? (
+    <CircleCheck className="accent" role="img" aria-hidden={false} aria-label={t.kept} />
+  ) : (
+    <Package className="muted" />
+  );
   return (
     <Item icon={icon} label={name} about={`${holds} · ${sizeOf(compressedBytes)}`}>
       {progress !== undefined && <progress aria-label={t.downloading(name)} value={progress} />}
-      <button type="button" className={act === "download" ? "button" : "button quiet"} aria-label={`${label} ${name}`} onClick={() => attempt(() => engine.environments[act](name))}>
+      <button
+        type="button"
+        className={act === "download" ? "button" : "button quiet"}
+        aria-label={`${label} ${name}`}
+        onClick={() => attempt(() => engine.environments[act](name))}
+      >
         {label}
       </button>
     </Item>
@@ -49,11 +69,21 @@ function Environment({ name, compressedBytes, kept, progress }: ListedEnvironmen
 }
 
 export function Environments(): ReactNode {
-  const { environments = [], lacking = [], problem } = useAnswer(() => engine.environments.list(), "", ({ type }) => type === "environments") ?? {};
+  const {
+    environments = [],
+    lacking = [],
+    problem,
+  } = useAnswer(
+    () => engine.environments.list(),
+    "",
+    ({ type }) => type === "environments",
+  ) ?? {};
   return (
     <>
       {lacking.length > 0 && (
-        <Problem error={{ code: "environment-unreachable", message: `${t.lacking(lacking.join(", "))} ${problem ?? ""}` }}>
+        <Problem
+          error={{ code: "environment-unreachable", message: `${t.lacking(lacking.join(", "))} ${problem ?? ""}` }}
+        >
           <button type="button" className="button" onClick={() => engine.environments.keepNeeded()}>
             {words.tryAgain}
           </button>

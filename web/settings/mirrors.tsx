@@ -29,14 +29,25 @@ const t = strings({
 type Kind = keyof Chosen;
 
 const PRESETS = {
-  apt: { official: "https://ftp.debian.org/debian", tsinghua: "https://mirrors.tuna.tsinghua.edu.cn/debian", alibaba: "https://mirrors.aliyun.com/debian" },
-  pip: { official: "https://pypi.org/simple", tsinghua: "https://pypi.tuna.tsinghua.edu.cn/simple", alibaba: "https://mirrors.aliyun.com/pypi/simple" },
+  apt: {
+    official: "https://ftp.debian.org/debian",
+    tsinghua: "https://mirrors.tuna.tsinghua.edu.cn/debian",
+    alibaba: "https://mirrors.aliyun.com/debian",
+  },
+  pip: {
+    official: "https://pypi.org/simple",
+    tsinghua: "https://pypi.tuna.tsinghua.edu.cn/simple",
+    alibaba: "https://mirrors.aliyun.com/pypi/simple",
+  },
   npm: { alibaba: "https://registry.npmmirror.com", tencent: "https://mirrors.cloud.tencent.com/npm" },
 } as const;
 
 function MirrorsOf({ kind, chosen }: { readonly kind: Kind; readonly chosen: Chosen }): ReactNode {
   const [times, setTimes] = useState<Record<string, number | "testing" | "silent">>({});
-  const presets = Object.entries(PRESETS[kind]) as [keyof typeof t & ("official" | "tsinghua" | "alibaba" | "tencent"), string][];
+  const presets = Object.entries(PRESETS[kind]) as [
+    keyof typeof t & ("official" | "tsinghua" | "alibaba" | "tencent"),
+    string,
+  ][];
   const value = chosen[kind] ?? "";
   const own = presets.some(([, address]) => address === value) ? "" : value;
   const choose = (address: string): unknown => changeSettings({ mirrors: { ...chosen, [kind]: address || undefined } });
@@ -45,7 +56,8 @@ function MirrorsOf({ kind, chosen }: { readonly kind: Kind; readonly chosen: Cho
     const timeMs = await engine.machine.timeMirror(kind, address);
     setTimes((known) => ({ ...known, [address]: timeMs ?? "silent" }));
   };
-  const testAll = (): unknown => attempt(() => Promise.all([...presets.map(([, address]) => address), own].filter(Boolean).map(test)));
+  const testAll = (): unknown =>
+    attempt(() => Promise.all([...presets.map(([, address]) => address), own].filter(Boolean).map(test)));
   const tester = (address: string): ReactNode => {
     const time = times[address];
     return (
@@ -53,7 +65,13 @@ function MirrorsOf({ kind, chosen }: { readonly kind: Kind; readonly chosen: Cho
         <span role="status" className={time === "silent" ? "small removed" : "small"}>
           {time === "silent" ? t.silent : typeof time === "number" && `${Math.round(time)} ms`}
         </span>
-        <button type="button" className="icon-button" aria-label={t.test(address)} title={t.test(address)} onClick={() => attempt(() => test(address))}>
+        <button
+          type="button"
+          className="icon-button"
+          aria-label={t.test(address)}
+          title={t.test(address)}
+          onClick={() => attempt(() => test(address))}
+        >
           {time === "testing" ? <Spinner /> : <Gauge />}
         </button>
       </>

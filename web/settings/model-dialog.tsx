@@ -21,7 +21,11 @@ export function Field({ label, ...rest }: ComponentProps<"input"> & { readonly l
   );
 }
 
-function Select({ label, options, ...rest }: ComponentProps<"select"> & { readonly label: string; readonly options: Record<string, string> }): ReactNode {
+function Select({
+  label,
+  options,
+  ...rest
+}: ComponentProps<"select"> & { readonly label: string; readonly options: Record<string, string> }): ReactNode {
   return (
     <label className="labelled">
       {label}
@@ -39,7 +43,9 @@ function Select({ label, options, ...rest }: ComponentProps<"select"> & { readon
 async function save(form: FormData, formerName: string | undefined): Promise<ModelChoice> {
   const text = (name: string): string | undefined => String(form.get(name) ?? "").trim() || undefined;
   const [provider, id = "", key] = ["provider", "id", "key"].map(text);
-  const [input, output, contextTokens] = ["input", "output", "context"].map((name) => (text(name) ? Number(text(name)) : undefined));
+  const [input, output, contextTokens] = ["input", "output", "context"].map((name) =>
+    text(name) ? Number(text(name)) : undefined,
+  );
   const model: ModelChoice = {
     model: provider === CUSTOM ? id : `${provider}/${id}`,
     baseUrl: text("baseUrl"),
@@ -50,12 +56,16 @@ async function save(form: FormData, formerName: string | undefined): Promise<Mod
   };
   const name = text("name") ?? id;
   const { models, defaultModel } = await engine.settings.read();
-  if (name !== formerName && Object.hasOwn(models, name)) throw Object.assign(new Error(t.nameTaken(name)), { code: "path-taken" });
+  if (name !== formerName && Object.hasOwn(models, name))
+    throw Object.assign(new Error(t.nameTaken(name)), { code: "path-taken" });
   if (key) await engine.settings.setKey(model, key);
   const others = Object.entries(models).filter(([other]) => other !== formerName);
   // The first model takes the assistant's place.
   const isDefault = formerName ? defaultModel === formerName : others.length === 0;
-  await engine.settings.change({ models: Object.fromEntries([...others, [name, model]]), defaultModel: isDefault ? name : defaultModel });
+  await engine.settings.change({
+    models: Object.fromEntries([...others, [name, model]]),
+    defaultModel: isDefault ? name : defaultModel,
+  });
   return model;
 }
 
@@ -68,15 +78,41 @@ interface Props {
 function ModelDialog({ name, model, onClose }: Props): ReactNode {
   const [prefix = "anthropic", ...rest] = model?.baseUrl ? [CUSTOM, model.model] : (model?.model.split("/") ?? []);
   const [provider, setProvider] = useState(prefix);
-  const services = { ...Object.fromEntries(Array.from(PROVIDERS, ([key, { label }]) => [key, label])), [CUSTOM]: t.another };
+  const services = {
+    ...Object.fromEntries(Array.from(PROVIDERS, ([key, { label }]) => [key, label])),
+    [CUSTOM]: t.another,
+  };
   const levels = { "": chat.usual, ...Object.fromEntries(THINKING.map((level) => [level, chat[level]])) };
   return (
-    <Dialog title={name ? t.editModel : t.addModel} onClose={onClose} onSubmit={(form) => save(form, name).then(onClose)} buttons={<SubmitButton label={words.save} />}>
-      <Select label={t.service} name="provider" options={services} value={provider} onChange={({ target }) => setProvider(target.value)} />
+    <Dialog
+      title={name ? t.editModel : t.addModel}
+      onClose={onClose}
+      onSubmit={(form) => save(form, name).then(onClose)}
+      buttons={<SubmitButton label={words.save} />}
+    >
+      <Select
+        label={t.service}
+        name="provider"
+        options={services}
+        value={provider}
+        onChange={({ target }) => setProvider(target.value)}
+      />
       {provider === CUSTOM && (
         <div className="fields">
-          <Field label={t.address} name="baseUrl" type="url" required placeholder="http://127.0.0.1:8080/v1" defaultValue={model?.baseUrl} />
-          <Select label={t.api} name="api" options={{ "": "Chat Completions", responses: "Responses", messages: "Messages" }} defaultValue={model?.api} />
+          <Field
+            label={t.address}
+            name="baseUrl"
+            type="url"
+            required
+            placeholder="http://127.0.0.1:8080/v1"
+            defaultValue={model?.baseUrl}
+          />
+          <Select
+            label={t.api}
+            name="api"
+            options={{ "": "Chat Completions", responses: "Responses", messages: "Messages" }}
+            defaultValue={model?.api}
+          />
         </div>
       )}
       <Field label={t.modelId} name="id" required placeholder={t.modelIdHint} defaultValue={rest.join("/")} />
@@ -86,8 +122,22 @@ function ModelDialog({ name, model, onClose }: Props): ReactNode {
         <div className="fields">
           <Field label={words.name} name="name" placeholder={t.nameHint} defaultValue={name} />
           <Select label={chat.thinkingLevel} name="thinking" options={levels} defaultValue={model?.thinking} />
-          <Field label={t.inputPrice} name="input" type="number" min={0} step="any" defaultValue={model?.price?.input} />
-          <Field label={t.outputPrice} name="output" type="number" min={0} step="any" defaultValue={model?.price?.output} />
+          <Field
+            label={t.inputPrice}
+            name="input"
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={model?.price?.input}
+          />
+          <Field
+            label={t.outputPrice}
+            name="output"
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={model?.price?.output}
+          />
           <Field label={t.context} name="context" type="number" min={1000} defaultValue={model?.contextTokens} />
         </div>
       </details>

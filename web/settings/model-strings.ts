@@ -2,7 +2,10 @@ import { strings } from "../language.ts";
 
 export const t = strings({
   catalogue: ["Catalogue", "模型目录"],
-  catalogueAbout: ["A model is reached straight from this browser, and gets the files that its agent reads.", "模型由此浏览器直接访问，智能体读取的文件会发送给它。"],
+  catalogueAbout: [
+    "A model is reached straight from this browser, and gets the files that its agent reads.",
+    "模型由此浏览器直接访问，智能体读取的文件会发送给它。",
+  ],
   addModel: ["Add a model", "添加模型"],
   editModel: ["Edit the model", "编辑模型"],
   edit: (name: string) => [`Edit ${name}`, `编辑 ${name}`],
@@ -11,7 +14,10 @@ export const t = strings({
   makeDefault: ["Make default", "设为默认"],
   makeDefaultNamed: (name: string) => [`Make ${name} the default`, `将 ${name} 设为默认`],
   providers: ["Providers and keys", "服务商与密钥"],
-  providersAbout: ["A key is kept encrypted in this browser, and is sent only to its own service.", "密钥加密保存在此浏览器中，只会发送给对应的服务。"],
+  providersAbout: [
+    "A key is kept encrypted in this browser, and is sent only to its own service.",
+    "密钥加密保存在此浏览器中，只会发送给对应的服务。",
+  ],
   stored: ["Key stored", "已保存密钥"],
   setKey: ["Set a key", "设置密钥"],
   keyFor: (name: string) => [`Key for ${name}`, `${name} 的密钥`],
@@ -32,7 +38,10 @@ export const t = strings({
   inputPrice: ["Price of a million in", "每百万输入价格"],
   outputPrice: ["Price of a million out", "每百万输出价格"],
   servers: ["MCP servers", "MCP 服务器"],
-  serversAbout: ["Their tools are offered to the agent, which asks before it calls one.", "它们的工具会提供给智能体，调用前会先征求你的同意。"],
+  serversAbout: [
+    "Their tools are offered to the agent, which asks before it calls one.",
+    "它们的工具会提供给智能体，调用前会先征求你的同意。",
+  ],
   addServer: ["Add a server", "添加服务器"],
   noServers: ["None yet.", "暂无。"],
 });

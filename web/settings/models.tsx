@@ -18,11 +18,17 @@ import { Group, Item } from "./rows.tsx";
 import { t as common } from "./strings.ts";
 import { changeSettings, changesSettings } from "./use-settings.ts";
 
-const without = <T,>(record: Readonly<Record<string, T>>, name: string): Record<string, T> => Object.fromEntries(Object.entries(record).filter(([other]) => other !== name));
+const without = <T,>(record: Readonly<Record<string, T>>, name: string): Record<string, T> =>
+  Object.fromEntries(Object.entries(record).filter(([other]) => other !== name));
 
 function ask(title: string, fields: ReactNode, use: (text: (name: string) => string) => unknown): unknown {
   return showOverlay((close) => (
-    <Dialog title={title} onClose={close} onSubmit={(form) => use((name) => String(form.get(name)).trim())} buttons={<SubmitButton label={words.save} />}>
+    <Dialog
+      title={title}
+      onClose={close}
+      onSubmit={(form) => use((name) => String(form.get(name)).trim())}
+      buttons={<SubmitButton label={words.save} />}
+    >
       {fields}
     </Dialog>
   ));
@@ -40,13 +46,21 @@ function AddButton({ label, onClick }: { readonly label: string; readonly onClic
 /** `model` is any of the service's. */
 function Key({ label, model }: { readonly label: string; readonly model: ModelChoice }): ReactNode {
   const isStored = useAnswer(() => engine.settings.hasKey(model), label, changesSettings);
-  const set = (): unknown => ask(t.keyFor(label), <Field label={t.key} name="key" type="password" required />, (text) => engine.settings.setKey(model, text("key")));
+  const set = (): unknown =>
+    ask(t.keyFor(label), <Field label={t.key} name="key" type="password" required />, (text) =>
+      engine.settings.setKey(model, text("key")),
+    );
   return (
     <Item label={label} about={endpointOf(model).root}>
       {isStored && (
         <>
           <span className="tag added">{t.stored}</span>
-          <button type="button" className="button quiet" aria-label={t.forgetNamed(label)} onClick={() => attempt(() => engine.settings.setKey(model, ""))}>
+          <button
+            type="button"
+            className="button quiet"
+            aria-label={t.forgetNamed(label)}
+            onClick={() => attempt(() => engine.settings.setKey(model, ""))}
+          >
             {t.forget}
           </button>
         </>
@@ -64,12 +78,19 @@ export function Models({ settings: { models, defaultModel, mcpServers } }: { rea
     name === current ? (
       <span className="tag added">{t.isDefault}</span>
     ) : (
-      <button type="button" className="button quiet" aria-label={t.makeDefaultNamed(name ?? words.assistant)} onClick={() => changeSettings({ defaultModel: name })}>
+      <button
+        type="button"
+        className="button quiet"
+        aria-label={t.makeDefaultNamed(name ?? words.assistant)}
+        onClick={() => changeSettings({ defaultModel: name })}
+      >
         {t.makeDefault}
       </button>
     );
   const services = new Map<string, ModelChoice>([
-    ...[...PROVIDERS].filter(([, { keyVariable }]) => keyVariable).map(([name, { label }]) => [label, { model: `${name}/any` }] as const),
+    ...[...PROVIDERS]
+      .filter(([, { keyVariable }]) => keyVariable)
+      .map(([name, { label }]) => [label, { model: `${name}/any` }] as const),
     ...Object.values(models).flatMap((model) => (model.baseUrl ? [[new URL(model.baseUrl).host, model] as const] : [])),
   ]);
   const serverFields = (
@@ -78,17 +99,32 @@ export function Models({ settings: { models, defaultModel, mcpServers } }: { rea
       <Field label={t.address} name="url" type="url" required />
     </>
   );
-  const addServer = (): unknown => ask(t.addServer, serverFields, (text) => engine.settings.change({ mcpServers: { ...mcpServers, [text("name")]: { url: text("url") } } }));
+  const addServer = (): unknown =>
+    ask(t.addServer, serverFields, (text) =>
+      engine.settings.change({ mcpServers: { ...mcpServers, [text("name")]: { url: text("url") } } }),
+    );
   return (
     <>
-      <Group title={t.catalogue} about={t.catalogueAbout} action={<AddButton label={t.addModel} onClick={() => editModel()} />}>
+      <Group
+        title={t.catalogue}
+        about={t.catalogueAbout}
+        action={<AddButton label={t.addModel} onClick={() => editModel()} />}
+      >
         <Item label={words.assistant} about={t.assistantAbout}>
           {standing(undefined)}
         </Item>
         {Object.entries(models).map(([name, model]) => (
-          <Item key={name} label={name} about={model.baseUrl ? `${model.model} · ${endpointOf(model).root}` : model.model}>
+          <Item
+            key={name}
+            label={name}
+            about={model.baseUrl ? `${model.model} · ${endpointOf(model).root}` : model.model}
+          >
             <IconButton icon={Pencil} label={t.edit(name)} onClick={() => editModel(name, model)} />
-            <IconButton icon={Trash2} label={common.removeNamed(name)} onClick={() => changeSettings({ models: without(models, name) })} />
+            <IconButton
+              icon={Trash2}
+              label={common.removeNamed(name)}
+              onClick={() => changeSettings({ models: without(models, name) })}
+            />
             {standing(name)}
           </Item>
         ))}
@@ -102,7 +138,11 @@ export function Models({ settings: { models, defaultModel, mcpServers } }: { rea
         {Object.keys(mcpServers).length === 0 && <Item label={<span className="muted">{t.noServers}</span>} />}
         {Object.entries(mcpServers).map(([name, server]) => (
           <Item key={name} label={name} about={describeServer(server)}>
-            <IconButton icon={Trash2} label={common.removeNamed(name)} onClick={() => changeSettings({ mcpServers: without(mcpServers, name) })} />
+            <IconButton
+              icon={Trash2}
+              label={common.removeNamed(name)}
+              onClick={() => changeSettings({ mcpServers: without(mcpServers, name) })}
+            />
           </Item>
         ))}
       </Group>

@@ -1,6 +1,6 @@
 // What an agent may do, and what the open conversation has been granted besides.
 
-import { type ReactNode, type SyntheticEvent } from "react";
+import type { ReactNode, SyntheticEvent } from "react";
 import type { Right } from "../../worker/agent/policy/grants.ts";
 import type { Settings } from "../../worker/app/settings.ts";
 import { t as chat } from "../chat/strings.ts";
@@ -30,7 +30,10 @@ const t = strings({
   kind: ["Kind of grant", "授权类型"],
   what: ["Host, file or tool", "主机、文件或工具"],
   project: ["This workspace's own settings", "此工作区自带的设置"],
-  projectAbout: ["What they ask for is ignored until you trust it, and again if it changes.", "在你信任之前，其中的请求不会生效；内容变化后需要重新信任。"],
+  projectAbout: [
+    "What they ask for is ignored until you trust it, and again if it changes.",
+    "在你信任之前，其中的请求不会生效；内容变化后需要重新信任。",
+  ],
   trust: ["Trust", "信任"],
   distrust: ["Stop trusting", "取消信任"],
 });
@@ -54,7 +57,11 @@ const TONES = { allowed: "added", review: "", ask: "warning", refused: "removed"
 
 export function Permissions({ settings }: { readonly settings: Settings }): ReactNode {
   const { conversation: run = "" } = useStore(view);
-  const found = useAnswer(() => Promise.all([engine.runs.policy(run), engine.runs.list()]), run, ({ type }) => ["settings", "conversations", "changed"].includes(type));
+  const found = useAnswer(
+    () => Promise.all([engine.runs.policy(run), engine.runs.list()]),
+    run,
+    ({ type }) => ["settings", "conversations", "changed"].includes(type),
+  );
   const [policy, runs] = found ?? [];
   const grant = (event: SyntheticEvent<HTMLFormElement>): void => {
     event.preventDefault();
@@ -66,12 +73,23 @@ export function Permissions({ settings }: { readonly settings: Settings }): Reac
   return (
     <>
       <Group title={t.defaults}>
-        <OneOf label={chat.mode} about={t.modeAbout} choices={["review", "automatic", "read-only"]} nameOf={(mode) => chat[mode]} value={settings.mode} onChange={(mode) => changeSettings({ mode })} />
+        <OneOf
+          label={chat.mode}
+          about={t.modeAbout}
+          choices={["review", "automatic", "read-only"]}
+          nameOf={(mode) => chat[mode]}
+          value={settings.mode}
+          onChange={(mode) => changeSettings({ mode })}
+        />
       </Group>
       {project && project.asks.length > 0 && (
         <Group title={t.project} about={t.projectAbout}>
           <Item label={<span className="verbatim">{project.asks.join("\n")}</span>}>
-            <button type="button" className="button" onClick={() => attempt(() => engine.runs.trust(project.isTrusted ? undefined : project.digest))}>
+            <button
+              type="button"
+              className="button"
+              onClick={() => attempt(() => engine.runs.trust(project.isTrusted ? undefined : project.digest))}
+            >
               {project.isTrusted ? t.distrust : t.trust}
             </button>
           </Item>
@@ -88,7 +106,12 @@ export function Permissions({ settings }: { readonly settings: Settings }): Reac
         <Group title={t.grants} about={t.grantsAbout}>
           {policy?.grants.map((right) => (
             <Item key={`${right.kind} ${right.name}`} label={right.name} about={actions[right.kind]}>
-              <button type="button" className="button" aria-label={t.revokeNamed(right.name)} onClick={() => attempt(() => engine.runs.revoke(run, right))}>
+              <button
+                type="button"
+                className="button"
+                aria-label={t.revokeNamed(right.name)}
+                onClick={() => attempt(() => engine.runs.revoke(run, right))}
+              >
                 {t.revoke}
               </button>
             </Item>
@@ -101,7 +124,14 @@ export function Permissions({ settings }: { readonly settings: Settings }): Reac
                 </option>
               ))}
             </select>
-            <input className="field words" name="name" aria-label={t.what} placeholder={t.what} required autoCapitalize="none" />
+            <input
+              className="field words"
+              name="name"
+              aria-label={t.what}
+              placeholder={t.what}
+              required
+              autoCapitalize="none"
+            />
             <button type="submit" className="button">
               {t.grant}
             </button>

@@ -22,13 +22,46 @@ function General({ settings: { reasoning, toolCards } }: { readonly settings: Va
   return (
     <>
       <Group title={t.appearance}>
-        <OneOf label={shell.theme} choices={THEMES} nameOf={(name) => shell[name]} value={useStore(theme)} onChange={theme.set} />
-        <OneOf label={shell.language} choices={LANGUAGES} nameOf={(name) => LANGUAGE_NAMES[name]} value={language.get()} onChange={language.set} />
-        <OneOf label={t.screenReader} about={t.screenReaderAbout} choices={["off", "on"]} nameOf={(name) => t[name]} value={useStore(screenReader)} onChange={screenReader.set} />
+        <OneOf
+          label={shell.theme}
+          choices={THEMES}
+          nameOf={(name) => shell[name]}
+          value={useStore(theme)}
+          onChange={theme.set}
+        />
+        <OneOf
+          label={shell.language}
+          choices={LANGUAGES}
+          nameOf={(name) => LANGUAGE_NAMES[name]}
+          value={language.get()}
+          onChange={language.set}
+        />
+        <OneOf
+          label={t.screenReader}
+          about={t.screenReaderAbout}
+          choices={["off", "on"]}
+          nameOf={(name) => t[name]}
+          value={useStore(screenReader)}
+          onChange={screenReader.set}
+        />
       </Group>
       <Group title={shell.chat}>
-        <OneOf label={t.reasoning} about={t.reasoningAbout} choices={["folded", "open", "hidden"]} nameOf={(name) => t[name]} value={reasoning} onChange={(chosen) => changeSettings({ reasoning: chosen })} />
-        <OneOf label={t.toolCards} about={t.toolCardsAbout} choices={["folded", "changes", "open"]} nameOf={(name) => t[name]} value={toolCards} onChange={(chosen) => changeSettings({ toolCards: chosen })} />
+        <OneOf
+          label={t.reasoning}
+          about={t.reasoningAbout}
+          choices={["folded", "open", "hidden"]}
+          nameOf={(name) => t[name]}
+          value={reasoning}
+          onChange={(chosen) => changeSettings({ reasoning: chosen })}
+        />
+        <OneOf
+          label={t.toolCards}
+          about={t.toolCardsAbout}
+          choices={["folded", "changes", "open"]}
+          nameOf={(name) => t[name]}
+          value={toolCards}
+          onChange={(chosen) => changeSettings({ toolCards: chosen })}
+        />
       </Group>
     </>
   );
@@ -44,7 +77,8 @@ const SCREENS: Readonly<Record<Section, ComponentType<{ readonly settings: Value
   status: Status,
 };
 
-const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ inline: "center", block: "nearest" });
+const reveal = (element: HTMLElement | null): void =>
+  void element?.scrollIntoView({ inline: "center", block: "nearest" });
 
 export default function Settings({ isActive }: { readonly isActive: boolean }): ReactNode {
   const current = useStore(section);
@@ -54,12 +88,18 @@ export default function Settings({ isActive }: { readonly isActive: boolean }): 
     <div className="column settings">
       <nav aria-label={t.sections}>
         {SECTIONS.map((name) => (
-          <button key={name} ref={name === current ? reveal : undefined} type="button" aria-current={name === current} data-workplace={name === current || undefined} onClick={() => section.set(name)}>
+          <button
+            key={name}
+            ref={name === current ? reveal : undefined}
+            type="button"
+            aria-current={name === current}
+            data-workplace={name === current || undefined}
+            onClick={() => section.set(name)}
+          >
             {sectionNames[name]}
           </button>
         ))}
       </nav>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <div key={current} className="scroll" tabIndex={0}>
         <div className="page">{isActive && settings && <Screen settings={settings} />}</div>
       </div>

@@ -16,9 +16,15 @@ import { Group, Item } from "./rows.tsx";
 const t = strings({
   here: ["What runs here", "此处实际运行的内容"],
   core: ["Core", "内核"],
-  build: (version: string, size: string) => [`Bothy ${version}, ${size} of WebAssembly`, `Bothy ${version}，WebAssembly ${size}`],
+  build: (version: string, size: string) => [
+    `Bothy ${version}, ${size} of WebAssembly`,
+    `Bothy ${version}，WebAssembly ${size}`,
+  ],
   translator: ["Translator", "翻译器"],
-  translatorOn: (count: number) => [`It turned the self-test's x86-64 code into ${counted(count, "module")} of WebAssembly.`, `它把自检中的 x86-64 代码翻译成了 ${count} 个 WebAssembly 模块。`],
+  translatorOn: (count: number) => [
+    `It turned the self-test's x86-64 code into ${counted(count, "module")} of WebAssembly.`,
+    `它把自检中的 x86-64 代码翻译成了 ${count} 个 WebAssembly 模块。`,
+  ],
   translatorOff: ["Every instruction of the self-test was interpreted.", "自检中的所有指令都是解释执行的。"],
   translatorUnknown: ["No command could be run to try it.", "无法运行命令，因此未能测试。"],
   on: ["On", "已开启"],
@@ -26,17 +32,26 @@ const t = strings({
   unknown: ["Unknown", "未知"],
   data: ["Where data lives", "数据位置"],
   inBrowser: (origin: string) => [`In this browser, for ${origin}`, `在此浏览器中，属于 ${origin}`],
-  inFolder: (folder: string, origin: string) => [`Files in your folder ${folder}; history in this browser, for ${origin}`, `文件在你的文件夹 ${folder} 中；历史在此浏览器中，属于 ${origin}`],
+  inFolder: (folder: string, origin: string) => [
+    `Files in your folder ${folder}; history in this browser, for ${origin}`,
+    `文件在你的文件夹 ${folder} 中；历史在此浏览器中，属于 ${origin}`,
+  ],
   persistent: ["Persistent", "永久保留"],
   notPersistent: ["Not persistent", "非永久保留"],
   offline: ["The app with no network", "离线使用应用"],
   offlineKept: ["A service worker holds its files.", "Service Worker 已保存应用文件。"],
-  offlineNotKept: ["No service worker holds its files yet. A private window may allow none.", "应用文件尚未由 Service Worker 保存。无痕窗口可能不支持此功能。"],
+  offlineNotKept: [
+    "No service worker holds its files yet. A private window may allow none.",
+    "应用文件尚未由 Service Worker 保存。无痕窗口可能不支持此功能。",
+  ],
   network: ["The sandbox's network", "沙箱网络"],
   chain: ["This workspace's history", "此工作区的历史"],
   chainAbout: ["Checks the chain of receipts, and every stored content.", "校验回执链及所有已存储的内容。"],
   check: ["Check", "校验"],
-  sound: (commits: number, contents: number) => [`Sound: ${counted(commits, "commit")} and ${counted(contents, "content")}.`, `完好：${commits} 次提交，${contents} 份内容。`],
+  sound: (commits: number, contents: number) => [
+    `Sound: ${counted(commits, "commit")} and ${counted(contents, "content")}.`,
+    `完好：${commits} 次提交，${contents} 份内容。`,
+  ],
   selfTest: ["Self-test", "自检"],
   selfTestAbout: ["It runs now, in a workspace that is then thrown away.", "现场运行，所用的临时工作区随后即被丢弃。"],
   again: ["Run again", "再次运行"],
@@ -53,7 +68,9 @@ const t = strings({
   head: (hash: string) => [`The chain ends at ${hash}`, `回执链末端为 ${hash}`],
 });
 
-const tag = (isGood: boolean, label: string): ReactNode => <span className={isGood ? "tag added" : "tag warning"}>{label}</span>;
+const tag = (isGood: boolean, label: string): ReactNode => (
+  <span className={isGood ? "tag added" : "tag warning"}>{label}</span>
+);
 
 export function Status(): ReactNode {
   const { isAppKept = false, isPersistent = false } = useStore(device);
@@ -73,14 +90,47 @@ export function Status(): ReactNode {
       <Group title={t.here}>
         {facts && (
           <>
-            <Item label={t.core} about={<>{t.build(facts.version, sizeOf(facts.coreBytes))}<br /><code>sha256 {facts.coreDigest}</code></>} />
-            <Item label={t.data} about={<>{facts.folder ? t.inFolder(facts.folder, facts.origin) : t.inBrowser(facts.origin)}<br /><code>{facts.store}</code></>}>
+            <Item
+              label={t.core}
+              about={
+                <>
+                  {t.build(facts.version, sizeOf(facts.coreBytes))}
+                  <br />
+                  <code>sha256 {facts.coreDigest}</code>
+                </>
+              }
+            />
+            <Item
+              label={t.data}
+              about={
+                <>
+                  {facts.folder ? t.inFolder(facts.folder, facts.origin) : t.inBrowser(facts.origin)}
+                  <br />
+                  <code>{facts.store}</code>
+                </>
+              }
+            >
               {tag(isPersistent, isPersistent ? t.persistent : t.notPersistent)}
             </Item>
           </>
         )}
-        <Item label={t.translator} about={test ? (translations ? t.translatorOn(translations) : translations === 0 ? t.translatorOff : t.translatorUnknown) : t.running}>
-          {test ? tag(Boolean(translations), translations ? t.on : translations === 0 ? t.off : t.unknown) : <Spinner />}
+        <Item
+          label={t.translator}
+          about={
+            test
+              ? translations
+                ? t.translatorOn(translations)
+                : translations === 0
+                  ? t.translatorOff
+                  : t.translatorUnknown
+              : t.running
+          }
+        >
+          {test ? (
+            tag(Boolean(translations), translations ? t.on : translations === 0 ? t.off : t.unknown)
+          ) : (
+            <Spinner />
+          )}
         </Item>
         <Item label={t.offline} about={isAppKept ? t.offlineKept : t.offlineNotKept}>
           {tag(isAppKept, isAppKept ? t.on : t.off)}
@@ -88,8 +138,19 @@ export function Status(): ReactNode {
         <Item label={t.network} about={terminal.noNetworkAbout}>
           <span className="tag">{t.off}</span>
         </Item>
-        <Item label={t.chain} about={<span role="status">{verified ? verified.problems.join(" ") || t.sound(verified.commits, verified.contents) : t.chainAbout}</span>}>
-          <button type="button" className="button" onClick={() => attempt(() => engine.machine.verify().then(setVerified))}>
+        <Item
+          label={t.chain}
+          about={
+            <span role="status">
+              {verified ? verified.problems.join(" ") || t.sound(verified.commits, verified.contents) : t.chainAbout}
+            </span>
+          }
+        >
+          <button
+            type="button"
+            className="button"
+            onClick={() => attempt(() => engine.machine.verify().then(setVerified))}
+          >
             {t.check}
           </button>
         </Item>
@@ -97,7 +158,12 @@ export function Status(): ReactNode {
       <Group title={t.selfTest} about={t.selfTestAbout} action={again}>
         {!test && <Item icon={<Spinner />} label={t.running} />}
         {test?.checks.map(({ name, failure, timeMs }) => (
-          <Item key={name} icon={failure ? <CircleAlert className="removed" /> : <CircleCheck className="accent" />} label={t[name]} about={failure}>
+          <Item
+            key={name}
+            icon={failure ? <CircleAlert className="removed" /> : <CircleCheck className="accent" />}
+            label={t[name]}
+            about={failure}
+          >
             <small className="muted">{`${failure ? t.failed : t.passed} · ${Math.round(timeMs)} ms`}</small>
           </Item>
         ))}
@@ -106,7 +172,9 @@ export function Status(): ReactNode {
         <Group title={t.receipts} about={t.head(test.head?.slice(0, 16) ?? "")}>
           {test.receipts.map(({ id, author, reason, changes: [change] }) => (
             <Item key={id} icon={<span className="tag">{id}</span>} label={reason} about={nameOfAuthor(author)}>
-              <code className="muted">{[change?.before, change?.after].map((state) => state?.digest?.slice(0, 8) ?? "∅").join(" → ")}</code>
+              <code className="muted">
+                {[change?.before, change?.after].map((state) => state?.digest?.slice(0, 8) ?? "∅").join(" → ")}
+              </code>
             </Item>
           ))}
         </Group>

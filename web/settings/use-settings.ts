@@ -10,4 +10,5 @@ export const changesSettings = ({ type }: EngineEvent): boolean => type === "set
 
 export const useSettings = (): Settings | undefined => useAnswer(() => engine.settings.read(), "", changesSettings);
 
-export const changeSettings = (change: Partial<Settings>): Promise<void> => attempt(() => engine.settings.change(change));
+export const changeSettings = (change: Partial<Settings>): Promise<void> =>
+  attempt(() => engine.settings.change(change));

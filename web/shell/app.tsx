@@ -51,7 +51,12 @@ export function App(): ReactNode {
   useStore(language);
   const isWide = !useStore(isNarrow);
   const { sizes } = useStore(view);
-  const waiting = useAnswer(() => engine.review.count(), "", ({ type }) => type === "changed" || type === "conversations") ?? 0;
+  const waiting =
+    useAnswer(
+      () => engine.review.count(),
+      "",
+      ({ type }) => type === "changed" || type === "conversations",
+    ) ?? 0;
   useCommands(() => [...shellCommands(), ...fileCommands()]);
   useEffect(() => {
     addEventListener("keydown", runShortcut);
@@ -71,10 +76,26 @@ export function App(): ReactNode {
       <main>
         {pane("files", <Sidebar waiting={waiting} />)}
         <div className="middle" hidden={!isShown("editor") && !isShown("terminal")}>
-          {pane("editor", <><TabStrip /><TabContents /></>)}
-          {pane("terminal", <OnceSeen isSeen={isShown("terminal")}><TerminalPane /></OnceSeen>)}
+          {pane(
+            "editor",
+            <>
+              <TabStrip />
+              <TabContents />
+            </>,
+          )}
+          {pane(
+            "terminal",
+            <OnceSeen isSeen={isShown("terminal")}>
+              <TerminalPane />
+            </OnceSeen>,
+          )}
         </div>
-        {pane("chat", <OnceSeen isSeen={isShown("chat")}><Chat /></OnceSeen>)}
+        {pane(
+          "chat",
+          <OnceSeen isSeen={isShown("chat")}>
+            <Chat />
+          </OnceSeen>,
+        )}
       </main>
       {!isWide && <PaneBar waiting={waiting} />}
       <Overlays />

@@ -1,6 +1,6 @@
 // Everything that the palette offers and a shortcut can do. A component's commands last while it is mounted.
 
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useRef } from "react";
 import { isPressed } from "../parts/keys.tsx";
 import type { Action } from "../parts/menus.tsx";
 import { hasOverlay } from "../parts/overlays.tsx";
@@ -12,15 +12,20 @@ const sources = new Set<Source>();
 
 /** `list` is called each time that commands are looked for. A viewer gives its own only while it is active. */
 export function useCommands(list: Source): void {
-  const latest = useEffectEvent(list);
+  // An effect event would not do, since the palette asks while it renders.
+  const latest = useRef(list);
   useEffect(() => {
-    const source: Source = () => latest();
+    latest.current = list;
+  });
+  useEffect(() => {
+    const source: Source = () => latest.current();
     sources.add(source);
     return () => void sources.delete(source);
   }, []);
 }
 
-export const allCommands = (): Action[] => [...sources].flatMap((source) => source().filter((command) => command !== false));
+export const allCommands = (): Action[] =>
+  [...sources].flatMap((source) => source().filter((command) => command !== false));
 
 export function commandFor(event: KeyboardEvent): Action | undefined {
   if (!event.ctrlKey && !event.metaKey && !/^F\d/.test(event.key)) return undefined;

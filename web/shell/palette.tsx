@@ -30,7 +30,12 @@ function commandsMatching(typed: string): Action[] {
 
 async function matching(typed: string, isFilesOnly: boolean): Promise<Action[]> {
   const paths = isFilesOnly || typed.trim() ? await engine.search.paths(typed, MAX_FILES) : [];
-  const files = paths.map((path) => ({ label: nameOf(path), detail: parentOf(path), icon: viewerFor(path).icon, run: () => goTo(`/${path}`) }));
+  const files = paths.map((path) => ({
+    label: nameOf(path),
+    detail: parentOf(path),
+    icon: viewerFor(path).icon,
+    run: () => goTo(`/${path}`),
+  }));
   return [...(isFilesOnly ? [] : commandsMatching(typed)), ...files];
 }
 
@@ -43,7 +48,8 @@ export default function Palette({ isFilesOnly, onClose }: Props): ReactNode {
   const label = isFilesOnly ? t.goToFile : t.palette;
   const suggestions = useSuggestions(useId(), label, actions, typed, onClose);
   const onKeyDown = async (event: KeyboardEvent): Promise<void> => {
-    const isEarly = event.key === "Enter" && !event.nativeEvent.isComposing && !isCurrent && (isFilesOnly || actions.length === 0);
+    const isEarly =
+      event.key === "Enter" && !event.nativeEvent.isComposing && !isCurrent && (isFilesOnly || actions.length === 0);
     if (isEarly) onClose((await matching(typed, isFilesOnly))[0]);
     else suggestions.onKeyDown(event);
   };

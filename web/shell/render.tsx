@@ -3,11 +3,11 @@
 import "../parts/parts.css";
 import { type ReactNode, useState } from "react";
 import { createRoot } from "react-dom/client";
+import { workspace } from "../engine.ts";
+import { prepareDevice } from "../offline/device.ts";
 import { Boundary } from "../parts/boundary.tsx";
 import { closeOverlays } from "../parts/overlays.tsx";
 import { toast } from "../parts/toasts.tsx";
-import { workspace } from "../engine.ts";
-import { prepareDevice } from "../offline/device.ts";
 import { workspaceName } from "../workspaces/switcher.tsx";
 import { App } from "./app.tsx";
 import { Crashed } from "./guarded.tsx";
@@ -27,7 +27,11 @@ function Root(): ReactNode {
     toast(t.recovered);
   };
   return (
-    <Boundary key={recoveredAtMs} onCrash={recover} fallback={(error, retry) => <Crashed error={error} onRetry={retry} />}>
+    <Boundary
+      key={recoveredAtMs}
+      onCrash={recover}
+      fallback={(error, retry) => <Crashed error={error} onRetry={retry} />}
+    >
       <App />
     </Boundary>
   );

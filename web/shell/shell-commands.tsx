@@ -1,6 +1,19 @@
 // The commands that are always on offer: pages, panes, tabs and appearance.
 
-import { ArrowLeft, ArrowRight, Command, File, Folder, Languages, MessageSquare, PanelLeft, PanelsTopLeft, SquareTerminal, SunMoon, X } from "lucide-react";
+import {
+  ArrowLeft,
+  ArrowRight,
+  Command,
+  File,
+  Folder,
+  Languages,
+  MessageSquare,
+  PanelLeft,
+  PanelsTopLeft,
+  SquareTerminal,
+  SunMoon,
+  X,
+} from "lucide-react";
 import { lazy } from "react";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "../language.ts";
 import type { Action } from "../parts/menus.tsx";
@@ -42,7 +55,12 @@ function stepTab(step: number): void {
 export function shellCommands(): Action[] {
   return [
     { label: t.goToFile, icon: File, keys: "Mod+P", run: () => openPalette(true) },
-    ...PAGE_NAMES.map((page) => ({ label: t.open(t[page]), icon: PAGES[page].icon, keys: PAGES[page].keys, run: () => goTo(page) })),
+    ...PAGE_NAMES.map((page) => ({
+      label: t.open(t[page]),
+      icon: PAGES[page].icon,
+      keys: PAGES[page].keys,
+      run: () => goTo(page),
+    })),
     { label: t.toggleChat, icon: MessageSquare, keys: "Mod+J", run: () => togglePane("chat") },
     { label: t.toggleTerminal, icon: SquareTerminal, keys: "Ctrl+`", run: () => togglePane("terminal") },
     { label: t.toggleSidebar, icon: PanelLeft, keys: "Mod+B", run: () => togglePane("files") },
@@ -51,9 +69,17 @@ export function shellCommands(): Action[] {
     { label: t.closeTab, icon: X, keys: "Mod+Alt+W", run: () => closeTabs([view.get().active]) },
     { label: t.nextTab, icon: ArrowRight, keys: "Mod+Alt+.", run: () => stepTab(1) },
     { label: t.previousTab, icon: ArrowLeft, keys: "Mod+Alt+,", run: () => stepTab(-1) },
-    ...SECTIONS.map((name) => ({ label: `${t.settings}: ${sectionNames[name]}`, icon: PAGES.settings.icon, run: () => showSettings(name) })),
+    ...SECTIONS.map((name) => ({
+      label: `${t.settings}: ${sectionNames[name]}`,
+      icon: PAGES.settings.icon,
+      run: () => showSettings(name),
+    })),
     ...THEMES.map((name) => ({ label: `${t.theme}: ${t[name]}`, icon: SunMoon, run: () => theme.set(name) })),
-    ...LANGUAGES.map((name) => ({ label: `${t.language}: ${LANGUAGE_NAMES[name]}`, icon: Languages, run: () => language.set(name) })),
+    ...LANGUAGES.map((name) => ({
+      label: `${t.language}: ${LANGUAGE_NAMES[name]}`,
+      icon: Languages,
+      run: () => language.set(name),
+    })),
     { label: t.palette, icon: Command, keys: "Mod+K", run: openPalette },
     { label: t.commands, icon: Command, keys: "Mod+Shift+P", run: openPalette },
   ];

@@ -43,9 +43,15 @@ export const t = strings({
   language: ["Language", "语言"],
   crashed: ["Bothy could not show this", "Bothy 无法显示此内容"],
   crashedAbout: ["Your files, history and unsaved text are safe.", "你的文件、历史和未保存的文字都还在。"],
-  recovered: ["Something went wrong on screen, so the layout was reset. Nothing was lost.", "界面出现问题，布局已重置。没有丢失任何内容。"],
+  recovered: [
+    "Something went wrong on screen, so the layout was reset. Nothing was lost.",
+    "界面出现问题，布局已重置。没有丢失任何内容。",
+  ],
   waiting: (count: number) => [`${count} waiting`, `${count} 项待处理`],
-  welcomeAbout: ["Every change here gets a receipt and can be undone: yours, an agent's, or a command's.", "这里的每一处改动都有回执，都可以撤销，无论它来自你、智能体还是命令。"],
+  welcomeAbout: [
+    "Every change here gets a receipt and can be undone: yours, an agent's, or a command's.",
+    "这里的每一处改动都有回执，都可以撤销，无论它来自你、智能体还是命令。",
+  ],
   shortcuts: ["Shortcuts", "快捷键"],
   askAgent: ["Give the agent a task", "给智能体一个任务"],
   askAgentAbout: ["You review what it changes", "它的改动由你审阅"],

@@ -20,7 +20,8 @@ function describe(tab: Tab): { readonly label: string; readonly Icon: LucideIcon
   return { label: nameOf(path), Icon: viewerFor(path).icon };
 }
 
-const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ inline: "nearest", block: "nearest" });
+const reveal = (element: HTMLElement | null): void =>
+  void element?.scrollIntoView({ inline: "nearest", block: "nearest" });
 
 function TabHandle({ tab }: { readonly tab: Tab }): ReactNode {
   const { tabs, active } = view.get();
@@ -60,7 +61,13 @@ function TabHandle({ tab }: { readonly tab: Tab }): ReactNode {
 
 export function TabStrip(): ReactNode {
   const toggle = (pane: SidePane, icon: LucideIcon, label: string): ReactNode => (
-    <IconButton className="wide-only" icon={icon} label={label} aria-expanded={isShown(pane)} onClick={() => togglePane(pane)} />
+    <IconButton
+      className="wide-only"
+      icon={icon}
+      label={label}
+      aria-expanded={isShown(pane)}
+      onClick={() => togglePane(pane)}
+    />
   );
   return (
     <div className="bar tab-strip">

@@ -65,7 +65,9 @@ function viewFrom(json = "{}"): View {
     active: tabs.find((tab) => tab === cached.active) ?? tabs[0] ?? "welcome",
     pane: PANES.find((pane) => pane === cached.pane) ?? "editor",
     shown: sides.filter((pane) => shown.includes(pane)),
-    sizes: Object.fromEntries(sides.map((pane) => [pane, clampSize(pane, Object(cached.sizes)[pane])])) as View["sizes"],
+    sizes: Object.fromEntries(
+      sides.map((pane) => [pane, clampSize(pane, Object(cached.sizes)[pane])]),
+    ) as View["sizes"],
     expanded: texts(cached.expanded),
     conversation: texts([cached.conversation]).find((id) => /^\w+$/.test(id)),
   };

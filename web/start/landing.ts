@@ -29,7 +29,13 @@ export function showLanding(onOpen: (workspace: string) => void): void {
           button("large", t.startEmpty, () => onOpen(FIRST)),
         ),
         element("p", "muted", t.noAccount),
-        element("ul", "", point(t.ledger, t.ledgerAbout), point(t.linux, t.linuxAbout), point(t.offline, t.offlineAbout)),
+        element(
+          "ul",
+          "",
+          point(t.ledger, t.ledgerAbout),
+          point(t.linux, t.linuxAbout),
+          point(t.offline, t.offlineAbout),
+        ),
       ),
     ),
   );

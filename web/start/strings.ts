@@ -29,7 +29,10 @@ export const t = strings({
   slow: ["This is taking longer than it should", "加载时间比平时长"],
   slowAbout: ["It is still loading. Check the connection, or reload.", "仍在加载。请检查网络，或重新加载。"],
   failed: ["Bothy could not load", "Bothy 无法加载"],
-  failedAbout: ["Check the connection, and reload. All that you saved is still there.", "请检查网络后重新加载。已保存的内容都还在。"],
+  failedAbout: [
+    "Check the connection, and reload. All that you saved is still there.",
+    "请检查网络后重新加载。已保存的内容都还在。",
+  ],
   reload: ["Reload", "重新加载"],
   startPage: ["Go to the start page", "返回首页"],
   insecure: ["Bothy needs a secure address", "Bothy 需要安全的地址"],
@@ -40,7 +43,10 @@ export const t = strings({
   unknown: ["That workspace is not in this browser", "此浏览器中没有该工作区"],
   unknownAbout: ["It was deleted, or belongs to another browser or device.", "它已被删除，或属于其他浏览器或设备。"],
   lapsed: (name: string) => [`Access to ${name} has lapsed`, `对 ${name} 的访问权限已失效`],
-  lapsedAbout: ["The browser asks again before a page may use a folder of yours.", "网页再次使用你的文件夹之前，浏览器需要重新征得你的同意。"],
+  lapsedAbout: [
+    "The browser asks again before a page may use a folder of yours.",
+    "网页再次使用你的文件夹之前，浏览器需要重新征得你的同意。",
+  ],
   allow: ["Allow access", "允许访问"],
   sampleName: ["Sample", "示例"],
   firstName: ["My workspace", "我的工作区"],

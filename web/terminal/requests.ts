@@ -25,7 +25,8 @@ const RUNNERS: readonly (readonly [names: RegExp, needs: string, command: (file:
 ];
 
 const quoted = (name: string): string => (/^\w[\w./-]*$/.test(name) ? name : `'./${name.replaceAll("'", "'\\''")}'`);
-const runnerOf = (path: string): (typeof RUNNERS)[number] | undefined => RUNNERS.find(([names]) => names.test(nameOf(path)));
+const runnerOf = (path: string): (typeof RUNNERS)[number] | undefined =>
+  RUNNERS.find(([names]) => names.test(nameOf(path)));
 
 export const runRequest = createStore<RunRequest | undefined>(undefined);
 

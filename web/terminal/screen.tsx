@@ -53,7 +53,8 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
       drawBoldTextInBrightColors: false,
       minimumContrastRatio: 4.5,
     });
-    const restyle = (): void => void Object.assign(terminal.options, { theme: currentTheme(), screenReaderMode: screenReader.get() === "on" });
+    const restyle = (): void =>
+      void Object.assign(terminal.options, { theme: currentTheme(), screenReaderMode: screenReader.get() === "on" });
     const fitter = new FitAddon();
     restyle();
     terminal.loadAddon(fitter);
@@ -75,7 +76,8 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
     const draw = (text: string): Promise<void> =>
       new Promise((resolve) => {
         undrawn.add(resolve);
-        for (let at = 0; at < text.length; at += WRITE_CHARACTERS) terminal.write(text.slice(at, at + WRITE_CHARACTERS));
+        for (let at = 0; at < text.length; at += WRITE_CHARACTERS)
+          terminal.write(text.slice(at, at + WRITE_CHARACTERS));
         terminal.write("", () => undrawn.delete(resolve) && resolve());
       });
     const stops = [
@@ -84,7 +86,8 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
       listen((event) => {
         if (!("terminal" in event) || event.terminal !== id) return undefined;
         if (event.type === "terminal-output") return draw(event.text);
-        if (event.type === "terminal-exit") return draw(`${terminal.buffer.active.cursorX > 0 ? "\r\n" : ""}${remark(2, t.ended(event.exitCode))}`);
+        if (event.type === "terminal-exit")
+          return draw(`${terminal.buffer.active.cursorX > 0 ? "\r\n" : ""}${remark(2, t.ended(event.exitCode))}`);
         return draw(remark(33, event.code ? `${explain(event).advice} ${event.message}` : event.message));
       }),
     ];

@@ -13,7 +13,12 @@ export function useServers(isWatching: boolean): readonly GuestServer[] {
   const [json, setJson] = useState("[]");
   useEffect(() => {
     if (!isWatching) return undefined;
-    const look = (): unknown => !document.hidden && engine.terminals.servers().then((servers) => setJson(JSON.stringify(servers)), () => {});
+    const look = (): unknown =>
+      !document.hidden &&
+      engine.terminals.servers().then(
+        (servers) => setJson(JSON.stringify(servers)),
+        () => {},
+      );
     const timer = setInterval(look, LOOK_MS);
     look();
     return () => clearInterval(timer);

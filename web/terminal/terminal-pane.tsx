@@ -67,7 +67,10 @@ export default function TerminalPane(): ReactNode {
   const add = (session = newSession()): void => show([...sessions, session], session);
   const restart = (): void => {
     const session = newSession(current?.request);
-    show(sessions.map((other) => (other === current ? session : other)), session);
+    show(
+      sessions.map((other) => (other === current ? session : other)),
+      session,
+    );
   };
   const close = (session: Session): void => {
     setSessions(sessions.length > 1 ? sessions.filter((other) => other !== session) : [newSession()]);
@@ -78,9 +81,17 @@ export default function TerminalPane(): ReactNode {
     setHoldsControl(false);
     attempt(() => engine.terminals.type(id, isLetter ? String.fromCharCode(keys.charCodeAt(0) & CONTROL_BITS) : keys));
   };
-  const arrow = (letter: string): void => type((current && screens.current.get(current)?.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter);
+  const arrow = (letter: string): void =>
+    type((current && screens.current.get(current)?.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter);
   const touchKey = (text: string, onClick: () => void, more?: object): ReactNode => (
-    <button key={text} type="button" className="button" onMouseDown={(event) => event.preventDefault()} onClick={onClick} {...more}>
+    <button
+      key={text}
+      type="button"
+      className="button"
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={onClick}
+      {...more}
+    >
       {text}
     </button>
   );
@@ -106,7 +117,13 @@ export default function TerminalPane(): ReactNode {
           </ul>
         </nav>
         {servers.map(({ terminal, port }) => (
-          <button key={`${terminal} ${port}`} type="button" className="button" aria-label={t.previewPort(port)} onClick={() => showPreview(port)}>
+          <button
+            key={`${terminal} ${port}`}
+            type="button"
+            className="button"
+            aria-label={t.previewPort(port)}
+            onClick={() => showPreview(port)}
+          >
             <AppWindow className="accent" />
             {port}
           </button>
@@ -118,13 +135,20 @@ export default function TerminalPane(): ReactNode {
       </div>
       {sessions.map((session) => (
         <div key={session.id} className="column" hidden={session !== current}>
-          <Screen id={session.id} command={session.request?.command} onKeys={(keys) => type(keys, session.id)} onOpen={(terminal) => screens.current.set(session, terminal)} />
+          <Screen
+            id={session.id}
+            command={session.request?.command}
+            onKeys={(keys) => type(keys, session.id)}
+            onOpen={(terminal) => screens.current.set(session, terminal)}
+          />
         </div>
       ))}
       <div className="touch-keys" role="toolbar" aria-label={t.touchKeys}>
         {Object.entries(KEYS).map(([text, keys]) => touchKey(text, () => type(keys)))}
         {touchKey("Ctrl", () => setHoldsControl(!holdsControl), { "aria-pressed": holdsControl })}
-        {Object.entries(ARROWS).map(([name, [text, letter]]) => touchKey(text, () => arrow(letter), { "aria-label": t[name as keyof typeof ARROWS] }))}
+        {Object.entries(ARROWS).map(([name, [text, letter]]) =>
+          touchKey(text, () => arrow(letter), { "aria-label": t[name as keyof typeof ARROWS] }),
+        )}
         {SIGNS.map((sign) => touchKey(sign, () => type(sign)))}
       </div>
     </>

@@ -16,6 +16,8 @@ export const canOpenFolders = (): boolean => "showDirectoryPicker" in window;
 export const pickFolder = (): Promise<FileSystemDirectoryHandle | undefined> =>
   showDirectoryPicker(MODE).catch((error: Error) => (error.name === "AbortError" ? undefined : Promise.reject(error)));
 
-export const hasAccess = async (folder: FileSystemHandle): Promise<boolean> => (await folder.queryPermission(MODE)) === "granted";
+export const hasAccess = async (folder: FileSystemHandle): Promise<boolean> =>
+  (await folder.queryPermission(MODE)) === "granted";
 
-export const askForAccess = async (folder: FileSystemHandle): Promise<boolean> => (await folder.requestPermission(MODE)) === "granted";
+export const askForAccess = async (folder: FileSystemHandle): Promise<boolean> =>
+  (await folder.requestPermission(MODE)) === "granted";

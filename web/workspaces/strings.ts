@@ -9,7 +9,13 @@ export const t = strings({
   rename: ["Rename this workspace", "重命名此工作区"],
   delete: ["Delete this workspace", "删除此工作区"],
   deleteNamed: (name: string) => [`Delete ${name}?`, `删除 ${name}？`],
-  deleteAbout: ["Its files, history and conversations are destroyed. This cannot be undone, so export what you want to keep.", "其中的文件、历史和对话都将被销毁，且无法撤销。请先导出需要保留的内容。"],
-  forgetAbout: ["Its history and conversations are destroyed. The files stay in your folder.", "其历史和对话将被销毁，文件仍保留在你的文件夹中。"],
+  deleteAbout: [
+    "Its files, history and conversations are destroyed. This cannot be undone, so export what you want to keep.",
+    "其中的文件、历史和对话都将被销毁，且无法撤销。请先导出需要保留的内容。",
+  ],
+  forgetAbout: [
+    "Its history and conversations are destroyed. The files stay in your folder.",
+    "其历史和对话将被销毁，文件仍保留在你的文件夹中。",
+  ],
   folder: ["folder", "文件夹"],
 });

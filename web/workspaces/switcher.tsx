@@ -39,7 +39,8 @@ async function rename(name: string): Promise<void> {
 
 async function destroy(): Promise<void> {
   const { id, folder } = workspace;
-  if (!(await confirm(t.deleteNamed(workspaceName.get()), folder ? t.forgetAbout : t.deleteAbout, words.delete))) return;
+  if (!(await confirm(t.deleteNamed(workspaceName.get()), folder ? t.forgetAbout : t.deleteAbout, words.delete)))
+    return;
   await engine.machine.resetInstalled();
   await deleteWorkspace(id);
   await (await import("../editor/drafts.ts")).dropDrafts(id);
@@ -50,12 +51,21 @@ async function destroy(): Promise<void> {
 }
 
 const additions = (): (Action | false)[] => [
-  { label: t.create, icon: Plus, run: () => askText({ title: t.create, label: words.name, action: words.create }, add) },
+  {
+    label: t.create,
+    icon: Plus,
+    run: () => askText({ title: t.create, label: words.name, action: words.create }, add),
+  },
   canOpenFolders() && { label: t.openFolder, icon: FolderOpen, run: openFolder },
 ];
 
 const changes = (): Action[] => [
-  { label: t.rename, icon: Pencil, run: () => askText({ title: t.rename, label: words.name, action: words.rename, initial: workspaceName.get() }, rename) },
+  {
+    label: t.rename,
+    icon: Pencil,
+    run: () =>
+      askText({ title: t.rename, label: words.name, action: words.rename, initial: workspaceName.get() }, rename),
+  },
   { label: t.delete, icon: Trash2, isDanger: true, run: destroy },
 ];
 
@@ -65,10 +75,18 @@ export function Switcher(): ReactNode {
   useEffect(() => {
     document.title = `${name} · Bothy`;
   }, [name]);
-  useCommands(() => [...additions(), ...changes(), ...others.map((other) => ({ label: t.switchTo(other.name), icon: Box, run: () => switchTo(other.id) }))]);
+  useCommands(() => [
+    ...additions(),
+    ...changes(),
+    ...others.map((other) => ({ label: t.switchTo(other.name), icon: Box, run: () => switchTo(other.id) })),
+  ]);
   const menu = opensMenu(t.workspaces, async () => {
     const all = (await listWorkspaces()).sort((a, b) => a.name.localeCompare(b.name));
-    const sample = all.every(({ id }) => id !== SAMPLE) && { label: t.openSample, icon: Sparkles, run: () => switchTo(SAMPLE) };
+    const sample = all.every(({ id }) => id !== SAMPLE) && {
+      label: t.openSample,
+      icon: Sparkles,
+      run: () => switchTo(SAMPLE),
+    };
     const choices = all.map(({ id, name: label, folder }) => ({
       label,
       icon: folder ? Folder : Box,

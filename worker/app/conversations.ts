@@ -1,7 +1,15 @@
 // Conversations as screens see them, whichever tab is running one. The engine that runs a turn is in turns.ts.
 
 import type { AttachedFile } from "../agent/attachments.ts";
-import { besideRun, type Entry, journalOf, type Mode, type Question, type RunSummary, settingsIn } from "../agent/journal.ts";
+import {
+  besideRun,
+  type Entry,
+  journalOf,
+  type Mode,
+  type Question,
+  type RunSummary,
+  settingsIn,
+} from "../agent/journal.ts";
 import { ASSISTANT, endpointOf, isAssistant, type ModelChoice } from "../agent/models/providers.ts";
 import type { GrantRequest, GrantScope } from "../agent/policy/rights.ts";
 import type { Runs } from "../agent/runs.ts";
@@ -23,9 +31,11 @@ export interface Message {
   readonly attachments?: readonly AttachedFile[];
 }
 
-export type Waiting = Pick<RunSummary, "id" | "title" | "time"> & ({ readonly question: Question } | { readonly request: GrantRequest });
+export type Waiting = Pick<RunSummary, "id" | "title" | "time"> &
+  ({ readonly question: Question } | { readonly request: GrantRequest });
 
-export interface AppConversations extends Pick<Runs, "list" | "rename" | "export" | "remove" | "attachment" | "policy" | "grant" | "revoke" | "trust"> {
+export interface AppConversations
+  extends Pick<Runs, "list" | "rename" | "export" | "remove" | "attachment" | "policy" | "grant" | "revoke" | "trust"> {
   read(run: string): Promise<{ journal: Entry[]; live?: Live }>;
   /** What its next turn will use: its own choices, else the defaults. */
   choices(run: string): Promise<Choices>;
@@ -52,7 +62,8 @@ export const claimOf = (run: string): string => `run/${run}`;
 
 export async function choicesOf(context: Context, run: string): Promise<Choices> {
   const { logs } = context.workspace;
-  const own = (await logs.read<Choices>(besideRun(run, "choices"))).at(-1) ?? settingsIn(await logs.read<Entry>(journalOf(run)));
+  const own =
+    (await logs.read<Choices>(besideRun(run, "choices"))).at(-1) ?? settingsIn(await logs.read<Entry>(journalOf(run)));
   if (own) return { model: own.model, mode: own.mode };
   const { models, defaultModel = "", mode } = await readSettings(context);
   return { model: (Object.hasOwn(models, defaultModel) && models[defaultModel]) || ASSISTANT, mode };
@@ -92,7 +103,10 @@ export function appConversations(context: Context): AppConversations {
   });
   peers.channel.post({ errand: { to: "report" } });
 
-  const list: Runs["list"] = async (words) => ((await logs.names(journalOf(""))).length > 0 ? (await import("../agent/conversations.ts")).listRuns(logs, words) : []);
+  const list: Runs["list"] = async (words) =>
+    (await logs.names(journalOf(""))).length > 0
+      ? (await import("../agent/conversations.ts")).listRuns(logs, words)
+      : [];
 
   return {
     list,

@@ -36,7 +36,8 @@ export function appSandboxes(host: AppHost): SandboxPort {
     open: async (options) => {
       const names = (await host.environments.list()).map(({ name }) => name);
       if (!names.includes(BASE)) {
-        const why = (await host.environments.problem()) ?? "It has not been downloaded, and the app's server does not offer it.";
+        const why =
+          (await host.environments.problem()) ?? "It has not been downloaded, and the app's server does not offer it.";
         throw new BothyError("environment-missing", `Commands cannot run: the base environment is missing. ${why}`);
       }
       return host.sandboxes.open({ network: { mirrors: (await readSettings(host)).mirrors }, ...options, with: names });
@@ -57,7 +58,13 @@ export function appEnvironments(context: Context): AppEnvironments {
     emit({ type: "environments", readiness: isKept ? "kept" : downloads.size > 0 ? "downloading" : "lacking" });
   };
   const survey = async (): Promise<void> => {
-    [known, needed] = await Promise.all([environments.list(), workspace.view().then(({ peek }) => detectEnvironments(peek)).then(layersFor)]);
+    [known, needed] = await Promise.all([
+      environments.list(),
+      workspace
+        .view()
+        .then(({ peek }) => detectEnvironments(peek))
+        .then(layersFor),
+    ]);
   };
   const setWanted = async (name: string, isWanted: boolean): Promise<void> => {
     const settings = await readSettings(context);
@@ -77,7 +84,11 @@ export function appEnvironments(context: Context): AppEnvironments {
     download.ended = environments
       .keep([name], { signal, onProgress })
       .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)))
-      .finally(() => survey().finally(() => downloads.delete(name)).finally(tell));
+      .finally(() =>
+        survey()
+          .finally(() => downloads.delete(name))
+          .finally(tell),
+      );
     return download.ended;
   };
   const cancel = async (name: string): Promise<void> => {
@@ -107,7 +118,9 @@ export function appEnvironments(context: Context): AppEnvironments {
       try {
         await survey();
         const { unwantedEnvironments: unwanted } = await readSettings(context);
-        const wanted = unwanted.includes(BASE) ? [] : needed.filter((name) => !unwanted.includes(name) && known.some((each) => each.name === name));
+        const wanted = unwanted.includes(BASE)
+          ? []
+          : needed.filter((name) => !unwanted.includes(name) && known.some((each) => each.name === name));
         // Each of the others brings `base` with it.
         for (const name of wanted.length > 1 ? wanted.filter((each) => each !== BASE) : wanted) await fetchOne(name);
       } catch {

@@ -15,8 +15,7 @@ import { type Walked, walk } from "./walk.ts";
 
 export type OpenedFile =
   /** It has no byte-order mark, and LF in place of CRLF. A save puts those back. */
-  | { readonly kind: "text"; readonly text: string }
-  | { readonly kind: "missing" | "folder" | "too-large" | "not-text" };
+  { readonly kind: "text"; readonly text: string } | { readonly kind: "missing" | "folder" | "too-large" | "not-text" };
 
 export type Saved =
   | { readonly outcome: "saved" | "merged" | "proposed" }
@@ -107,7 +106,12 @@ export function appFiles(workspace: Workspace): AppFiles {
       if (theirs.kind !== (base === undefined ? "missing" : "text")) return { outcome: "conflict", theirs };
       const isStale = theirs.kind === "text" && theirs.text !== base;
       const styled = (edited: string): Uint8Array => toBytes(inStyleOf(stored, edited));
-      const change = { op: "write", path, content: styled(text), base: isStale ? styled(base ?? "") : undefined } as const;
+      const change = {
+        op: "write",
+        path,
+        content: styled(text),
+        base: isStale ? styled(base ?? "") : undefined,
+      } as const;
       if (isStale && (await view.preview([change])).files.some(({ conflict }) => conflict)) {
         return { outcome: "conflict", theirs };
       }
@@ -119,7 +123,8 @@ export function appFiles(workspace: Workspace): AppFiles {
     create: async (typed, kind, reason) => {
       const view = await workspace.view();
       const path = await freePath(view, typed);
-      const change: FileChange = kind === "file" ? { op: "write", path, content: new Uint8Array() } : { op: kind, path };
+      const change: FileChange =
+        kind === "file" ? { op: "write", path, content: new Uint8Array() } : { op: kind, path };
       await landOrThrow(view, [change], reason);
       return path;
     },

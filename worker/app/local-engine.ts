@@ -47,7 +47,9 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   const { workspace } = host;
   const context = contextOf(host, emit);
   const runs = appConversations(context);
-  const terminals: AppEngine["terminals"] = onDemand(async () => (await import("./terminals.ts")).appTerminals(context));
+  const terminals: AppEngine["terminals"] = onDemand(async () =>
+    (await import("./terminals.ts")).appTerminals(context),
+  );
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
   return {
     files: appFiles(workspace),

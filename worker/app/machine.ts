@@ -40,13 +40,20 @@ async function timeMirror(kind: keyof Mirrors, address: string): Promise<number 
   const url = new URL(PROBES[kind], checkMirror(address.replace(/\/*$/, "/")));
   const time = async (mode: "cors" | "no-cors"): Promise<number | undefined> => {
     const startMs = performance.now();
-    const options = { mode, cache: "no-store", credentials: "omit", signal: AbortSignal.timeout(MIRROR_TIMEOUT_MS) } as const;
+    const options = {
+      mode,
+      cache: "no-store",
+      credentials: "omit",
+      signal: AbortSignal.timeout(MIRROR_TIMEOUT_MS),
+    } as const;
     const response = await fetch(url, options);
     await response.arrayBuffer();
     return response.ok || response.type === "opaque" ? performance.now() - startMs : undefined;
   };
   // Most mirrors let no page read their answers. Then all that can be learnt is how soon one came.
-  return time("cors").catch((error: Error) => (error.name === "TimeoutError" ? undefined : time("no-cors").catch(() => undefined)));
+  return time("cors").catch((error: Error) =>
+    error.name === "TimeoutError" ? undefined : time("no-cors").catch(() => undefined),
+  );
 }
 
 export function appMachine(context: Context, terminals: AppTerminals): AppMachine {
@@ -61,7 +68,10 @@ export function appMachine(context: Context, terminals: AppTerminals): AppMachin
     verify: () => workspace.verify(),
     storage: async () => ({
       ...(await device.usage()),
-      environmentsBytes: (await environments.list()).reduce((sum, { kept, compressedBytes }) => sum + (kept ? compressedBytes : 0), 0),
+      environmentsBytes: (await environments.list()).reduce(
+        (sum, { kept, compressedBytes }) => sum + (kept ? compressedBytes : 0),
+        0,
+      ),
       installedBytes: await workspace.installed.sizeBytes(),
     }),
     resetInstalled: () => terminals.close().then(() => workspace.installed.reset()),

@@ -21,7 +21,12 @@ async function contentOf(view: WorkspaceView, named: string): Promise<string | u
   if (isBinary(bytes)) return undefined;
   const text = new TextDecoder().decode(bytes);
   const [from, to] = [Number(first), Number(last)].sort((a, b) => a - b) as [number, number];
-  return first ? text.split(/(?<=\n)/).slice(Math.max(0, from - 1), to).join("") : text;
+  return first
+    ? text
+        .split(/(?<=\n)/)
+        .slice(Math.max(0, from - 1), to)
+        .join("")
+    : text;
 }
 
 /** Whatever is secret, large, not text or not there stays only a name, which the agent can follow with its tools. */

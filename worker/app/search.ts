@@ -5,8 +5,8 @@ import { BothyError } from "../errors.ts";
 import { cacheFolderOf, gitFolderOf } from "../workspace/path-kinds.ts";
 import { nameOf } from "../workspace/paths.ts";
 import { isBinary } from "../workspace/rebase.ts";
-import type { AppHost } from "./host.ts";
 import { MAX_EDITED_BYTES } from "./files.ts";
+import type { AppHost } from "./host.ts";
 import { walk } from "./walk.ts";
 
 export interface Query {
@@ -51,7 +51,13 @@ function holdsInOrder(text: string, letters: string): boolean {
 function rankOf(path: string, letters: string): number {
   if (!holdsInOrder(path, letters)) return -1;
   const name = nameOf(path);
-  return [name.startsWith(letters), name.includes(letters), path.includes(letters), holdsInOrder(name, letters), true].indexOf(true);
+  return [
+    name.startsWith(letters),
+    name.includes(letters),
+    path.includes(letters),
+    holdsInOrder(name, letters),
+    true,
+  ].indexOf(true);
 }
 
 function compile({ text, matchesCase, isPattern }: Query): RegExp {
@@ -79,14 +85,25 @@ function* matchesIn(path: string, text: string, expression: RegExp): Generator<M
 }
 
 /** A pattern can backtrack for ever, so it is first tried on a thread that can be ended. */
-async function tryPattern(scanners: Scanners, expression: RegExp, given: ReadonlyMap<string, Uint8Array>): Promise<void> {
+async function tryPattern(
+  scanners: Scanners,
+  expression: RegExp,
+  given: ReadonlyMap<string, Uint8Array>,
+): Promise<void> {
   const scanner = scanners.open();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const tooSlow = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, MAX_PATTERN_MS, new BothyError("bad-pattern", "It is too slow. Avoid repeats within repeats, such as (a+)+."));
+    timer = setTimeout(
+      reject,
+      MAX_PATTERN_MS,
+      new BothyError("bad-pattern", "It is too slow. Avoid repeats within repeats, such as (a+)+."),
+    );
   });
   try {
-    await Promise.race([scanner.scan({ expression, isFilesOnly: false, maxMatches: MAX_MATCHES + 1, paths: [...given.keys()], given }), tooSlow]);
+    await Promise.race([
+      scanner.scan({ expression, isFilesOnly: false, maxMatches: MAX_MATCHES + 1, paths: [...given.keys()], given }),
+      tooSlow,
+    ]);
   } finally {
     clearTimeout(timer);
     scanner.close();

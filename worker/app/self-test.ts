@@ -34,12 +34,16 @@ export async function selfTest({ device, sandboxes }: Context): Promise<SelfTest
   const checks: Check[] = [];
   const check = async (name: Check["name"], work: () => Promise<void>): Promise<void> => {
     const startMs = performance.now();
-    const failure = await work().then(() => undefined, (error: Error) => error.message);
+    const failure = await work().then(
+      () => undefined,
+      (error: Error) => error.message,
+    );
     checks.push({ name, failure, timeMs: performance.now() - startMs });
   };
   const textIn = async (view: View): Promise<string> => toText(await view.read(FILE, 0, 1024));
   const now = async (): Promise<string> => textIn(await workspace.view());
-  const write = (view: View, text: string, reason: string): Promise<Landing> => view.land([{ op: "write", path: FILE, content: toBytes(text) }], { reason });
+  const write = (view: View, text: string, reason: string): Promise<Landing> =>
+    view.land([{ op: "write", path: FILE, content: toBytes(text) }], { reason });
   const reader = async (run: string): Promise<View> => {
     const view = await workspace.view({ author: { kind: "agent", name: "self-test", run } });
     await textIn(view);
@@ -49,7 +53,9 @@ export async function selfTest({ device, sandboxes }: Context): Promise<SelfTest
   let translations: number | undefined;
   let head: string | undefined;
 
-  await check("commit", async () => expectSame((await write(await workspace.view(), "one\ntwo\nthree\n", "Write three lines")).outcome, "committed"));
+  await check("commit", async () =>
+    expectSame((await write(await workspace.view(), "one\ntwo\nthree\n", "Write three lines")).outcome, "committed"),
+  );
   const [early, late] = await Promise.all([reader("early"), reader("late")]);
   await check("merge", async () => {
     await write(await workspace.view(), "ONE\ntwo\nthree\n", "Change the first line");

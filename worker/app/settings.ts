@@ -34,9 +34,20 @@ export interface AppSettings {
   hasKey(model: ModelChoice): Promise<boolean>;
 }
 
-const DEFAULTS: Settings = { models: {}, mode: "review", reasoning: "folded", toolCards: "changes", mcpServers: {}, mirrors: {}, unwantedEnvironments: [] };
+const DEFAULTS: Settings = {
+  models: {},
+  mode: "review",
+  reasoning: "folded",
+  toolCards: "changes",
+  mcpServers: {},
+  mirrors: {},
+  unwantedEnvironments: [],
+};
 
-export const readSettings = async (host: AppHost): Promise<Settings> => ({ ...DEFAULTS, ...(await host.settings.read()) });
+export const readSettings = async (host: AppHost): Promise<Settings> => ({
+  ...DEFAULTS,
+  ...(await host.settings.read()),
+});
 
 export function checkMirror(address: string): URL {
   if (/^https?:\/\//i.test(address) && URL.canParse(address)) return new URL(address);

@@ -47,9 +47,15 @@ async function* piecesOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uin
 export function appTerminals({ workspace, sandboxes, emit, claim }: Context): AppTerminals {
   const terminals = new Map<string, Terminal>();
 
-  const serve = async (id: string, terminal: Terminal, input: ReadableStream<Uint8Array>, command?: string): Promise<void> => {
+  const serve = async (
+    id: string,
+    terminal: Terminal,
+    input: ReadableStream<Uint8Array>,
+    command?: string,
+  ): Promise<void> => {
     const decoder = new TextDecoder();
-    const say = (message: string | undefined, code?: string): void => void (message && emit({ type: "terminal-problem", terminal: id, code, message }));
+    const say = (message: string | undefined, code?: string): void =>
+      void (message && emit({ type: "terminal-problem", terminal: id, code, message }));
     const onLanded = ({ landing, problem }: Landed): void => {
       if (landing?.outcome === "proposed") say(landing.message, "waits-for-review");
       if (landing?.outcome === "refused") say(landing.message, "file-refused");
@@ -57,7 +63,9 @@ export function appTerminals({ workspace, sandboxes, emit, claim }: Context): Ap
     };
     let claimed: Promise<Release | undefined> = Promise.resolve(undefined);
     const onRunning = (isRunning: boolean): void => {
-      claimed = claimed.then(async (release) => (isRunning ? (release ?? claim(`terminal/${id}`)) : void (await release?.())));
+      claimed = claimed.then(async (release) =>
+        isRunning ? (release ?? claim(`terminal/${id}`)) : void (await release?.()),
+      );
     };
     const onStart = (job: Job): void => {
       terminal.job = job;
@@ -67,7 +75,8 @@ export function appTerminals({ workspace, sandboxes, emit, claim }: Context): Ap
     const streams = {
       terminal: terminal.size,
       stdin: piecesOf(input),
-      onStdout: async (bytes: Uint8Array): Promise<void> => void (await emit({ type: "terminal-output", terminal: id, text: decoder.decode(bytes, { stream: true }) })),
+      onStdout: async (bytes: Uint8Array): Promise<void> =>
+        void (await emit({ type: "terminal-output", terminal: id, text: decoder.decode(bytes, { stream: true }) })),
     };
     const work = async (machine: Machine): Promise<Exit> => {
       const view = await workspace.view();
@@ -77,7 +86,12 @@ export function appTerminals({ workspace, sandboxes, emit, claim }: Context): Ap
         return job.finished;
       }
       onRunning(true);
-      const result = await runCommand(machine, view, { ...streams, argv: ["bash", "-c", command] }, { reason: command, onStart });
+      const result = await runCommand(
+        machine,
+        view,
+        { ...streams, argv: ["bash", "-c", command] },
+        { reason: command, onStart },
+      );
       onLanded(result);
       return result;
     };
@@ -110,13 +124,17 @@ export function appTerminals({ workspace, sandboxes, emit, claim }: Context): Ap
       if (terminal) Object.assign(terminal, { size }).job?.resize(size);
     },
     close: async (id) => {
-      const closing = [...terminals].filter(([each]) => id === undefined || each === id).map(([, terminal]) => terminal);
+      const closing = [...terminals]
+        .filter(([each]) => id === undefined || each === id)
+        .map(([, terminal]) => terminal);
       for (const terminal of closing) Object.assign(terminal, { isClosing: true }).job?.kill(SIGKILL);
       await Promise.all(closing.map(({ ended }) => ended));
     },
     servers: async () => {
       // A machine may end while it is being asked.
-      const asked = Array.from(terminals, async ([terminal, { machine }]) => ((await machine?.ports().catch(() => [])) ?? []).map((port) => ({ terminal, port })));
+      const asked = Array.from(terminals, async ([terminal, { machine }]) =>
+        ((await machine?.ports().catch(() => [])) ?? []).map((port) => ({ terminal, port })),
+      );
       return (await Promise.all(asked)).flat();
     },
     request: async ({ terminal, port }, request) => {

@@ -73,7 +73,8 @@ function unzip({ path, bytes }: IncomingFile): IncomingFile[] {
 }
 
 /** A zip's flag for a password is in the header of its first entry. */
-const isEncrypted = ({ bytes }: IncomingFile): boolean => toText(bytes.subarray(0, 4)) === "PK\x03\x04" && Boolean((bytes[6] ?? 0) & 1);
+const isEncrypted = ({ bytes }: IncomingFile): boolean =>
+  toText(bytes.subarray(0, 4)) === "PK\x03\x04" && Boolean((bytes[6] ?? 0) & 1);
 
 export function appTransfers(workspace: Workspace): AppTransfers {
   return {

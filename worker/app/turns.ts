@@ -61,10 +61,16 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
   };
 
   /** Resolves once the turn has written to its journal, or has ended without. */
-  const take = async (run: string, work: (runs: Runs, journal: readonly Entry[]) => Promise<void>, id = ""): Promise<boolean> => {
+  const take = async (
+    run: string,
+    work: (runs: Runs, journal: readonly Entry[]) => Promise<void>,
+    id = "",
+  ): Promise<boolean> => {
     const release = await context.claim(claimOf(run));
     if (!release) return false;
-    const journal = await logs.read<Entry>(journalOf(run)).catch((error) => release().then(() => Promise.reject(error)));
+    const journal = await logs
+      .read<Entry>(journalOf(run))
+      .catch((error) => release().then(() => Promise.reject(error)));
     const live = new LiveRun(run, journal.length, (update) => {
       onLive(run, update.live);
       announce(update);
@@ -85,7 +91,9 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
     announce({ type: "conversations" });
     let hasBegun = false;
     const ended = work(runs, journal)
-      .catch((error: Error) => (hasBegun ? live.hear({ type: "notice", message: error.message }) : Promise.reject(error)))
+      .catch((error: Error) =>
+        hasBegun ? live.hear({ type: "notice", message: error.message }) : Promise.reject(error),
+      )
       .finally(async () => {
         turns.delete(run);
         live.flush(true);
@@ -99,7 +107,12 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
     return true;
   };
 
-  const post = async (run: string, runs: Runs, journal: readonly Entry[], { id, text, attachments = [] }: Message): Promise<void> => {
+  const post = async (
+    run: string,
+    runs: Runs,
+    journal: readonly Entry[],
+    { id, text, attachments = [] }: Message,
+  ): Promise<void> => {
     const log = besideRun(run, "postings");
     if (wasPosted(id, await logs.read<Posting>(log), journal)) return;
     const files = [...attachments, ...(await mentionedIn(await workspace.view(), text))];
@@ -118,8 +131,13 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
   };
 
   const send: Turns["send"] = async (run, message) => {
-    const isTaken = await take(run, (runs, journal) => (message ? post(run, runs, journal, message) : runs.send(run)), message?.id);
-    if (!isTaken && message?.attachments?.length) throw new BothyError("busy", "Files can be attached once the run has ended.");
+    const isTaken = await take(
+      run,
+      (runs, journal) => (message ? post(run, runs, journal, message) : runs.send(run)),
+      message?.id,
+    );
+    if (!isTaken && message?.attachments?.length)
+      throw new BothyError("busy", "Files can be attached once the run has ended.");
     return isTaken;
   };
 
@@ -128,7 +146,8 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
     policy: (run) => runsFor(run ?? "").policy(run),
     send,
     resend: async (run, index, text) => {
-      if (!(await take(run, (runs) => runs.resend(run, index, text)))) throw new BothyError("busy", "The conversation is still working.");
+      if (!(await take(run, (runs) => runs.resend(run, index, text))))
+        throw new BothyError("busy", "The conversation is still working.");
     },
     carryOut: async (errand) => {
       if (errand.to === "report") {

@@ -21,7 +21,9 @@ function traceBack(edits: readonly LineEdit[], line: number): { line?: number; i
 export async function whyLine(engine: Engine, path: string, lineNumber: number): Promise<Receipt[]> {
   const contents = new Contents(engine);
   const textOf = async (state: FileState | undefined): Promise<Uint8Array | undefined> =>
-    state?.digest && state.sizeBytes <= MAX_TEXT_BYTES && (await contents.has(state)) ? contents.bytes(state) : undefined;
+    state?.digest && state.sizeBytes <= MAX_TEXT_BYTES && (await contents.has(state))
+      ? contents.bytes(state)
+      : undefined;
   const found: Receipt[] = [];
   let line: number | undefined = lineNumber - 1;
   for (const receipt of await why(engine, path)) {

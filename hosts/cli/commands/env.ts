@@ -59,13 +59,19 @@ export async function remove({ args: names, options }: Invocation): Promise<numb
   return EXIT.done;
 }
 
-export async function exportTo({ folder, args: [target = "", ...names], options }: Invocation): Promise<number> {
-  const destination = folderShelf(resolve(folder, target));
+/** Gives all that the folder then holds. */
+export async function exportEnvironments(folder: string, names: readonly string[]): Promise<Summary[]> {
+  const destination = folderShelf(folder);
   await withProgress(async (onProgress) => {
     const shelf = await prepareEnvironments(names, { onProgress });
     for (const name of layersFor(names)) await copyEnvironment(shelf, destination, name, { onProgress });
   });
   const exported = await listShelf(destination);
   await destination.put(INDEX_FILE, encodeIndex(exported));
-  return report(exported, options.json, `is in ${destination.location}`);
+  return exported;
+}
+
+export async function exportTo({ folder, args: [target = "", ...names], options }: Invocation): Promise<number> {
+  const destination = resolve(folder, target);
+  return report(await exportEnvironments(destination, names), options.json, `is in ${destination}`);
 }

@@ -11,7 +11,11 @@ import { exportEnvironments } from "./env.ts";
 /** Only a site that this command wrote has these. */
 const MARKS = ["preview.html", "environments"];
 
-export async function site({ folder, args: [target = ""], options }: Invocation<{ readonly with?: readonly string[] }>): Promise<number> {
+export async function site({
+  folder,
+  args: [target = ""],
+  options,
+}: Invocation<{ readonly with?: readonly string[] }>): Promise<number> {
   const destination = resolve(folder, target);
   const there = existsSync(destination) ? readdirSync(destination).filter((name) => !name.startsWith(".")) : [];
   if (there.some((name) => name !== "environments") && !MARKS.every((name) => there.includes(name))) {
@@ -22,6 +26,9 @@ export async function site({ folder, args: [target = ""], options }: Invocation<
   // An earlier version's files stay, for the tabs that still run it.
   cpSync(APP_FOLDER, destination, { recursive: true });
   if (options.json) printJson({ folder: destination, environments });
-  else print(`The app is in ${destination}, with ${environments.join(", ")}. Serve that folder over https, under any path.`);
+  else
+    print(
+      `The app is in ${destination}, with ${environments.join(", ")}. Serve that folder over https, under any path.`,
+    );
   return EXIT.done;
 }

@@ -6,6 +6,8 @@ import { grantsOf, namesOf, RIGHT_KINDS, type Right } from "./grants.ts";
 import { type ProjectSettings, projectSettings } from "./project-settings.ts";
 
 export interface Rule {
+  /** For a screen that words the action in another language. */
+  readonly id: Right["kind"] | "read" | "change" | "change-hooks" | "change-secrets" | "provider" | "outside";
   readonly action: string;
   /** After `review` it waits as a proposal. With `ask` it needs a grant. */
   readonly verdict: "allowed" | "review" | "ask" | "refused";
@@ -46,13 +48,19 @@ export async function policyOf(workspace: Workspace, options: PolicyOptions = {}
   const held = [...(options.rights ?? []), ...(project?.inForce.rights ?? []), ...grants];
   const guarded = mode === "read-only" ? "refused" : "review";
   const rules: Rule[] = [
-    { action: "Read files, and run commands in the sandbox", verdict: "allowed" },
-    { action: "Change files", verdict: CHANGES[mode] },
-    { action: "Change hooks, settings and other files that run code on the host", verdict: guarded },
-    { action: "Change secret files", verdict: guarded },
-    ...RIGHT_KINDS.map((kind): Rule => ({ action: ACTIONS[kind], verdict: "ask", except: namesOf(held, kind) })),
-    { action: "Send the conversation to another provider", verdict: "ask" },
-    { action: "Read or change anything outside the workspace", verdict: "refused" },
+    { id: "read", action: "Read files, and run commands in the sandbox", verdict: "allowed" },
+    { id: "change", action: "Change files", verdict: CHANGES[mode] },
+    {
+      id: "change-hooks",
+      action: "Change hooks, settings and other files that run code on the host",
+      verdict: guarded,
+    },
+    { id: "change-secrets", action: "Change secret files", verdict: guarded },
+    ...RIGHT_KINDS.map(
+      (kind): Rule => ({ id: kind, action: ACTIONS[kind], verdict: "ask", except: namesOf(held, kind) }),
+    ),
+    { id: "provider", action: "Send the conversation to another provider", verdict: "ask" },
+    { id: "outside", action: "Read or change anything outside the workspace", verdict: "refused" },
   ];
   if (!project) return { mode, rules, grants };
   const { inForce: _, ...shown } = project;
