@@ -22,7 +22,7 @@ export interface Usage {
   readonly outputTokens: number;
   readonly cacheReadTokens?: number;
   readonly cacheWriteTokens?: number;
-  /** By the price that the model was chosen with, if it has one. */
+  /** By the price that the model was chosen with, or else as the service gave it. */
   readonly cost?: number;
   /** The service gave no count. */
   readonly isEstimate?: boolean;

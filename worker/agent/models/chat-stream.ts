@@ -10,6 +10,12 @@ interface Delta extends Reasoning {
   }[];
 }
 
+interface Counts {
+  cost?: unknown;
+  prompt_cache_hit_tokens?: number;
+  prompt_tokens_details?: { cache_write_tokens?: number } | null;
+}
+
 type Reasoning = { reasoning_content?: string; reasoning?: string; reasoning_details?: Detail[] };
 
 const STOP = `data: ${JSON.stringify({ choices: [{ delta: {}, finish_reason: "stop" }] })}\n\n`;
@@ -30,6 +36,8 @@ export class ChatStream {
   readonly fields: Reasoning = {};
   /** Gemini's, by the index of the call. */
   readonly signatures: string[] = [];
+  /** What OpenRouter and DeepSeek count in fields of their own. */
+  readonly usage: { cost?: number; cacheReadTokens?: number; cacheWriteTokens?: number } = {};
   #hasFinished = false;
 
   mend({ body }: Response): Response {
@@ -57,12 +65,19 @@ export class ChatStream {
       if (!chunk.error) chunk.choices ??= [];
       const [choice] = chunk.choices ?? [];
       this.#hasFinished ||= Boolean(choice?.finish_reason);
+      if (chunk.usage) this.#noteUsage(chunk.usage);
       this.#mendDelta(choice?.delta ?? {});
       return `data: ${JSON.stringify(chunk)}\n`;
     } catch {
       // The SDK says what is wrong with it.
       return `${line}\n`;
     }
+  }
+
+  #noteUsage({ cost, prompt_cache_hit_tokens: read, prompt_tokens_details: details }: Counts): void {
+    if (typeof cost === "number") this.usage.cost = cost;
+    if (read) this.usage.cacheReadTokens = read;
+    if (details?.cache_write_tokens) this.usage.cacheWriteTokens = details.cache_write_tokens;
   }
 
   #mendDelta(delta: Delta): void {

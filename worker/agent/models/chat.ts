@@ -15,30 +15,33 @@ function extrasOf(endpoint: Endpoint): object {
   if (provider?.dialect === "openrouter") {
     // Anthropic's models cache only when asked to.
     const cache_control = modelId.startsWith("anthropic/") ? { type: "ephemeral" } : undefined;
-    return { reasoning: effort && { effort }, cache_control };
+    return { reasoning: effort && { effort: effort === "max" ? "xhigh" : effort }, cache_control };
   }
+  // Only its latest versions know a higher one, and the others refuse it.
+  if (provider?.dialect === "ollama" && effort === "max") return { reasoning_effort: "high" };
   if (provider?.dialect !== "deepseek" || !thinking) return { reasoning_effort: effort };
   return thinking === "off"
     ? { thinking: { type: "disabled" } }
     : { thinking: { type: "enabled" }, reasoning_effort: effort };
 }
 
-export const chat: Protocol = async (endpoint, fetch, request) => {
+export const chat: Protocol = async (endpoint, sending, request) => {
   const { root, modelId, provider, thinking } = endpoint;
   const stream = new ChatStream();
   const model = createOpenAICompatible({
     name: "chat",
     baseURL: root,
     headers: provider?.headers,
-    fetch: async (address, init) => stream.mend(await fetch(address, init)),
+    fetch: async (address, init) => stream.mend(await sending.fetch(address, init)),
     includeUsage: true,
     transformRequestBody: (body) => ({ ...body, ...extrasOf(endpoint) }),
   })(modelId);
   // While it thinks, DeepSeek refuses a history in which any reply lacks this, even one by another model.
   const required = provider?.dialect === "deepseek" && thinking !== "off" ? { reasoning_content: "" } : undefined;
-  const call = { prompt: promptOf(endpoint, request, required), tools: toolsOf(request) };
-  const reply = await readReply(endpoint, model, call, request);
-  const { fields, signatures } = stream;
+  const call = { prompt: promptOf(endpoint, request, sending, required), tools: toolsOf(request) };
+  const read = await readReply(endpoint, model, call, request);
+  const { fields, signatures, usage } = stream;
+  const reply = { ...read, usage: { ...read.usage, ...usage } };
   if (Object.keys(fields).length + signatures.length === 0) return { ...reply, native: undefined };
   const calls = reply.calls.map((_, index) => ({
     type: "call" as const,

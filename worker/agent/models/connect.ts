@@ -5,6 +5,7 @@ import { streamingFetch } from "./answers.ts";
 import { withRetries } from "./failures.ts";
 import type { Protocol } from "./protocol.ts";
 import type { Api, Endpoint } from "./providers.ts";
+import { SentHistory } from "./sent.ts";
 
 const PROTOCOLS: Readonly<Record<Api, () => Promise<Protocol>>> = {
   chat: async () => (await import("./chat.ts")).chat,
@@ -14,10 +15,12 @@ const PROTOCOLS: Readonly<Record<Api, () => Promise<Protocol>>> = {
 
 /** `fetch` is the host's, and adds the key: see keyed-fetch.ts. */
 export function connectModel(endpoint: Endpoint, fetch: typeof globalThis.fetch): Model {
+  const history = new SentHistory();
   return {
     reply: async (request) => {
       const ask = await PROTOCOLS[endpoint.api]();
-      return withRetries(endpoint, request, () => ask(endpoint, streamingFetch(endpoint, fetch), request));
+      const sending = history.begin(request.journal, streamingFetch(endpoint, fetch));
+      return withRetries(endpoint, request, () => ask(endpoint, sending, request));
     },
   };
 }

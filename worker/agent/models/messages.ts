@@ -30,11 +30,12 @@ function withCacheMarks(prompt: readonly SdkMessage[]): SdkMessage[] {
   return prompt.map((message, index) => (marked.includes(index) ? { ...message, providerOptions: CACHED } : message));
 }
 
-export const messages: Protocol = (endpoint, fetch, request) => {
+export const messages: Protocol = (endpoint, sending, request) => {
+  const { fetch } = sending;
   const { root, modelId, provider } = endpoint;
   const model = createAnthropic({ baseURL: root, apiKey: NO_KEY, headers: provider?.headers, fetch })(modelId);
   const call = {
-    prompt: withCacheMarks(promptOf(endpoint, request)),
+    prompt: withCacheMarks(promptOf(endpoint, request, sending)),
     tools: toolsOf(request),
     maxOutputTokens: modelId.includes("claude-") ? undefined : OTHER_OUTPUT_TOKENS,
     providerOptions: { anthropic: thinkingOf(endpoint) },

@@ -1,26 +1,31 @@
 // Turns a journal into the messages that a model is sent.
 
 import { attachmentsIn } from "../attachments.ts";
-import { type Attachment, argumentsOf, type Block, type Native, type Reply } from "../journal.ts";
+import { type Attachment, argumentsOf, type Block, type Native, type Reply, type ToolCall } from "../journal.ts";
 import { fenced } from "../markdown.ts";
 import type { ModelRequest } from "../model.ts";
 import { type SdkCall, type SdkMessage, sourceOf } from "./protocol.ts";
 import type { Endpoint } from "./providers.ts";
+import type { CallIds, Sending } from "./sent.ts";
 
 type Part = Extract<SdkMessage, { role: "assistant" }>["content"][number];
 
-const MAX_ID_CHARACTERS = 56;
+/** With room for a suffix, within the 40 that OpenAI's Chat Completions takes. */
+const MAX_STEM_CHARACTERS = 30;
+const MAX_ID_CHARACTERS = { chat: 40, messages: 64, responses: 64 } as const;
+
+/** Services refuse a history with any other name in it, though their own model made it up. */
+const fitName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
 
 /** Messages and Responses refuse an id that repeats or has odd characters, as those of another model may. */
-function idMaker({ api }: Endpoint): (id: string) => string {
-  const used = new Set<string>();
-  return (id) => {
-    if (api === "chat") return id;
-    let fit = id.replace(/[^\w-]/g, "_").slice(0, MAX_ID_CHARACTERS);
-    while (used.has(fit)) fit += `_${used.size}`;
-    used.add(fit);
-    return fit;
-  };
+function fitId({ api }: Endpoint, ids: CallIds, call: ToolCall, place: string): string {
+  const plain = call.id.replace(/[^\w-]/g, "_");
+  const isShort = plain !== "" && plain.length <= MAX_ID_CHARACTERS[api];
+  if (api === "chat" && isShort) return call.id;
+  const isFree = isShort && (ids.get(plain) ?? call) === call;
+  const id = isFree ? plain : `${plain.slice(0, MAX_STEM_CHARACTERS)}_${place}`;
+  ids.set(id, call);
+  return id;
 }
 
 function partsOf({ text, calls }: Reply, native: Native | undefined, ids: readonly string[]): Part[] {
@@ -37,7 +42,15 @@ function partsOf({ text, calls }: Reply, native: Native | undefined, ids: readon
     const call = calls[next++];
     // Services refuse a history in which a call's arguments are not JSON.
     return call
-      ? [{ type: "tool-call", toolCallId, toolName: call.name, input: argumentsOf(call) ?? {}, providerOptions }]
+      ? [
+          {
+            type: "tool-call",
+            toolCallId,
+            toolName: fitName(call.name),
+            input: argumentsOf(call) ?? {},
+            providerOptions,
+          },
+        ]
       : [];
   });
 }
@@ -55,18 +68,21 @@ function attachedParts({ name, mediaType }: Attachment, data = ""): Extract<SdkM
 export function promptOf(
   endpoint: Endpoint,
   { instructions, journal, attached }: ModelRequest,
+  { from, ids }: Sending,
   fields?: Native["fields"],
 ): SdkMessage[] {
   const prompt: SdkMessage[] = [{ role: "system", content: instructions }];
-  const fitId = idMaker(endpoint);
   let unanswered: string[] = [];
-  for (const entry of journal) {
+  for (const [index, entry] of journal.slice(from).entries()) {
     if (entry.type === "result") {
       const output = { type: entry.isError ? "error-text" : "text", value: entry.text || "[No output.]" } as const;
       const toolCallId = unanswered.shift() ?? entry.call.id;
-      prompt.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName: entry.call.name, output }] });
+      prompt.push({
+        role: "tool",
+        content: [{ type: "tool-result", toolCallId, toolName: fitName(entry.call.name), output }],
+      });
     } else if (entry.type === "reply") {
-      unanswered = entry.calls.map(({ id }) => fitId(id));
+      unanswered = entry.calls.map((call, at) => fitId(endpoint, ids, call, `${from + index}_${at}`));
       if (entry.text.trim() === "" && entry.calls.length === 0) continue;
       const native = entry.native?.source === sourceOf(endpoint) ? entry.native : undefined;
       const providerOptions = { openaiCompatible: { ...fields, ...native?.fields } } as Part["providerOptions"];

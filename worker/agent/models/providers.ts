@@ -20,7 +20,7 @@ export interface Provider {
   /** By default, chat. */
   readonly api?: Api;
   /** It has fields of its own in Chat Completions. */
-  readonly dialect?: "deepseek" | "openrouter";
+  readonly dialect?: "deepseek" | "openrouter" | "ollama";
   /** The variable that usually holds its key. One that needs no key has none. */
   readonly keyVariable?: string;
   readonly headers?: Readonly<Record<string, string>>;
@@ -55,7 +55,7 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider
       keyVariable: "OPENROUTER_API_KEY",
     },
   ],
-  ["ollama", { label: "Ollama", baseUrl: "http://127.0.0.1:11434/v1" }],
+  ["ollama", { label: "Ollama", baseUrl: "http://127.0.0.1:11434/v1", dialect: "ollama" }],
 ]);
 
 /** For a million tokens, in any one currency. Cached tokens cost as other input does, unless given. */

@@ -1,6 +1,7 @@
 // Reads a model's stream into one reply, and passes its pieces on as they arrive.
 
-import type { Block, Reply, ToolCall, Usage } from "../journal.ts";
+import { attachmentsIn } from "../attachments.ts";
+import type { Block, Entry, Reply, ToolCall, Usage } from "../journal.ts";
 import type { ModelRequest } from "../model.ts";
 import { BrokenReply, Declined } from "./failures.ts";
 import { type SdkCall, type SdkModel, sourceOf } from "./protocol.ts";
@@ -45,18 +46,25 @@ class Blocks {
   }
 }
 
+function charactersIn(entry: Entry): number {
+  if (entry.type === "reply") return entry.calls.reduce((sum, call) => sum + call.arguments.length, entry.text.length);
+  const attached = attachmentsIn([entry]).map(({ mediaType, sizeBytes }) =>
+    mediaType === "text/plain" ? sizeBytes : IMAGE_TOKENS * CHARACTERS_A_TOKEN,
+  );
+  return attached.reduce((sum, size) => sum + size, "text" in entry ? entry.text.length : 0);
+}
+
 /** Budgets and summing up depend on a count, so where a service gives none it is estimated. */
-function usageOf({ usage: { inputTokens, outputTokens } }: Finish, call: SdkCall, blocks: Blocks): Usage {
+function usageOf({ usage: { inputTokens, outputTokens } }: Finish, request: ModelRequest, blocks: Blocks): Usage {
   if (!inputTokens.total) {
-    const estimate = (...values: unknown[]): number =>
-      Math.ceil(
-        JSON.stringify(values, (_, value) =>
-          value?.type === "file" ? " ".repeat(IMAGE_TOKENS * CHARACTERS_A_TOKEN) : value,
-        ).length / CHARACTERS_A_TOKEN,
-      );
+    const { instructions, tools, journal } = request;
+    const sent = journal.reduce(
+      (sum, entry) => sum + charactersIn(entry),
+      instructions.length + JSON.stringify(tools).length,
+    );
     return {
-      inputTokens: estimate(call.prompt, call.tools),
-      outputTokens: estimate(blocks.all, blocks.calls),
+      inputTokens: Math.ceil(sent / CHARACTERS_A_TOKEN),
+      outputTokens: Math.ceil(JSON.stringify([blocks.all, blocks.calls]).length / CHARACTERS_A_TOKEN),
       isEstimate: true,
     };
   }
@@ -112,5 +120,5 @@ export async function readReply(
     ? { source: sourceOf(endpoint), blocks: blocks.all }
     : undefined;
   const reasoning = blocks.joined("reasoning", "\n\n") || undefined;
-  return { type: "reply", text, reasoning, calls, isCut, usage: usageOf(finish, call, blocks), native };
+  return { type: "reply", text, reasoning, calls, isCut, usage: usageOf(finish, request, blocks), native };
 }

@@ -6,7 +6,8 @@ import { NO_KEY, type Protocol } from "./protocol.ts";
 import { readReply } from "./reply.ts";
 import { effortOf, isOpenAiModel } from "./thinking.ts";
 
-export const responses: Protocol = (endpoint, fetch, request) => {
+export const responses: Protocol = (endpoint, sending, request) => {
+  const { fetch } = sending;
   const { root, modelId, provider, thinking } = endpoint;
   const model = createOpenAI({ baseURL: root, apiKey: NO_KEY, headers: provider?.headers, fetch }).responses(modelId);
   const effort = effortOf(endpoint);
@@ -19,6 +20,10 @@ export const responses: Protocol = (endpoint, fetch, request) => {
     ...(!isOpenAiModel(modelId) && { forceReasoning: true, systemMessageMode: "system" }),
   };
   // Left unsaid, tools are strict, which makes a model fill in every optional argument.
-  const call = { prompt: promptOf(endpoint, request), tools: toolsOf(request, false), providerOptions: { openai } };
+  const call = {
+    prompt: promptOf(endpoint, request, sending),
+    tools: toolsOf(request, false),
+    providerOptions: { openai },
+  };
   return readReply(endpoint, model, call, request);
 };
