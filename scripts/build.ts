@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
 
 interface Step {
   readonly name: string;
@@ -14,6 +15,8 @@ interface Step {
 }
 
 const STAMPS = "dist/.stamps";
+/** Left as packages, these would be over a hundred files to find and read before an agent's first request. */
+const NEEDED_AT_START = /^(zod|@ai-sdk\/.*)$/;
 
 function runTool(script: string, ...args: string[]): void {
   execFileSync(process.execPath, [join("node_modules", script), ...args], { stdio: ["ignore", 2, 2] });
@@ -36,6 +39,8 @@ const steps: readonly Step[] = [
     run: () =>
       bundle("dist/node", {
         platform: "node",
+        packages: "bundle",
+        external: Object.keys(manifest.dependencies).filter((name) => !NEEDED_AT_START.test(name)),
         entryPoints: {
           bothy: "hosts/cli/main.ts",
           index: "hosts/node/index.ts",

@@ -63,20 +63,19 @@ async function execute(bench: Bench, call: ToolCall, ended: AbortSignal): Promis
   });
 }
 
-/** Never rejects: a failure is an outcome that says what to try next. Its text is fit to send to a model. */
+/** A tool's failure is an outcome that says what to try next. Its text is fit to send to a model. */
 export async function carryOut(bench: Bench, call: ToolCall): Promise<ToolOutcome> {
   const { signal, redactor } = bench;
   const ending = new AbortController();
   const end = (): void => ending.abort(STOPPED);
   signal.addEventListener("abort", end);
-  const looking = redactor.lookFar();
   const outcome = await execute(bench, call, ending.signal).catch((error: Error) => {
     const text = error instanceof BothyError ? `${error.message} ${error.hint}` : error.message;
     return { text: signal.aborted ? STOPPED : text, isError: true };
   });
   signal.removeEventListener("abort", end);
   end();
-  await looking;
+  await redactor.lookFar();
   // Cutting text can split an emoji, and services refuse a request that holds half of one.
   return { ...outcome, text: redactor.redact(outcome.text).toWellFormed() };
 }

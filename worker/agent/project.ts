@@ -3,7 +3,6 @@
 import { toText } from "../core/bytes.ts";
 import { layersFor, PRESETS } from "../environments/catalog.ts";
 import type { Tree } from "../ports/tree.ts";
-import { isSecret } from "../workspace/path-kinds.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import type { Mode, RunSettings } from "./journal.ts";
@@ -47,8 +46,7 @@ export async function environmentsFor(
 /** A guide that is a link to a secret, or to somewhere outside, is no guide. */
 async function readGuide(view: WorkspaceView): Promise<string | undefined> {
   const path = await view.resolve("AGENTS.md").catch(() => undefined);
-  if (path === undefined || !view.mayRead(path) || isSecret(path) || (await view.stat(path))?.kind !== "file")
-    return undefined;
+  if (path === undefined || !view.mayRead(path) || (await view.stat(path))?.kind !== "file") return undefined;
   return toText(await view.peek.read(path, 0, MAX_GUIDE_BYTES));
 }
 

@@ -15,8 +15,10 @@ export async function openRunLog(logs: Logs, name: string, onEntry: (entry: Entr
   return {
     journal,
     record: async (entry) => {
+      // A result that a power cut loses is made again from its receipt, so it need not wait for the disk.
+      const relaxed = entry.type === "result";
       // Whoever resumed the run last has it. Two writers would give one call two results.
-      const length = await logs.appendAt(name, journal.length, entry);
+      const length = await logs.appendAt(name, journal.length, entry, { relaxed });
       if (length > journal.length) throw new BothyError("run-taken-over", "The run has been resumed somewhere else.");
       if (length < journal.length) throw new BothyError("no-run", "The run has been deleted or rewound.");
       journal.push(entry);

@@ -2,7 +2,7 @@
 // read those files, but their values get copied into logs, tests and source.
 
 import { toText } from "../core/bytes.ts";
-import type { Tree } from "../ports/tree.ts";
+import type { ListedEntry, Tree } from "../ports/tree.ts";
 import { unlessRefused } from "../workspace/files.ts";
 import { cacheFolderOf, gitFolderOf, isSecret } from "../workspace/path-kinds.ts";
 import { joinPath } from "../workspace/paths.ts";
@@ -46,12 +46,19 @@ function valuesIn(text: string): string[] {
   return [...settings, ...passwords].filter((setting) => isWorthHiding(...setting)).map(([, value]) => value);
 }
 
+interface Looked {
+  readonly inner: readonly string[];
+  readonly count: number;
+}
+
 export interface Redactor {
   /** What stands in a secret's place. It names the run, so no file holds it by chance. */
   readonly mark: string;
   redact(text: string): string;
   /** Takes in the values of these files, wherever they are. */
   learn(paths: readonly string[]): Promise<void>;
+  /** Takes in a folder that a tool has listed anyway, which saves listing it again. */
+  note(folder: string, entries: readonly ListedEntry[]): Promise<unknown>;
   /** Looks through the shallowest folders again. */
   lookNear(): Promise<void>;
   /** Looks through the rest, once. That can wait until a tool's result is to be sent. */
@@ -63,6 +70,7 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
   const mark = `[hidden-secret-${run}]`;
   const hide = (): string => mark;
   let values: string[] = [];
+  const looked = new Map<string, Looked>();
   let far: Promise<void> | undefined;
 
   const learn = async (paths: readonly string[]): Promise<void> => {
@@ -72,31 +80,40 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
       if (bytes) values = [...new Set([...values, ...valuesIn(toText(bytes))])].sort((a, b) => b.length - a.length);
     }
   };
-  const look = async (maxEntries: number): Promise<void> => {
+  const note = async (folder: string, entries: readonly ListedEntry[]): Promise<Looked> => {
+    const inner: string[] = [];
+    for (const { name, kind } of entries) {
+      const path = joinPath(folder, name);
+      if (kind === "folder" && !cacheFolderOf(name) && !gitFolderOf(name)) inner.push(path);
+      else if (kind === "file" && isSecret(path)) await learn([path]);
+    }
+    const found = { inner, count: entries.length + ENTRIES_A_FOLDER };
+    looked.set(folder, found);
+    return found;
+  };
+  const look = async (maxEntries: number, known: ReadonlyMap<string, Looked>): Promise<void> => {
     const rest = pacer();
     const folders = [""];
-    let count = 0;
+    let total = 0;
     for (const folder of folders) {
-      if (count > maxEntries) return;
+      if (total > maxEntries) return;
       await rest();
-      const entries = (await unlessRefused(() => tree.list(folder))) ?? [];
-      count += entries.length + ENTRIES_A_FOLDER;
-      for (const { name, kind } of entries) {
-        const path = joinPath(folder, name);
-        if (kind === "folder" && !cacheFolderOf(name) && !gitFolderOf(name)) folders.push(path);
-        else if (kind === "file" && isSecret(path)) await learn([path]);
-      }
+      const { inner, count } =
+        known.get(folder) ?? (await note(folder, (await unlessRefused(() => tree.list(folder))) ?? []));
+      for (const path of inner) folders.push(path);
+      total += count;
     }
   };
 
-  await look(NEAR_ENTRIES);
+  await look(NEAR_ENTRIES, looked);
   return {
     mark,
     redact: (text) => values.reduce((rest, value) => rest.replaceAll(value, hide), text).replace(TOKEN, hide),
     learn,
-    lookNear: () => look(NEAR_ENTRIES),
+    lookNear: () => look(NEAR_ENTRIES, new Map()),
+    note,
     lookFar: () => {
-      far ??= look(FAR_ENTRIES).catch(() => {});
+      far ??= look(FAR_ENTRIES, looked);
       return far;
     },
   };

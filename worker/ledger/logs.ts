@@ -2,7 +2,7 @@
 
 import { HIGHEST_LIMITS } from "../core/json.ts";
 import type { Lock } from "../ports/host.ts";
-import type { Row } from "../ports/store.ts";
+import type { Row, WriteOptions } from "../ports/store.ts";
 import { KEY, PREFIX } from "./keys.ts";
 import { type Records, rowOf } from "./records.ts";
 
@@ -23,10 +23,10 @@ export class Logs {
   }
 
   /** Appends only if the log is this long. Resolves to the length that it found. */
-  appendAt(name: string, index: number, entry: unknown): Promise<number> {
+  appendAt(name: string, index: number, entry: unknown, options?: Pick<WriteOptions, "relaxed">): Promise<number> {
     return this.#lock.hold(async () => {
       const length = await this.#lengthOf(name);
-      if (length === index) await this.#records.store.write(this.#rowsFrom(name, length, [entry]));
+      if (length === index) await this.#records.store.write(this.#rowsFrom(name, length, [entry]), options);
       return length;
     });
   }

@@ -10,10 +10,31 @@ const MAX_RULES_BYTES = 2 ** 20;
 
 type Test = (name: string, isFolder: boolean) => boolean;
 
+interface Rules {
+  readonly matcher: Ignore;
+  /** A path that any rule matches holds some plain part of that rule, in its name or further up. Most hold none. */
+  readonly inName: RegExp;
+  readonly inPath: RegExp;
+}
+
+function hintsOf(text: string): Omit<Rules, "matcher"> {
+  const plainPart = (glob: string): string =>
+    (glob.replace(/[[\\].*/, "").match(/[\w.~-]+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
+  const anyOf = (parts: string[]): RegExp =>
+    new RegExp(parts.length > 0 ? parts.join("|").replaceAll(".", "\\.") : "(?!)");
+  const [inName, inPath]: [string[], string[]] = [[], []];
+  for (const rule of text.split(/\r?\n/).filter((line) => line.trim() !== "" && !line.startsWith("#"))) {
+    const part = /\[.*\//.test(rule) ? "" : plainPart(nameOf(rule.trimEnd().replace(/\/$/, "")));
+    if (part) inName.push(part);
+    else inPath.push(plainPart(rule));
+  }
+  return { inName: anyOf(inName), inPath: anyOf(inPath) };
+}
+
 /** It reads each `.gitignore` once, so it serves one transaction. */
 export class IgnoredFiles {
   readonly #tree: Tree;
-  readonly #rules = new Map<string, Ignore | undefined>();
+  readonly #rules = new Map<string, Rules | undefined>();
   readonly #folders = new Map<string, string | undefined>([["", undefined]]);
 
   constructor(tree: Tree) {
@@ -41,7 +62,7 @@ export class IgnoredFiles {
 
   /** The nearest `.gitignore` that has an opinion decides. */
   async #testIn(folder: string): Promise<Test> {
-    const above: [rules: Ignore, way: string][] = [];
+    const above: [rules: Rules, way: string][] = [];
     for (let holder = folder; ; holder = parentOf(holder)) {
       if (!this.#rules.has(holder)) this.#rules.set(holder, await this.#read(holder));
       const rules = this.#rules.get(holder);
@@ -49,15 +70,17 @@ export class IgnoredFiles {
       if (holder === "") break;
     }
     return (name, isFolder) => {
-      for (const [rules, way] of above) {
-        const verdict = rules.test(joinPath(way, name) + (isFolder ? "/" : ""));
+      for (const [{ matcher, inName, inPath }, way] of above) {
+        const path = joinPath(way, name);
+        if (!inName.test(name) && !inPath.test(path)) continue;
+        const verdict = matcher.test(path + (isFolder ? "/" : ""));
         if (verdict.ignored || verdict.unignored) return verdict.ignored;
       }
       return false;
     };
   }
 
-  async #read(folder: string): Promise<Ignore | undefined> {
+  async #read(folder: string): Promise<Rules | undefined> {
     let text = "";
     for (const path of [joinPath(folder, ".git/info/exclude"), joinPath(folder, ".gitignore")]) {
       if ((await this.#tree.stat(path))?.kind !== "file") continue;
@@ -65,6 +88,6 @@ export class IgnoredFiles {
     }
     if (text === "") return undefined;
     const { default: ignore } = await import("ignore");
-    return ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+    return { matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(text), ...hintsOf(text) };
   }
 }

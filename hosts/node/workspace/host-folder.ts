@@ -94,8 +94,8 @@ export class HostFolder implements Folder {
   list(path: string): ListedEntry[] {
     return this.#attempt(path, () => {
       const { git, scope, hidden } = this.#options;
-      const place = this.stat(path)?.kind === "folder" ? this.#locate(path) : undefined;
-      if (place === undefined) return [];
+      const place = this.#place(path);
+      if (place === undefined || unless(NOT_THERE, () => realPathOf(place)) !== place) return [];
       if (git && isWithin(this.#gitPath, path)) {
         const inner = git.folders.map((folder) => join(folder, relativeTo(this.#gitPath, path)));
         const names = new Set(inner.flatMap((folder) => unless(NOT_THERE, () => fs.readdirSync(folder)) ?? []));

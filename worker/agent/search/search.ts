@@ -1,7 +1,6 @@
 // One search: walks the folders here, while the host's threads read and match the files.
 
 import { unlessRefused } from "../../workspace/files.ts";
-import { isSecret } from "../../workspace/path-kinds.ts";
 import { untilAborted } from "../lazy-machine.ts";
 import type { ToolContext } from "../tool.ts";
 import { type Batch, type Findings, MAX_SCANNED_BYTES } from "./scan.ts";
@@ -21,17 +20,17 @@ const GENERATED =
 export type Query = Pick<Batch, "expression" | "isFilesOnly" | "maxMatches">;
 
 async function* batchesOf(query: Query, scope: Scope, context: ToolContext, unread: string[]): AsyncGenerator<Batch> {
-  const { view, signal, host } = context;
+  const { view, host } = context;
   const disk = host.scanners?.readsFolders ? await view.onDisk() : undefined;
   const named = await view.resolve(scope.path ?? "");
   const empty = (): Batch & { paths: string[]; given: Map<string, Uint8Array> } => {
     return { ...query, location: disk?.location, paths: [], given: new Map() };
   };
   let [batch, sizeBytes] = [empty(), 0];
-  for await (const found of walk(view, scope, signal)) {
+  for await (const found of walk(scope, context)) {
     for (const { path, kind } of found) {
       if (kind !== "file") continue;
-      let isReadable = !isSecret(path) && view.mayRead(path) && (path === named || !GENERATED.test(path));
+      let isReadable = view.mayRead(path) && (path === named || !GENERATED.test(path));
       if (isReadable && !disk?.has(path)) {
         const bytes = await unlessRefused(() => view.peek.read(path, 0, MAX_SCANNED_BYTES));
         if (bytes) batch.given.set(path, bytes);

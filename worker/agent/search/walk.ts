@@ -5,8 +5,8 @@ import { unlessRefused } from "../../workspace/files.ts";
 import { IgnoredFiles } from "../../workspace/ignored.ts";
 import { cacheFolderOf, gitFolderOf } from "../../workspace/path-kinds.ts";
 import { joinPath, relativeTo } from "../../workspace/paths.ts";
-import type { WorkspaceView } from "../../workspace/workspace-view.ts";
 import { pacer } from "../pacer.ts";
+import type { ToolContext } from "../tool.ts";
 
 export interface Found {
   readonly path: string;
@@ -26,7 +26,7 @@ async function matcherOf(glob: string, root: string): Promise<(name: string, pat
 }
 
 /** Yields a folder at a time. Shallow ones come first, so a list that is cut short still shows the outline. */
-export async function* walk(view: WorkspaceView, scope: Scope, signal: AbortSignal): AsyncGenerator<Found[]> {
+export async function* walk(scope: Scope, { view, signal, redactor }: ToolContext): AsyncGenerator<Found[]> {
   const root = await view.resolve(scope.path ?? "");
   const entry = await view.stat(root);
   if (!entry) throw new Error(`${scope.path} does not exist.`);
@@ -42,6 +42,7 @@ export async function* walk(view: WorkspaceView, scope: Scope, signal: AbortSign
     await rest();
     signal.throwIfAborted();
     const entries = (await unlessRefused(() => view.list(folder))) ?? [];
+    await redactor.note(folder, entries);
     const isIgnored = showsAll ? undefined : await ignored.testFor(folder, entries);
     const found: Found[] = [];
     for (const { name, kind } of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {

@@ -2,10 +2,9 @@
 
 import { z } from "zod";
 import { toBytes, toText } from "../../core/bytes.ts";
-import { BothyError } from "../../errors.ts";
 import type { Tree } from "../../ports/tree.ts";
 import type { FileChange } from "../../workspace/file-change.ts";
-import { cacheFolderOf, isSecret } from "../../workspace/path-kinds.ts";
+import { cacheFolderOf } from "../../workspace/path-kinds.ts";
 import { isBinary } from "../../workspace/rebase.ts";
 import { defineTool, landed, MAX_RESULT_CHARACTERS } from "../tool.ts";
 import { inStyleOf, isUtf8, replaceText } from "./text.ts";
@@ -18,8 +17,6 @@ const MAX_SHOWN_CHARACTERS = MAX_RESULT_CHARACTERS - 200;
 const pathArgument = z.string().min(1).describe("Relative to the workspace");
 
 async function readText(tree: Tree, path: string): Promise<Uint8Array> {
-  // A grant is for commands, which use a secret. These tools would only show it.
-  if (isSecret(path)) throw new BothyError("secret-file", `${path} is secret, so an agent cannot read it.`);
   const entry = await tree.stat(path);
   if (!entry) throw new Error(`${path} does not exist. Use list_files to see what does.`);
   if (entry.kind !== "file") throw new Error(`${path || "."} is a folder. Use list_files.`);

@@ -18,9 +18,9 @@ export const listFiles = defineTool({
   isReadOnly: true,
   description: "List files and folders at any depth, leaving out those that Git ignores.",
   schema: z.object(scope),
-  execute: async (where, { view, signal }) => {
+  execute: async (where, context) => {
     const paths: string[] = [];
-    for await (const found of walk(view, where, signal)) {
+    for await (const found of walk(where, context)) {
       for (const { path, kind } of found) {
         if (paths.length === MAX_LISTED)
           return {
