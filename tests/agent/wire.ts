@@ -10,7 +10,8 @@ import { agentIn } from "./agent.ts";
 export const KEY = "dummy-key-123456";
 
 /** Events to stream, or a whole answer. */
-export type Answer = (object | string)[] | { status?: number; type?: string; body: object | string };
+export type Answer =
+  (object | string)[] | { status?: number; type?: string; retryAfter?: string; body: object | string };
 
 const textOf = (value: object | string) => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -23,7 +24,10 @@ export async function wire(answers: Answer[]) {
       response.writeHead(200, { "content-type": "text/event-stream" });
       response.end(answer.map((event) => `data: ${textOf(event)}\n\n`).join(""));
     } else {
-      response.writeHead(answer.status ?? 200, { "content-type": answer.type ?? "application/json" });
+      response.writeHead(answer.status ?? 200, {
+        "content-type": answer.type ?? "application/json",
+        "retry-after": answer.retryAfter ?? "",
+      });
       response.end(textOf(answer.body));
     }
   });
