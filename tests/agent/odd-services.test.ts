@@ -54,3 +54,22 @@ test("a model and a mode that a run was continued with stay its own", async () =
     [],
   ]);
 });
+
+test("a Responses stream with no indexes, as llama.cpp's server sends it, is understood", async () => {
+  const thought = { type: "reasoning", id: "rs_1", encrypted_content: "" };
+  const item = { type: "function_call", call_id: "fc_1", name: "write_file", arguments: WRITE_F, status: "completed" };
+  const events = [
+    { type: "response.created", response: { id: "resp_1" } },
+    { type: "response.output_item.added", item: thought },
+    { type: "response.reasoning_text.delta", item_id: "rs_1", delta: "Hm" },
+    { type: "response.output_item.added", item: { ...item, arguments: "" } },
+    { type: "response.function_call_arguments.delta", item_id: "fc_1", delta: WRITE_F },
+    ...[thought, item].map((done) => ({ type: "response.output_item.done", item: done })),
+    { type: "response.completed", response: {} },
+  ];
+  const service = await wire([events]);
+  await service.run({ api: "responses" }, { budget: { steps: 2 } });
+  const [, reply] = await service.workspace.logs.read("run/r1");
+  expect([service.read("f"), reply.reasoning]).toEqual(["x", "Hm"]);
+  expect(service.requests[1].body.input.map(({ type }) => type)).not.toContain("reasoning");
+});

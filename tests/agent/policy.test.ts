@@ -116,30 +116,43 @@ test("the value of a secret file that lies deep in a large workspace is hidden t
 });
 
 test.skipIf(environments.isLacking || lacks(findProgram("tmux"), "tmux"))(
-  "on a terminal, a command's host and secret file are asked for, each for one call or for the conversation",
+  "on a terminal, hosts and secret files are asked for, each for one call or for the conversation",
   { timeout: 120_000 },
   async () => {
     let visits = 0;
-    const { port } = new URL((await listen((_, response) => response.end(`visit ${++visits}`))).url);
-    const get = call("run_command", {
-      command: `exec 3<>/dev/tcp/127.0.0.1/${port} && printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3 && tail -1 <&3`,
-    });
-    const secret = call("run_command", { command: "cat .env", secret_files: [".env"] });
-    const model = await mockModel([get, get, get, get, secret, call("run_command", { command: "cat .env" }), DONE]);
+    const { url } = await listen((_, response) => response.end(`visit ${++visits}`));
+    const command = (text: string, secret_files?: string[]) => call("run_command", { command: text, secret_files });
+    const get = call("fetch_url", { url });
+    const model = await mockModel([
+      ...[
+        command("true <>/dev/tcp/docs.example/80"),
+        get,
+        get,
+        get,
+        command("cat .env", [".env"]),
+        command("cat .env"),
+        DONE,
+      ],
+      ...[
+        command(`exec 3<>/dev/tcp/127.0.0.1/${new URL(url).port}; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3`),
+        DONE,
+      ],
+    ]);
     const bothy = bothyIn({ ".env": "TOKEN=tr0ub4dor-3" });
     const { shows, keys } = onTerminal(bothy, ["run", "Go", ...model.flags], environments.variables);
     for (const [question, answer] of [
-      [/reach 127\.0\.0\.1:\d+, on this computer[^?]*\?\n.*\n.*\[n\]o: *\n*$/, "n"],
-      [/\[n\]o: n\n.*\[n\]o: *\n*$/s, "y"],
-      [/\[n\]o: y\n.*\[n\]o: *\n*$/s, "a"],
-      [/secret file \.env\?\n.*\n.*\[n\]o: *\n*$/, "y"],
+      [/reach docs\.example\?.*\[n\]o:\s*$/s, "n"],
+      [/on this computer.*\[n\]o:\s*$/s, "y"],
+      [/\[n\]o: y\n.*\[n\]o:\s*$/s, "a"],
+      [/secret file \.env\?.*\[n\]o:\s*$/s, "y"],
     ] as const) {
       await shows(question);
       keys(answer, "Enter");
     }
     await shows(/status 0/);
-    expect(model.requests[6]?.results).toEqual(
-      matching(/Exit status 1/, /visit 1/, /visit 2/, /visit 3/, /TOKEN=\[hidden-secret/, /Permission denied/),
+    await bothy.run(["run", "--resume", "Again"], { env: environments.variables });
+    expect(model.requests[8]?.results).toEqual(
+      matching(/may not reach docs/, /visit 1/, /visit 2/, /visit 3/, /TOKEN=\[hidden/, /Permission denied/, /visit 4/),
     );
   },
 );

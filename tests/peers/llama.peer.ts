@@ -54,5 +54,8 @@ describe.skipIf(isLacking)("llama.cpp's server", () => {
       usage: { isEstimate: false },
     });
     expect(stderr).toContain("read_file notes.txt");
+    // The server must also take its own words back.
+    const again = await bothy.run(["run", "--resume", "Thank you", "--max-steps", "1", "--json"]);
+    expect(JSON.parse(again.stdout).outcome, again.stderr).not.toBe("failed");
   });
 });

@@ -48,10 +48,11 @@ export async function openBench(
 ): Promise<OpenBench> {
   const { workspace, sandboxes, sandbox, variables, askPerson } = options;
   const standing = standingRights(options, project);
-  const { hosts = [], local = [] } = networkOf(await grantsOf(workspace, author.run));
-  // A conversation's grants can be revoked, so the sandbox is not given them, and asks each time.
-  const mayAsk = options.web !== undefined && (askPerson !== undefined || hosts.length + local.length > 0);
-  const network = options.web ? { ...sandbox?.network, ...networkOf(standing), mayAsk } : sandbox?.network;
+  const granted = await grantsOf(workspace, author.run);
+  const mayAsk = askPerson !== undefined || granted.some(({ kind }) => kind === "host");
+  // The sandbox asks each time, so that a revocation holds at once. It never asks about what may be its own loopback.
+  const given = networkOf([...standing, ...granted.filter(({ kind }) => kind === "local")]);
+  const network = options.web ? { ...sandbox?.network, ...given, mayAsk } : sandbox?.network;
   const machine = lazyMachine(sandboxes, { ...sandbox, network, with: environments }, author.run, mode);
   return {
     core: workspace.core,

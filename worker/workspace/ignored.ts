@@ -1,7 +1,6 @@
 // Finds the folder under which a Git-ignored file is summarised.
 
 import type { Ignore } from "ignore";
-import { toText } from "../core/bytes.ts";
 import type { ListedEntry, Tree } from "../ports/tree.ts";
 import { gitFolderOf } from "./path-kinds.ts";
 import { joinPath, nameOf, parentOf, relativeTo } from "./paths.ts";
@@ -84,7 +83,7 @@ export class IgnoredFiles {
     let text = "";
     for (const path of [joinPath(folder, ".git/info/exclude"), joinPath(folder, ".gitignore")]) {
       if ((await this.#tree.stat(path))?.kind !== "file") continue;
-      text += `${toText(await this.#tree.read(path, 0, MAX_RULES_BYTES))}\n`;
+      text += `${new TextDecoder().decode(await this.#tree.read(path, 0, MAX_RULES_BYTES))}\n`;
     }
     if (text === "") return undefined;
     const { default: ignore } = await import("ignore");

@@ -1,5 +1,7 @@
 // Evens out a Chat Completions stream for the SDK, and keeps the reasoning that must go back as it came.
 
+import { mendEvents } from "./mend-events.ts";
+
 type Detail = Record<string, unknown>;
 
 interface Delta extends Reasoning {
@@ -10,6 +12,12 @@ interface Delta extends Reasoning {
   }[];
 }
 
+interface Chunk {
+  error?: unknown;
+  usage?: Counts;
+  choices?: { delta?: Delta; finish_reason?: string | null }[];
+}
+
 interface Counts {
   cost?: unknown;
   prompt_cache_hit_tokens?: number;
@@ -18,7 +26,7 @@ interface Counts {
 
 type Reasoning = { reasoning_content?: string; reasoning?: string; reasoning_details?: Detail[] };
 
-const STOP = `data: ${JSON.stringify({ choices: [{ delta: {}, finish_reason: "stop" }] })}\n\n`;
+const STOP = { choices: [{ delta: {}, finish_reason: "stop" }] };
 
 /** OpenRouter streams one block of reasoning as many details, and wants the block back whole. */
 function addDetail(details: Detail[], next: Detail): void {
@@ -40,38 +48,21 @@ export class ChatStream {
   readonly usage: { cost?: number; cacheReadTokens?: number; cacheWriteTokens?: number } = {};
   #hasFinished = false;
 
-  mend({ body }: Response): Response {
-    let rest = "";
-    const lines = new TransformStream<string, string>({
-      transform: (text, controller) => {
-        const whole = (rest + text).split("\n");
-        rest = whole.pop() ?? "";
-        controller.enqueue(whole.map((line) => this.#mendLine(line)).join(""));
-      },
-      flush: (controller) => controller.enqueue(`${this.#mendLine(rest)}\n`),
-    });
-    return new Response(
-      body?.pipeThrough(new TextDecoderStream()).pipeThrough(lines).pipeThrough(new TextEncoderStream()),
+  mend(response: Response): Response {
+    // A service that says it is done has finished, with or without a reason.
+    return mendEvents<Chunk>(
+      response,
+      (chunk) => this.#mendChunk(chunk),
+      () => (this.#hasFinished ? [] : [STOP]),
     );
   }
 
-  #mendLine(line: string): string {
-    if (!line.startsWith("data:")) return `${line}\n`;
-    const data = line.slice("data:".length).trim();
-    // A service that says it is done has finished, with or without a reason.
-    if (data === "[DONE]") return this.#hasFinished ? "" : STOP;
-    try {
-      const chunk = JSON.parse(data);
-      if (!chunk.error) chunk.choices ??= [];
-      const [choice] = chunk.choices ?? [];
-      this.#hasFinished ||= Boolean(choice?.finish_reason);
-      if (chunk.usage) this.#noteUsage(chunk.usage);
-      this.#mendDelta(choice?.delta ?? {});
-      return `data: ${JSON.stringify(chunk)}\n`;
-    } catch {
-      // The SDK says what is wrong with it.
-      return `${line}\n`;
-    }
+  #mendChunk(chunk: Chunk): void {
+    if (!chunk.error) chunk.choices ??= [];
+    const [choice] = chunk.choices ?? [];
+    this.#hasFinished ||= Boolean(choice?.finish_reason);
+    if (chunk.usage) this.#noteUsage(chunk.usage);
+    this.#mendDelta(choice?.delta ?? {});
   }
 
   #noteUsage({ cost, prompt_cache_hit_tokens: read, prompt_tokens_details: details }: Counts): void {

@@ -4,10 +4,11 @@ import { createOpenAI, type OpenAILanguageModelResponsesOptions } from "@ai-sdk/
 import { promptOf, toolsOf } from "./prompt.ts";
 import { NO_KEY, type Protocol } from "./protocol.ts";
 import { readReply } from "./reply.ts";
+import { mendResponses } from "./responses-stream.ts";
 import { effortOf, isOpenAiModel } from "./thinking.ts";
 
 export const responses: Protocol = (endpoint, sending, request) => {
-  const { fetch } = sending;
+  const fetch: typeof globalThis.fetch = async (address, init) => mendResponses(await sending.fetch(address, init));
   const { root, modelId, provider, thinking } = endpoint;
   const model = createOpenAI({ baseURL: root, apiKey: NO_KEY, headers: provider?.headers, fetch }).responses(modelId);
   const effort = effortOf(endpoint);
