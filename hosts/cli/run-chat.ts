@@ -34,10 +34,7 @@ async function obey(agent: AgentOptions, folder: string, command: string, argume
   } else if (command === "rewind" || command === "retry") {
     const rewound = await rewindTo(workspace, run, argument);
     printRewound(rewound);
-    const { text, attachments, model, mode } = rewound.task;
-    // With its first message gone, the journal no longer says what the run's model and mode were.
-    const kept = { ...agent, model: agent.model ?? model, mode: agent.mode ?? mode };
-    return command === "retry" ? { ...kept, task: text, attachments } : kept;
+    if (command === "retry") return { ...agent, task: rewound.task.text, attachments: rewound.task.attachments };
   } else notice(HELP);
   return agent;
 }

@@ -11,7 +11,13 @@ export async function rewindTo(workspace: Workspace, run: string, typed?: string
   const journal = await workspace.logs.read<Entry>(journalOf(run));
   const places = journal.flatMap(({ type }, index) => (type === "task" ? index : []));
   const index = typed === undefined ? places.at(-1) : places[Number(typed) - 1];
-  if (index !== undefined) return rewindRun(workspace, run, index);
+  if (index !== undefined) {
+    const rewound = await rewindRun(workspace, run, index);
+    // The run keeps its model and its mode, which only that message had named.
+    const { model, mode, environments } = rewound.task;
+    if (index === 0) await workspace.logs.append(journalOf(run), { type: "settings", model, mode, environments });
+    return rewound;
+  }
   const messages = places.map((place, at) => `\n  ${at + 1}. ${oneLine((journal[place] as Task).text.slice(0, 100))}`);
   throw new BothyError("usage", `Run ${run} has ${counted(places.length, "message")} of yours.${messages.join("")}`);
 }

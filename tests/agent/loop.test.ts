@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { defineTool } from "../../worker/agent/tool.ts";
+import { BothyError } from "../../worker/errors.ts";
 import { agentIn, call, edit } from "./agent.ts";
 
 const WRITE = call("write_file", { path: "f", content: "x" });
@@ -188,4 +189,17 @@ test("the model is told what AGENTS.md says, unless that is a link to a secret",
   const tricked = await agentIn({ ".env": "marker" });
   symlinkSync(".env", join(tricked.folder, "AGENTS.md"));
   expect((await tricked.run([])).requests[0]?.messages[0]?.content).not.toContain("marker");
+});
+
+test("environments are picked from the files and remembered, and one that cannot be had is left out", async () => {
+  const agent = await agentIn({ "go.mod": "", "src/a.py": "" });
+  const opened: string[] = [];
+  const open = async ({ with: names }) => {
+    if (names.includes("go")) throw new BothyError("mirror-unreachable", "Offline.");
+    opened.push(names.join());
+    return { close: async () => {} } as never;
+  };
+  await agent.run([], { sandbox: { with: ["sqlite3"] } });
+  await agent.run([call("run_command", { command: "true" })], { sandboxes: { open } });
+  expect(opened.at(-1)).toBe("python,sqlite3");
 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -114,6 +114,24 @@ test("the value of a secret file that lies deep in a large workspace is hidden t
   const agent = await agentIn({ ...Object.fromEntries(crowd), "z/y/x/.env": "TOKEN=tr0ub4dor-3", log: "tr0ub4dor-3" });
   expect((await agent.run([call("read_file", { path: "log" })])).results).toEqual(["[hidden-secret-r1]"]);
 });
+
+test.skipIf(environments.isLacking)(
+  "a secret cannot be read by the name of a hard link, or of the file that it links to",
+  async () => {
+    const bothy = bothyIn({ ".env": "PIN=1234", "real.txt": "PIN=5678", ".env.example": "PIN=" });
+    linkSync(join(bothy.folder, ".env"), join(bothy.folder, "twin.txt"));
+    symlinkSync("real.txt", join(bothy.folder, ".env.local"));
+    symlinkSync(".env.example", join(bothy.folder, ".env.test"));
+    const reads = ["twin.txt", "real.txt", ".env.local"].map((path) => call("read_file", { path }));
+    const cat = call("run_command", { command: "cat *.txt .env.local" });
+    const model = await mockModel([...reads, cat, call("search", { pattern: "PIN" }), DONE, cat, DONE]);
+    await bothy.run(["run", "Go", ...model.flags], { env: environments.variables });
+    expect(JSON.stringify(model.requests[5]?.messages)).not.toMatch(/1234|5678/);
+    expect(model.requests[5]?.result).toContain(".env.example:1:PIN=");
+    await bothy.run(["run", "Go", "--allow-secret", ".env.local", ...model.flags], { env: environments.variables });
+    expect(model.requests[7]?.result).toMatch(/^(?!.*1234).*5678/s);
+  },
+);
 
 test.skipIf(environments.isLacking || lacks(findProgram("tmux"), "tmux"))(
   "on a terminal, hosts and secret files are asked for, each for one call or for the conversation",

@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import type { Bench } from "./calls.ts";
 import type { AgentHost } from "./host.ts";
 import type { RunSettings } from "./journal.ts";
-import { lazyMachine } from "./lazy-machine.ts";
+import { lazyMachine, withWhatCanBeHad } from "./lazy-machine.ts";
 import { grantRight, grantsOf, networkOf, type Right, rightsOf } from "./policy/grants.ts";
 import type { Settings } from "./policy/project-settings.ts";
 import type { AskPerson } from "./policy/rights.ts";
@@ -25,7 +25,7 @@ export interface BenchOptions extends AgentHost {
   readonly askPerson?: AskPerson;
 }
 
-export interface OpenBench extends Omit<Bench, "tools" | "redactor" | "receipt" | "onOutput" | "signal"> {
+export interface OpenBench extends Omit<Bench, "tools" | "receipt" | "onOutput" | "signal"> {
   close(): void;
 }
 
@@ -40,25 +40,31 @@ export function standingRights(
 }
 
 export async function openBench(
-  options: BenchOptions,
+  options: BenchOptions & Pick<Bench, "redactor">,
   project: Settings,
   { mode, environments }: Omit<RunSettings, "model">,
   author: Author & { readonly run: string },
   reason: string,
 ): Promise<OpenBench> {
-  const { workspace, sandboxes, sandbox, variables, askPerson } = options;
+  const { workspace, sandboxes, sandbox, variables, askPerson, redactor } = options;
   const standing = standingRights(options, project);
   const granted = await grantsOf(workspace, author.run);
   const mayAsk = askPerson !== undefined || granted.some(({ kind }) => kind === "host");
   // The sandbox asks each time, so that a revocation holds at once. It never asks about what may be its own loopback.
   const given = networkOf([...standing, ...granted.filter(({ kind }) => kind === "local")]);
   const network = options.web ? { ...sandbox?.network, ...given, mayAsk } : sandbox?.network;
-  const machine = lazyMachine(sandboxes, { ...sandbox, network, with: environments }, author.run, mode);
+  const machine = lazyMachine(
+    withWhatCanBeHad(sandboxes, sandbox?.with),
+    { ...sandbox, network, with: environments },
+    author.run,
+    mode,
+  );
   return {
     core: workspace.core,
     host: options,
     mode,
-    view: await workspace.view({ author, mode, reason }),
+    view: await workspace.view({ author, mode, reason, otherSecrets: redactor.otherNames }),
+    redactor,
     variables,
     machine: machine.get,
     grantor: {

@@ -1,5 +1,6 @@
 // An agent's sandbox, which is started only when a command needs it.
 
+import { BothyError } from "../errors.ts";
 import type { Machine, SandboxOptions, SandboxPort } from "../sandbox/port.ts";
 import type { Mode } from "./journal.ts";
 
@@ -33,5 +34,27 @@ export function lazyMachine(sandboxes: SandboxPort, given: SandboxOptions, id: s
       return untilAborted(starting, signal);
     },
     close: () => void starting?.then((started) => started.close()).catch(() => {}),
+  };
+}
+
+const CANNOT_BE_HAD = /^(?:mirror|environment)-(?:unreachable|missing)$/;
+
+/** An environment that the files merely suggest must not keep commands from running where it cannot be downloaded. */
+export function withWhatCanBeHad(sandboxes: SandboxPort, named: readonly string[] = []): SandboxPort {
+  const canBeHad = (options: SandboxOptions, name: string): Promise<boolean> =>
+    sandboxes.open({ environments: options.environments, with: [name] }).then(
+      (machine) => machine.close().then(() => true),
+      () => false,
+    );
+  return {
+    open: (options) =>
+      sandboxes.open(options).catch(async (error: unknown) => {
+        if (!(error instanceof BothyError && CANNOT_BE_HAD.test(error.code))) throw error;
+        const names: string[] = [];
+        for (const name of options.with ?? [])
+          if (named.includes(name) || (await canBeHad(options, name))) names.push(name);
+        if (names.length === options.with?.length) throw error;
+        return sandboxes.open({ ...options, with: names });
+      }),
   };
 }

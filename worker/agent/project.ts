@@ -13,6 +13,8 @@ const SIGNS: readonly (readonly [environment: string, fileName: RegExp])[] = [
   ["python", /\.py$|^(pyproject\.toml|requirements.*\.txt)$/],
   ["c", /\.c$/],
   ["node", /^package\.json$|\.[cm]?js$/],
+  ["bun", /^bun\.lockb?$/],
+  ["git", /^\.git$/],
   ["go", /^go\.mod$|\.go$/],
   ["rust", /^Cargo\.toml$|\.rs$/],
   ["java", /^(pom\.xml|build\.gradle(\.kts)?)$|\.java$/],

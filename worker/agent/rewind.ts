@@ -29,11 +29,12 @@ export async function markTask(workspace: Workspace, run: string, index: number)
 export async function rewindRun(workspace: Workspace, run: string, index: number): Promise<RewoundRun> {
   const { logs } = workspace;
   await findRun(logs, run);
-  const task = (await logs.read<Entry>(journalOf(run)))[index];
+  const journal = await logs.read<Entry>(journalOf(run));
+  const task = journal[index];
   const mark = (await logs.read<Mark>(besideRun(run, "marks"))).findLast((each) => each.index === index);
   if (task?.type !== "task" || !mark) throw new BothyError("usage", `Run ${run} has no message of yours there.`);
   const returned = await workspace.returnTo(run, mark);
-  if (index === 0) await workspace.installed.drop(run);
+  if (index === journal.findIndex(({ type }) => type === "task")) await workspace.installed.drop(run);
   await logs.truncate(journalOf(run), index);
   return { task, ...returned };
 }

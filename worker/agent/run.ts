@@ -65,6 +65,8 @@ async function settingsOf(options: AgentOptions, project: Settings, journal: rea
   const former = settingsIn(journal);
   const { workspace, run, task, sandbox } = options;
   if (task === undefined && !former) throw new BothyError("no-run", `There is no run ${run} here.`);
+  if (task === undefined && !journal.some(({ type }) => type === "task"))
+    throw new BothyError("usage", `Run ${run} has been rewound to its start, so give it a task.`);
   if (task?.trim() === "") throw new BothyError("usage", "The task is empty.");
   // Only in review mode does a run see the changes of its own that still wait.
   const isWaiting =
@@ -128,7 +130,7 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   const onProgress = (progress: Progress): void => onEvent({ type: "progress", ...progress });
   const author = { kind: "agent", name: settings.model.model, run } as const;
   const sandbox = { ...options.sandbox, onProgress };
-  const bench = await openBench({ ...options, sandbox }, project, settings, author, reason);
+  const bench = await openBench({ ...options, sandbox, redactor }, project, settings, author, reason);
   const wanted = isAssistant(settings.model) ? {} : { ...project.mcpServers, ...options.mcpServers };
   let servers: OpenServers | undefined;
   let end: End;
@@ -144,7 +146,6 @@ export async function runAgent(options: AgentOptions): Promise<End> {
       instructions: redactor.redact(await instructionsFor(bench.view, settings)),
       attached: await loadAttachments(logs, [...attachmentsIn(journal), ...(attachments ?? [])]),
       meter,
-      redactor,
       reason,
       journal,
       record,

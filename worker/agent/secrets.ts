@@ -2,10 +2,12 @@
 // read those files, but their values get copied into logs, tests and source.
 
 import { toText } from "../core/bytes.ts";
-import type { ListedEntry, Tree } from "../ports/tree.ts";
+import type { FolderEntry } from "../ports/folder.ts";
+import type { Awaitable, ListedEntry, Tree } from "../ports/tree.ts";
 import { unlessRefused } from "../workspace/files.ts";
-import { cacheFolderOf, gitFolderOf, isSecret } from "../workspace/path-kinds.ts";
-import { joinPath } from "../workspace/paths.ts";
+import { cacheFolderOf, gitFolderOf, isSecret, isTemplate } from "../workspace/path-kinds.ts";
+import { joinPath, resolvePath } from "../workspace/paths.ts";
+import type { OtherNames } from "../workspace/session.ts";
 import { pacer } from "./pacer.ts";
 
 /** Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one. */
@@ -55,6 +57,8 @@ export interface Redactor {
   /** What stands in a secret's place. It names the run, so no file holds it by chance. */
   readonly mark: string;
   redact(text: string): string;
+  /** It grows as secret files are found. */
+  readonly otherNames: OtherNames;
   /** Takes in the values of these files, wherever they are. */
   learn(paths: readonly string[]): Promise<void>;
   /** Takes in a folder that a tool has listed anyway, which saves listing it again. */
@@ -71,6 +75,7 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
   const hide = (): string => mark;
   let values: string[] = [];
   const looked = new Map<string, Looked>();
+  const otherNames = { paths: new Set<string>(), inodes: new Set<number>() };
   let far: Promise<void> | undefined;
 
   const learn = async (paths: readonly string[]): Promise<void> => {
@@ -80,16 +85,28 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
       if (bytes) values = [...new Set([...values, ...valuesIn(toText(bytes))])].sort((a, b) => b.length - a.length);
     }
   };
+  /** A link can give a secret's bytes a harmless name. */
+  const found = async (path: string): Promise<void> => {
+    const target = await resolvePath(tree, path).catch(() => undefined);
+    const entry: FolderEntry | undefined =
+      target === undefined
+        ? undefined
+        : await unlessRefused(() => tree.stat(target) as Awaitable<FolderEntry | undefined>);
+    if (target === undefined || entry?.kind !== "file" || isTemplate(target)) return;
+    if (target !== path) otherNames.paths.add(target);
+    if (entry.hasOtherNames) otherNames.inodes.add(entry.inode);
+    await learn([target]);
+  };
   const note = async (folder: string, entries: readonly ListedEntry[]): Promise<Looked> => {
     const inner: string[] = [];
     for (const { name, kind } of entries) {
       const path = joinPath(folder, name);
       if (kind === "folder" && !cacheFolderOf(name) && !gitFolderOf(name)) inner.push(path);
-      else if (kind === "file" && isSecret(path)) await learn([path]);
+      else if (kind !== "folder" && isSecret(path)) await found(path);
     }
-    const found = { inner, count: entries.length + ENTRIES_A_FOLDER };
-    looked.set(folder, found);
-    return found;
+    const seen = { inner, count: entries.length + ENTRIES_A_FOLDER };
+    looked.set(folder, seen);
+    return seen;
   };
   const look = async (maxEntries: number, known: ReadonlyMap<string, Looked>): Promise<void> => {
     const rest = pacer();
@@ -109,6 +126,7 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
   return {
     mark,
     redact: (text) => values.reduce((rest, value) => rest.replaceAll(value, hide), text).replace(TOKEN, hide),
+    otherNames,
     learn,
     lookNear: () => look(NEAR_ENTRIES, new Map()),
     note,

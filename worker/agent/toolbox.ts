@@ -42,12 +42,12 @@ export async function openToolbox(options: ToolboxOptions): Promise<Toolbox> {
 
   const answer = async (name: string, input: object, signal: AbortSignal): Promise<ToolOutcome> => {
     const author = { kind: "agent", name: options.name(), run } as const;
-    bench ??= await openBench(options, project, settings, author, `Changes by ${author.name}`);
+    bench ??= await openBench({ ...options, redactor }, project, settings, author, `Changes by ${author.name}`);
     const call = { id: `call/${++count}`, name, arguments: JSON.stringify(input) };
     // A session can last for days, in which secrets are added.
     await redactor.lookNear();
     const receipt = { id: call.id, reason: reasonFrom(redactor.redact(`${name} ${subjectOf(call)}`)) };
-    const outcome = await carryOut({ ...bench, tools: TOOLS, redactor, signal, receipt, onOutput: () => {} }, call);
+    const outcome = await carryOut({ ...bench, tools: TOOLS, signal, receipt, onOutput: () => {} }, call);
     const { landing } = outcome;
     if (landing?.outcome !== "proposed" || outcome.isError) return outcome;
     // Such an agent has tools of its own, which will not see the change.

@@ -4,6 +4,8 @@ import type { Awaitable, Entry, Tree } from "./tree.ts";
 
 export interface FolderEntry extends Entry {
   readonly inode: number;
+  /** It has hard links. */
+  readonly hasOtherNames?: boolean;
   /** When the host last saw the entry change in any way. Unlike `mtimeMs`, no program can set it. */
   readonly changedMs: number;
 }

@@ -41,9 +41,12 @@ function upTo(pattern: RegExp, path: string): string | undefined {
   return match ? path.slice(0, match.index + match[0].length) : undefined;
 }
 
+/** Such as `.env.example`. */
+export const isTemplate = (path: string): boolean => TEMPLATE.test(path);
+
 /** For a file; a folder is never secret. */
 export function isSecret(path: string): boolean {
-  return SECRET_FILE.test(path) && !TEMPLATE.test(path);
+  return SECRET_FILE.test(path) && !isTemplate(path);
 }
 
 /** Whether a file or link here could make the host run code, or loosen policy. */

@@ -10,6 +10,12 @@ import { type Gathering, gatheringKey, type Proposal } from "./proposals.ts";
 import { Reads, type Seen, type Start } from "./reads.ts";
 import { type Current, settle, type Transaction } from "./transaction.ts";
 
+/** The files that a secret file is a link to, and the inodes of those that have hard links. */
+export interface OtherNames {
+  readonly paths: ReadonlySet<string>;
+  readonly inodes: ReadonlySet<number>;
+}
+
 export interface ViewOptions {
   /** By default, the person at this device. */
   readonly author?: Author;
@@ -19,6 +25,8 @@ export interface ViewOptions {
   readonly reason?: string;
   /** The secret files that an agent has been granted. */
   readonly readableSecrets?: readonly string[];
+  /** An agent may not read these either. */
+  readonly otherSecrets?: OtherNames;
   /** An agent may move Git refs without a person. */
   readonly mayCommit?: boolean;
   /** The name under which what is read is kept, by default the run's. What a sub-run reads, its parent has not seen. */

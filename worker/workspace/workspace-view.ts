@@ -70,10 +70,13 @@ export class WorkspaceView implements View {
 
   /** False for a secret file that this view's agent has not been granted. */
   mayRead(path: string): boolean {
-    const { author, options } = this.#session;
-    return (
-      author.kind !== "agent" || !isSecret(this.#rooted(path)) || (options.readableSecrets?.includes(path) ?? false)
-    );
+    const { author, options, engine } = this.#session;
+    const { readableSecrets, otherSecrets } = options;
+    if (author.kind !== "agent" || readableSecrets?.includes(path)) return true;
+    if (isSecret(this.#rooted(path)) || otherSecrets?.paths.has(path)) return false;
+    // A folder that has hard links answers at once.
+    const entry = otherSecrets?.inodes.size ? engine.host.folder?.stat(this.#rooted(path)) : undefined;
+    return !(entry && "inode" in entry && otherSecrets?.inodes.has(entry.inode));
   }
 
   async land(changes: readonly FileChange[], options: LandOptions): Promise<Landing> {

@@ -70,7 +70,7 @@ export function run({ folder, args, options }: Invocation<Flags>): Promise<numbe
     const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY && !options.json;
     const keyboard = isTerminal ? new Keyboard() : undefined;
     const last = journal.at(-1);
-    const isIdle = !last || (last.type === "end" && last.outcome === "done");
+    const isIdle = !journal.some(({ type }) => type === "task") || (last?.type === "end" && last.outcome === "done");
     try {
       if (keyboard && task === undefined && isIdle) return await chat(agent, folder, keyboard);
       if (options.resume && options.attach && task === undefined)

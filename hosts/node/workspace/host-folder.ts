@@ -85,6 +85,7 @@ export class HostFolder implements Folder {
         sizeBytes,
         mtimeMs: stats.mtimeMs,
         inode: stats.ino,
+        ...(kind === "file" && stats.nlink > 1 && { hasOtherNames: true }),
         changedMs: stats.ctimeMs,
       };
       return kind === "link" ? { ...entry, target: targetOf(place) } : entry;

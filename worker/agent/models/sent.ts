@@ -54,9 +54,9 @@ export class SentHistory {
     const lastEntry = journal.at(-1);
     const complete = (body: string): Uint8Array<ArrayBuffer> => {
       const { messages, input, ...rest } = JSON.parse(body);
-      const fresh = ((messages ?? input) as Message[]).filter(
-        ({ role }) => !base || (role !== "system" && role !== "developer"),
-      );
+      // The type of a message goes without saying to OpenAI, but not to llama.cpp.
+      const all: Message[] = messages ?? input.map((item: Message) => ({ type: "message", ...item }));
+      const fresh = all.filter(({ role }) => !base || (role !== "system" && role !== "developer"));
       const unsettled = base ? [base.last, ...fresh] : fresh;
       const earlier = base?.settled ?? new Uint8Array();
       const settled = joinBytes([earlier, toBytes(encoded(unsettled.slice(0, -1).map(unmarked)))]);

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { runCommand as runInSandbox } from "../../sandbox/run-command.ts";
+import { resolvePath } from "../../workspace/paths.ts";
 import type { View } from "../../workspace/view.ts";
 import { defineTool, landed, MAX_RESULT_CHARACTERS, named, type ToolContext } from "../tool.ts";
 
@@ -37,11 +38,12 @@ class Output {
 /** Only a command can be granted a secret file, since it uses what the other tools would only show. */
 async function withSecrets({ view, rights, redactor }: ToolContext, wanted: string[], command: string): Promise<View> {
   for (const typed of wanted) {
-    const name = await view.resolve(typed);
+    const name = await resolvePath(view, typed, false);
     if (!view.mayRead(name) && !(await rights.obtain({ kind: "secret", name }, command)))
       throw new Error(`Nothing ran: the person has not allowed ${name}. They can, with --allow-secret ${name}.`);
   }
-  const readableSecrets = await rights.secrets();
+  const granted = await rights.secrets();
+  const readableSecrets = await Promise.all(granted.map((path) => view.resolve(path).catch(() => path)));
   await redactor.learn(readableSecrets);
   return readableSecrets.length > 0 ? view.startCommand({ readableSecrets }) : view;
 }
