@@ -40,7 +40,7 @@ export async function timeRun(folder: string, api: Api, calls: readonly Call[], 
     `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
   ];
   const args = [BOTHY, "run", "Work", ...model, "--max-steps", `${calls.length + 1}`, ...flags];
-  const env = { BOTHY_HOME: `${folder}.home`, NODE_OPTIONS: process.env.BOTHY_BENCH_NODE_OPTIONS };
+  const env = { BOTHY_HOME: `${folder}.home` };
   sinceMs = performance.now();
   await promisify(execFile)(process.execPath, args, { cwd: folder, env, maxBuffer: Infinity })
     .catch((error) => {

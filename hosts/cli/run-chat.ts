@@ -2,6 +2,7 @@
 
 import { standingRights } from "../../worker/agent/bench.ts";
 import { type Entry, journalOf, settingsIn } from "../../worker/agent/journal.ts";
+import { isAssistant } from "../../worker/agent/models/providers.ts";
 import { policyOf } from "../../worker/agent/policy/table.ts";
 import type { AgentOptions } from "../../worker/agent/run.ts";
 import { BothyError } from "../../worker/errors.ts";
@@ -26,8 +27,12 @@ async function obey(agent: AgentOptions, folder: string, command: string, argume
   const { workspace, run, attachments = [] } = agent;
   if (command === "attach" && argument)
     return { ...agent, attachments: [...attachments, ...readAttached(folder, [argument])] };
-  if (command === "model" && argument)
-    return { ...agent, model: choiceOf({ model: argument }), maySwitchProvider: false };
+  if (command === "model" && argument) {
+    const model = choiceOf({ model: argument });
+    // This throws now for a name or a key that would fail the next message.
+    if (model && !isAssistant(model)) await agent.connect(model);
+    return { ...agent, model, maySwitchProvider: false };
+  }
   if (command === "policy") {
     const mode = agent.mode ?? settingsIn(await workspace.logs.read<Entry>(journalOf(run)))?.mode;
     printPolicy(await policyOf(workspace, { run, mode, rights: standingRights(agent) }));

@@ -79,7 +79,7 @@ function reportEnd(run: string, { outcome, message, hint, handoff }: End): void 
 /** Resolves to the exit status. */
 export async function conclude(workspace: Workspace, { run, end, json, keyboard, hasNews }: Ending): Promise<number> {
   const journal = await workspace.logs.read<Entry>(journalOf(run));
-  const commits = await workspace.receipts(run);
+  const commits = (await workspace.receipts(run)).filter(({ undoneBy }) => undoneBy === undefined);
   const diff = commits.length > 0 ? await workspace.diff(run) : { files: [], groups: [] };
   const proposals = (await workspace.review.list()).filter((proposal) => proposal.run === run);
   // The model was told of each conflict and went on, so the text that lost is kept but holds nothing up.

@@ -28,6 +28,7 @@ test("a rewind takes back the later turn and its files, keeps a person's edit, a
   const { requests, results } = await agent.run([write("f", "3\n")], { task: "Third" });
   expect([results, agent.read("f")]).toEqual([["Wrote f.", "Wrote f."], "3\n"]);
   expect(JSON.stringify(requests)).not.toContain("Second");
+  expect((await agent.workspace.diff("r1")).files.map(({ path }) => path)).toEqual(["f"]);
   await agent.rewind(0);
   expect(agent.read("f")).toBe("0\n");
 });

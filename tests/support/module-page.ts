@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { launchChromium } from "./chromium.ts";
 
+const SEARCH_WORKER = new URL("../../hosts/browser/search-worker.ts", import.meta.url);
 const SANDBOX_WORKER = new URL("../../hosts/browser/sandbox-worker.ts", import.meta.url);
 
 async function bundled(entry: URL) {
@@ -25,6 +26,7 @@ export async function serveModule(entry: URL, sandbox?: { environments: string }
   const files: Record<string, [string, string | Uint8Array]> = {
     "/": ["text/html", "<!doctype html><title>Bothy</title>"],
     "/module.js": ["text/javascript", await bundled(entry)],
+    "/dist/browser/search-worker.js": ["text/javascript", await bundled(SEARCH_WORKER)],
     "/dist/core.wasm": ["application/wasm", readFileSync(new URL("../../dist/core.wasm", import.meta.url))],
   };
   if (sandbox) files["/dist/browser/sandbox-worker.js"] = ["text/javascript", await bundled(SANDBOX_WORKER)];

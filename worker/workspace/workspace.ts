@@ -16,7 +16,7 @@ import { whyLine } from "./line-history.ts";
 import { retryLocked } from "./lock-retry.ts";
 import { checkPath, joinPath } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
-import { type Receipt, receiptsOf } from "./receipts.ts";
+import { type Receipt, receiptsOf, undoneBy } from "./receipts.ts";
 import { Review } from "./review.ts";
 import { Session, type ViewOptions } from "./session.ts";
 import { settle, Transaction } from "./transaction.ts";
@@ -115,7 +115,11 @@ export class Workspace {
   async diff(id: string, limits?: DiffLimits): Promise<Diff> {
     const engine = this.#engine;
     if ((await engine.records.store.has([KEY.proposal(id)]))[0]) return (await this.review.show(id, limits)).diff;
-    return previewOf(new Transaction(engine), netEdits(await commitsOf(engine, id)), limits);
+    const all = await commitsOf(engine, id);
+    const undos = await Promise.all(all.map(({ number }) => undoneBy(engine, number)));
+    // A run that was rewound and went on is what still stands of it.
+    const standing = all.filter((_, index) => undos[index] === undefined);
+    return previewOf(new Transaction(engine), netEdits(standing.length > 0 ? standing : all), limits);
   }
 
   /** Reverses a run or a commit; by default the latest by an agent or a command. */
