@@ -109,7 +109,6 @@ export default function Markdown({ text }: { readonly text: string }): ReactNode
   return (
     <div className="markdown">
       {blocksOf(text).map((block, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only ever added at the end.
         <Block key={index} text={block} />
       ))}
     </div>
