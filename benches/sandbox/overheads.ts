@@ -64,7 +64,8 @@ async function live(scratch: string): Promise<void> {
   const python = ["python3", "-c", "pass"];
   const [ours, native] = [await medianMs(sandbox, python, 41), runNatively(python, scratch, 9).timeMs];
   printRow("`python3 -c pass` there", ms(ours), `native ${ms(native)}`, "10x", ours < 10 * native);
-  await medianMs(sandbox, "true", 2000);
+  // The JavaScript heaps of both threads take about this long to reach their working size.
+  await medianMs(sandbox, "true", 10_000);
   const before = process.memoryUsage.rss();
   await medianMs(sandbox, "true", 10_000);
   const after = process.memoryUsage.rss();

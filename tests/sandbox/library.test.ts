@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -121,6 +121,14 @@ describe.skipIf(lacksLinux())("Sandbox", () => {
     onTestFinished(() => fork.close());
     await sandbox.restore(snapshot);
     for (const each of [sandbox, fork]) expect((await each.exec("ls; cat a")).stdout).toBe("a\n1");
+  });
+
+  test("reads large files whole, in turn and side by side, from a folder and from memory", async () => {
+    const [a, b] = [randomBytes((19 << 20) + 5), randomBytes(8 << 20)];
+    const sandbox = await create({ folder: scratchFolder({ a, twin: a }), files: { b } });
+    const digests = [a, b].map((bytes) => `${createHash("md5").update(bytes).digest("hex")}  -\n`).join("");
+    expect((await sandbox.exec("md5sum < a; md5sum < b")).stdout).toBe(digests);
+    expect((await sandbox.exec("cmp a twin")).exitCode).toBe(0);
   });
 
   test("makes, moves and removes files and folders", async () => {

@@ -2,6 +2,7 @@
 
 import type { ReadChunk } from "../environments/chunks.ts";
 import { type Layer, LayeredTree } from "../environments/layered-tree.ts";
+import { BothyError } from "../errors.ts";
 import type { InstalledPlace } from "../ports/installed.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { InstalledChoice } from "../sandbox/port.ts";
@@ -10,6 +11,8 @@ import { WithDependencies } from "./dependencies.ts";
 import { acceptRun } from "./installed.ts";
 import { PERSON_FILE, readLayer, runFile, splitHomes, updateLayer } from "./layers.ts";
 import { mergeLayers } from "./merge.ts";
+
+const MAX_LAYER_BYTES = 8 * 2 ** 30;
 
 export class InstalledSystem {
   /** With all that this sandbox has saved, and nothing that others have since it opened. */
@@ -54,6 +57,11 @@ export class InstalledSystem {
     const { run } = this.#choice;
     const below = new LayeredTree(this.#lower, this.#readChunk);
     const isBelow = (path: string): boolean => below.stat(path) !== undefined;
+    const heldBytes = this.#own.chunks.reduce((sum, [, sizeBytes]) => sum + sizeBytes, 0);
+    const addedBytes = changes.reduce((sum, change) => sum + (change.op === "write" ? change.content.length : 0), 0);
+    if (addedBytes > 0 && heldBytes + addedBytes > MAX_LAYER_BYTES) {
+      throw new BothyError("too-large", `It would take more than ${MAX_LAYER_BYTES / 2 ** 30} GiB.`);
+    }
     await this.#place.hold(async () => {
       const writer = new LayerWriter(shelf, this.tree);
       for (const change of changes) await writer.apply(change);

@@ -86,6 +86,10 @@ export class MemoryTree<Base extends Tree = Tree> implements Tree {
     return this.base.read(content, offsetBytes, lengthBytes);
   }
 
+  readInto(path: string, offsetBytes: number, into: Uint8Array): number | undefined {
+    return this.#held(path) === undefined ? this.base?.readInto?.(path, offsetBytes, into) : undefined;
+  }
+
   async apply(changes: readonly FileChange[]): Promise<void> {
     for (const change of changes) {
       const after = await this.#after(change);

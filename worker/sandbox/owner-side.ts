@@ -7,6 +7,7 @@ import type { FileChange } from "../workspace/file-change.ts";
 import { MemoryTree } from "./memory-tree.ts";
 import type { GuestRequest, GuestResponse } from "./network/http.ts";
 import type { Command, Exit, Job, Kept, Machine, SandboxOptions } from "./port.ts";
+import { fillFrom } from "./remote-tree.ts";
 import type { Owner, Refusal, WorkerSide } from "./worker-side.ts";
 
 /** A worker that has called `serveMachine`, or soon will. */
@@ -63,6 +64,7 @@ class RemoteMachine implements Machine {
       stat: (path) => this.#workspace.stat(path),
       list: (path) => this.#workspace.list(path),
       read: (path, offsetBytes, lengthBytes) => this.#workspace.read(path, offsetBytes, lengthBytes),
+      fill: (path, offsetBytes, buffer) => fillFrom(this.#workspace, path, offsetBytes, buffer),
       progress: (progress) => onProgress?.(progress),
       output: async (job, stream, bytes) => {
         await this.#streams.get(job)?.command[stream]?.(bytes);

@@ -5,34 +5,9 @@ import type { Guest } from "./guest.ts";
 /** Growing the table touches every module that uses it, so it grows in steps. */
 const TABLE_STEP = 512;
 /** A module whose one function ends in a tail call to itself. */
-const TAIL_CALL_PROBE = Uint8Array.of(
-  0,
-  97,
-  115,
-  109,
-  1,
-  0,
-  0,
-  0,
-  1,
-  4,
-  1,
-  96,
-  0,
-  0,
-  3,
-  2,
-  1,
-  0,
-  10,
-  6,
-  1,
-  4,
-  0,
-  18,
-  0,
-  11,
-);
+const TAIL_CALL_PROBE = Uint8Array.from(atob("AGFzbQEAAAABBAFgAAADAgEACgYBBAASAAs="), (byte) => byte.charCodeAt(0));
+
+const importsOf = new WeakMap<Guest, WebAssembly.ModuleImports>();
 
 /** `eager` translates all code the first time it runs, which is slow, and tests the translator on everything. */
 export function enableTranslation({ exports }: Guest, eager: boolean): void {
@@ -43,5 +18,10 @@ export function installModule(guest: Guest, pointer: number, sizeBytes: number, 
   const { memory, table } = guest.exports;
   if (table.length < tableLength) table.grow(tableLength - table.length + TABLE_STEP);
   const module = new WebAssembly.Module(guest.view(pointer, sizeBytes) as Uint8Array<ArrayBuffer>);
-  new WebAssembly.Instance(module, { core: { memory, table } });
+  const core = importsOf.get(guest) ?? { memory, table };
+  importsOf.set(guest, core);
+  for (const [name, exported] of Object.entries(new WebAssembly.Instance(module, { core }).exports)) {
+    if (/^\d/.test(name)) table.set(Number(name), exported);
+    else core[name] = exported;
+  }
 }

@@ -9,6 +9,7 @@ import { startMachine } from "./machine.ts";
 import type { GuestRequest, GuestResponse } from "./network/http.ts";
 import type { WantedHost } from "./network/policy.ts";
 import type { Command, Exit, Job, Kept, Machine, Progress, SandboxOptions, TerminalSize } from "./port.ts";
+import { RemoteTree, type TreeOwner } from "./remote-tree.ts";
 import type { System } from "./system.ts";
 
 type Promised<T> = {
@@ -16,7 +17,7 @@ type Promised<T> = {
 };
 
 /** What the worker may ask of the thread that owns it. The tree is the mounted workspace. */
-export interface Owner extends Tree {
+export interface Owner extends Tree, Pick<TreeOwner, "fill"> {
   progress(progress: Progress): void;
   output(job: number, stream: "onStdout" | "onStderr", bytes: Uint8Array): Promise<void>;
   checkpoint(job: number, text: string): Promise<void>;
@@ -76,9 +77,7 @@ export class WorkerSide {
   }
 
   mount(): Promise<void> {
-    // A proxy seems to have every method, `readInto` too.
-    const { stat, list, read } = this.#owner;
-    return this.#machine.mount({ stat, list, read });
+    return this.#machine.mount(new RemoteTree(this.#owner));
   }
 
   async run(id: number, command: PlainCommand): Promise<Exit> {

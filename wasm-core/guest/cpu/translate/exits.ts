@@ -21,7 +21,7 @@ import {
   tee,
   with32,
 } from "./function";
-import { Signature } from "./module";
+import { Relays, Signature } from "./module";
 import { Wasm } from "./wasm";
 
 export const enum Exit {
@@ -95,7 +95,7 @@ export function callBlock(block: Block): void {
   pushDepth(true);
   if (isInModule(block)) {
     put(Wasm.Call);
-    putUnsigned(block.runner - firstOfModule);
+    putUnsigned(Relays.count + block.runner - firstOfModule);
   } else {
     callCore(Signature.Runner, block.runner);
   }
@@ -106,7 +106,7 @@ export function jumpToBlock(block: Block): void {
   const32(<u32>block.entry);
   pushDepth(false);
   put(Engine.hasTailCalls ? Wasm.ReturnCall : Wasm.Call);
-  putUnsigned(block.runner - firstOfModule);
+  putUnsigned(Relays.count + block.runner - firstOfModule);
   if (!Engine.hasTailCalls) put(Wasm.Return);
 }
 

@@ -1,7 +1,7 @@
 // Writes one Wasm function: its instructions, its locals as they are first used, and its nesting.
 
 import { Slot, Vector } from "../state";
-import { Batch, Signature } from "./module";
+import { Batch, Relays, Signature } from "./module";
 import { Bytes, Type, Wasm } from "./wasm";
 
 export const GROUP_COUNT: u32 = 6;
@@ -58,7 +58,7 @@ export function endFunction(batch: Batch): void {
   batch.bodies.unsigned(head.length + code.length);
   batch.bodies.append(head);
   batch.bodies.append(code);
-  batch.hints.unsigned(batch.count++);
+  batch.hints.unsigned(Relays.count + batch.count++);
   batch.hints.unsigned(hints.length);
   for (let index = 0; index < hints.length; index++) {
     batch.hints.unsigned(head.length + (hints[index] >> 1));
@@ -179,6 +179,11 @@ export function branchIf(label: u32, likely: Likely): void {
 
 /** Calls the function whose index is on the stack. */
 export function callIndexed(signature: Signature, opcode: Wasm = Wasm.CallIndirect): void {
+  if (Relays.count) {
+    code.byte(opcode === Wasm.CallIndirect ? Wasm.Call : Wasm.ReturnCall);
+    code.unsigned(signature);
+    return;
+  }
   code.byte(opcode);
   code.unsigned(signature);
   code.unsigned(0);

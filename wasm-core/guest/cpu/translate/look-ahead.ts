@@ -1,4 +1,4 @@
-// Finds code that has yet to run, for the eager translator. Each module costs more than the last, so it needs few.
+// Finds code that has yet to run, for the eager translator. An engine holds too few modules for one to each block.
 
 import { Block, Heat } from "../code/block";
 import { Does } from "../ir";

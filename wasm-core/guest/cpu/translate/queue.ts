@@ -9,9 +9,10 @@ import { Engine } from "./exits";
 import { prepareFallbacks } from "./fallbacks";
 import { installModule } from "./host";
 import { blocksAhead } from "./look-ahead";
-import { Batch } from "./module";
+import { Batch, encodeRelays, Relays, Signature } from "./module";
 import { entryOf, formRegion, members, restoreRegion } from "./region";
 import { translateRegion } from "./translator";
+import { Wasm } from "./wasm";
 
 /** A block joins the queue after this many runs. */
 const HOT_RUNS: u32 = 100;
@@ -21,6 +22,7 @@ const RUNS_PER_BLOCK: u32 = 200;
 const QUEUE_LIMIT = 4000;
 /** Engines hold only some thousands of modules. Past either limit, all code starts cold again. */
 const MODULE_LIMIT: u32 = 2000;
+const EAGER_MODULE_LIMIT: u32 = 12_000;
 const REGION_LIMIT: u32 = 50_000;
 
 /** The hot blocks, and their units, which may go stale and free them while they wait. */
@@ -40,7 +42,7 @@ export class Translator {
   static hotRuns: u32 = u32.MAX_VALUE;
 
   static get isFull(): bool {
-    return moduleCount >= MODULE_LIMIT || regionCount >= REGION_LIMIT;
+    return moduleCount >= (isEager ? EAGER_MODULE_LIMIT : MODULE_LIMIT) || regionCount >= REGION_LIMIT;
   }
 
   /** Every unit is about to be retired, so their places in the table are free. */
@@ -56,6 +58,10 @@ export function enableTranslator(tableLength: u32, hasTailCalls: bool, eager: bo
   Engine.hasTailCalls = hasTailCalls;
   Translator.hotRuns = eager ? 1 : HOT_RUNS;
   prepareFallbacks();
+  if (!eager) return;
+  const relays = encodeRelays(hasTailCalls ? Wasm.ReturnCallIndirect : Wasm.CallIndirect);
+  installModule(relays.start, relays.length, tableLength);
+  Relays.count = Signature.Count;
 }
 
 /** Forms a region, and links its entries to the function that it will be. */

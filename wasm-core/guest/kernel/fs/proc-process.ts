@@ -66,7 +66,7 @@ class TaskFolder extends GeneratedFolder {
 
 export class ProcessFolder extends GeneratedFolder {
   constructor(
-    private process: Process,
+    public process: Process,
     private threadId: i32,
   ) {
     super();

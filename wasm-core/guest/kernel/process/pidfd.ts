@@ -3,6 +3,7 @@
 import { Errno } from "../abi/errno";
 import { Iovec, Open, Poll } from "../abi/files";
 import { Call, refuse } from "../call";
+import { ProcessFolder } from "../fs/proc-process";
 import { fileAt, install } from "../io/descriptors";
 import { AnonymousInode, File } from "../io/file";
 import { guestVectors } from "../io/transfer";
@@ -12,6 +13,11 @@ import { Process, processes, threads } from "./process";
 
 const MAX_VECTORS: u64 = 1024;
 
+/** Its id may since have gone to another. */
+export function isReaped(process: Process): bool {
+  return !processes.has(process.id) || processes.get(process.id) !== process;
+}
+
 export class ProcessFile extends File {
   constructor(
     public process: Process,
@@ -19,11 +25,6 @@ export class ProcessFile extends File {
   ) {
     super(new AnonymousInode("[pidfd]"), Open.RDWR | flags);
     this.queue = process.ended;
-  }
-
-  /** Its id may since have gone to another. */
-  get isReaped(): bool {
-    return !processes.has(this.process.id) || processes.get(this.process.id) !== this.process;
   }
 
   poll(): i32 {
@@ -44,9 +45,11 @@ export function pidfdOpen(pid: i32, flags: i32): i64 {
 
 export function pidfdSendSignal(fd: i32, signal: i32, info: u64, flags: i32): i64 {
   if (flags) return Errno.INVAL;
-  const file = processFileAt(fd);
-  if (!file || file.isReaped) return file ? Errno.SRCH : Call.error;
-  return info ? queueSignal(file.process.id, 0, signal, info) : kill(file.process.id, signal);
+  const file = fileAt(fd);
+  let process: Process | null = file && file instanceof ProcessFile ? (file as ProcessFile).process : null;
+  if (file && file.inode instanceof ProcessFolder) process = (file.inode as ProcessFolder).process;
+  if (!process || isReaped(process)) return process ? Errno.SRCH : Errno.BADF;
+  return info ? queueSignal(process.id, 0, signal, info) : kill(process.id, signal);
 }
 
 function checkReach(process: Process): Errno {

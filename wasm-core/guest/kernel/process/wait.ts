@@ -9,7 +9,7 @@ import { signalProcess } from "../signals/send";
 import { writeI32 } from "../user-memory";
 import { block } from "../waiting";
 import { writeUsage } from "./limits";
-import { processFileAt } from "./pidfd";
+import { isReaped, processFileAt } from "./pidfd";
 import { Process, processes } from "./process";
 
 export const STATUS_STOPPED = 0x7f;
@@ -124,7 +124,7 @@ export function wait4(pid: i32, statusOut: u64, options: i32, usageOut: u64): i6
 
 function waitForFile(fd: i32, infoOut: u64, options: i32, usageOut: u64): i64 {
   const file = processFileAt(fd);
-  if (!file || file.isReaped) return file ? Errno.CHILD : Call.error;
+  if (!file || isReaped(file.process)) return file ? Errno.CHILD : Call.error;
   const result = waitid(Among.PID, file.process.id, infoOut, options, usageOut);
   return result === Errno.BLOCKED && !file.isBlocking ? Errno.AGAIN : result;
 }

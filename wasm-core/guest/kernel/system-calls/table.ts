@@ -305,9 +305,7 @@ function registerProcesses(): void {
   full(274, "get_robust_list", (a, b, c) => getRobustList(i32(a), b, c));
   full(324, "membarrier", (a, b) => machine.membarrier(i32(a), i32(b)));
   full(434, "pidfd_open", (a, b) => pidfds.pidfdOpen(i32(a), i32(b)));
-  partial(424, "pidfd_send_signal", "Not through a folder of /proc.", (a, b, c, d) =>
-    pidfds.pidfdSendSignal(i32(a), i32(b), c, i32(d)),
-  );
+  full(424, "pidfd_send_signal", (a, b, c, d) => pidfds.pidfdSendSignal(i32(a), i32(b), c, i32(d)));
   full(438, "pidfd_getfd", (a, b, c) => pidfds.pidfdGetfd(i32(a), i32(b), i32(c)));
   full(310, "process_vm_readv", (a, b, c, d, e, f) => (f ? Errno.INVAL : pidfds.moveMemory(i32(a), b, c, d, e, false)));
   full(311, "process_vm_writev", (a, b, c, d, e, f) => (f ? Errno.INVAL : pidfds.moveMemory(i32(a), b, c, d, e, true)));
