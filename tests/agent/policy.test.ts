@@ -1,6 +1,8 @@
 import { existsSync, linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { describe, expect, test } from "vitest";
 import { grantRight, revokeRight } from "../../worker/agent/policy/grants.ts";
 import { policyOf } from "../../worker/agent/policy/table.ts";
@@ -45,6 +47,24 @@ describe("another server's tool", () => {
     const options = { mcpServers, mode: "read-only", rights: [{ kind: "tool", name: "notes" }] } as const;
     const { requests } = await (await agentIn()).run(script, options);
     expect([requests[1]?.result, requests[3]?.result, notes()]).toEqual([...matching(/read-only/, /read-only/), ""]);
+  });
+
+  test("may be at an address, which gets its headers", async () => {
+    const keys = new Set();
+    const { url } = await listen(async (request, response) => {
+      keys.add(request.headers.authorization);
+      const server = new McpServer({ name: "far", version: "1" });
+      server.registerTool("greet", {}, () => ({ content: [{ type: "text", text: "Hello" }] }));
+      const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+      await server.connect(transport);
+      await transport.handleRequest(request, response);
+    });
+    const mcpServers = { far: { url, headers: { authorization: "Bearer dummy" } } };
+    const { results } = await (await agentIn()).run([call("mcp__far__greet", {})], {
+      mcpServers,
+      askPerson: async () => "call",
+    });
+    expect([results, [...keys]]).toEqual([["Hello"], ["Bearer dummy"]]);
   });
 
   test("is added on the command line, gets none of the person's keys, and one that is broken stops nothing", async () => {

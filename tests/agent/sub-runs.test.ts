@@ -50,7 +50,8 @@ test("what a sub-run reads does not let its parent overwrite a person's edit", a
     agent.write({ f: "mine\n" });
     return delegate();
   };
-  await agent.run([READ, meanwhile, READ, { text: "Seen." }, call("write_file", { path: "f", content: "old!\n" })]);
+  await agent.run([READ, meanwhile, READ, { text: "Seen." }]);
+  await agent.run([call("write_file", { path: "f", content: "old!\n" })]);
   expect(agent.read("f")).toBe("mine\n");
 });
 
