@@ -34,10 +34,13 @@ export { type CommandResult, type RunOptions, runCommand } from "./sandbox/run-c
 export type { CreateOptions, Forwarded, Snapshot } from "./sandbox/sandbox.ts";
 export type { ExecOptions, ExecResult, SandboxProcess } from "./sandbox/sandbox-process.ts";
 export { type ShellOptions, startShell } from "./sandbox/shell.ts";
+export type { SheetEdit } from "./sheets/edit/edits.ts";
+export { editSheet, readSheets } from "./sheets/lazy.ts";
+export type { CellData, EditOptions, SheetData } from "./sheets/sheets.ts";
 export type { Role, WorkspaceOptions } from "./workspace/engine.ts";
 export type { FileChange } from "./workspace/file-change.ts";
 export type { FileState } from "./workspace/file-state.ts";
-export type { Format, Parts } from "./workspace/format.ts";
+export type { Clash, PartChange } from "./workspace/format.ts";
 export type { LogOptions } from "./workspace/history.ts";
 export type { Diff, DiffHunk, DiffLimits, DiffLine, FileDiff } from "./workspace/preview.ts";
 export type { Change, Receipt } from "./workspace/receipts.ts";

@@ -1,5 +1,6 @@
 // Lays out a diff for a terminal.
 
+import type { PartChange } from "../../worker/workspace/format.ts";
 import type { Diff, DiffLine, FileDiff } from "../../worker/workspace/preview.ts";
 import { counted, oneLine, paint, printable, type Style } from "./output.ts";
 
@@ -27,6 +28,14 @@ function lineOf({ sign, text, omittedBytes, unterminated }: DiffLine, hidesRetur
   return (sign === " " ? line : painted(LINE_STYLES[sign], line)) + cut + end;
 }
 
+export function partLine({ part, label, before, after, evidence, conflict }: PartChange): string {
+  const shown = (value: PartChange["before"]): string =>
+    typeof value === "string" && value.startsWith("=") ? value : (JSON.stringify(value) ?? "empty");
+  // Only a cell has a value. Any other part says what happened to it.
+  const change = part.includes("!") ? `${shown(before)} → ${shown(after)}` : after;
+  return `${label}: ${change}${conflict ? " (in conflict)" : ""}${evidence ? ` (from: ${evidence})` : ""}`;
+}
+
 /** Empty for an empty diff. The stream decides only whether there is colour. */
 export function formatDiff({ files, groups }: Diff, stream: NodeJS.WriteStream = process.stdout): string {
   const painted: Painter = (style, text) => paint(style, text, stream);
@@ -34,6 +43,9 @@ export function formatDiff({ files, groups }: Diff, stream: NodeJS.WriteStream =
   for (const file of files) {
     lines.push(heading(file, painted));
     if (file.conflict) lines.push(painted("red", `Conflict: ${oneLine(file.conflict)}`));
+    for (const part of file.parts ?? []) lines.push(`  ${oneLine(partLine(part))}`);
+    if (file.omittedParts) lines.push(painted("dim", `… ${counted(file.omittedParts, "more cell")} not shown`));
+    if (file.parts) continue;
     const isCrlf = file.hunks.every((hunk) =>
       hunk.lines.every((line) => line.unterminated || line.text.endsWith("\r")),
     );

@@ -6,6 +6,7 @@ import { addAgentCommands } from "./agent-usage.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { EXIT } from "./invocation.ts";
 import { addNetworkCommands } from "./network-usage.ts";
+import { addSheetCommands } from "./sheet-usage.ts";
 
 const program = new Command("bothy")
   .description("A workspace where people and AI agents work on the same files without overwriting each other.")
@@ -96,6 +97,7 @@ env
   .action(lazily(async () => (await import("./commands/env.ts")).exportTo));
 
 addNetworkCommands(program);
+addSheetCommands(program);
 
 // History
 program

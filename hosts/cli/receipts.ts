@@ -3,6 +3,7 @@
 import type { Author } from "../../worker/ledger/change-set.ts";
 import type { Change, Receipt } from "../../worker/workspace/receipts.ts";
 import type { ProposalSummary } from "../../worker/workspace/review.ts";
+import { partLine } from "./diff.ts";
 import { counted, oneLine, paint, print, printable } from "./output.ts";
 
 const MAX_LISTED = 20;
@@ -30,11 +31,7 @@ function changeLines(changes: readonly Change[]): string[] {
     }
     const name = `${from === undefined ? "" : `${from} → `}${path}${(after ?? before)?.kind === "folder" ? "/" : ""}`;
     lines.push(`${change.padEnd(8)}${name}${merged ? " (merged)" : ""}`);
-    for (const part of parts ?? []) {
-      lines.push(
-        `  ${part.part}: ${[part.before, part.after].map((value) => JSON.stringify(value) ?? "empty").join(" → ")}`,
-      );
-    }
+    for (const part of parts ?? []) lines.push(`  ${partLine(part)}`);
   }
   const rest = lines.length > MAX_LISTED ? [`… and ${(lines.length - MAX_LISTED).toLocaleString("en")} more`] : [];
   const summaries = Array.from(groups, ([folder, count]) => `${counted(count, "change")} in ${folder}/`);

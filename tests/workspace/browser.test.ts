@@ -18,10 +18,7 @@ describe.skipIf(lacksChromium())("in Chromium", () => {
   );
 
   test.each(Object.keys(workspaceContract))("%s", (name) =>
-    page.evaluate(
-      (name) => loaded.runCase(name, (options) => loaded.openWorkspace(crypto.randomUUID(), options)),
-      name,
-    ),
+    page.evaluate((name) => loaded.runCase(name, () => loaded.openWorkspace(crypto.randomUUID())), name),
   );
 
   test("two tabs that write at once lose nothing, and hear of each other's changes", async () => {

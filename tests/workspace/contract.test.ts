@@ -4,5 +4,5 @@ import { scratchFolder } from "../support/scratch.ts";
 import { runCase, workspaceContract } from "./contract/index.ts";
 
 test.each(Object.keys(workspaceContract))("in a folder, %s", (name) =>
-  runCase(name, (options) => openWorkspace(scratchFolder(), { ...options, home: scratchFolder() })),
+  runCase(name, () => openWorkspace(scratchFolder(), { home: scratchFolder() })),
 );

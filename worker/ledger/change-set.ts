@@ -24,6 +24,9 @@ export interface Operation<Value = Json> {
   readonly from?: string;
   /** The folder under which a receipt summarises it. */
   readonly group?: string;
+  /** For a part of a file: where it was, and what its author gave as the source of its value. */
+  readonly label?: string;
+  readonly evidence?: string;
   /** Its values have been destroyed. */
   readonly purged?: true;
 }
@@ -61,7 +64,7 @@ export interface Refusal {
   readonly ok: false;
   readonly reason: RefusalReason;
   /** The elements that stood in the way. */
-  readonly current: readonly { readonly element: string; readonly version: number }[];
+  readonly current: readonly { readonly element: string; readonly version: number; readonly label?: string }[];
 }
 
 export type Answer = { readonly ok: true; readonly commit: number } | Refusal;

@@ -18,6 +18,7 @@ export const PREFIX = {
   backup: "backup/",
   run: "run/",
   gathering: "gathering/",
+  identities: "identities/",
 } as const;
 
 export const KEY = {
@@ -43,6 +44,8 @@ export const KEY = {
   },
   answer: (id: string): string => PREFIX.answer + id,
   chunk: (digest: string, index: number): string => `${PREFIX.blob}${digest}/${index}`,
+  /** Of the parts of one content of one file. */
+  identities: (digest: string, fileId: string): string => `${PREFIX.identities}${digest}/${fileId}`,
   runCommits: (run: string): string => `${PREFIX.run}${encodeURIComponent(run)}/`,
   runCommit: (run: string, number: number): string => KEY.runCommits(run) + padded(number),
   undoneBy: (number: number): string => PREFIX.undone + padded(number),

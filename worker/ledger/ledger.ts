@@ -81,7 +81,10 @@ export class Ledger {
   }
 
   /** Each commit to the element, newest first. An operation's base is the link to the one before. */
-  async *history(element: string, version: number): AsyncGenerator<{ commit: Commit; operation: Operation }> {
+  async *history(
+    element: string,
+    version: number,
+  ): AsyncGenerator<{ commit: Commit; operation: Operation }, undefined> {
     for (let number = version; number > 0; ) {
       const commit = await this.commit(number);
       const operation = commit?.operations.find((candidate) => candidate.element === element);
@@ -183,7 +186,10 @@ export class Ledger {
     // An edit made outside has already happened, so no lock can stop it.
     const locked = author.kind === "outside" ? [] : lockedAgainst(batch.leases, author, nowMs);
     const stopped = (): Refusal["current"] =>
-      gates.stopped().map(({ index, version }) => ({ element: (operations[index] as Operation).element, version }));
+      gates.stopped().map(({ index, version }) => {
+        const { element, label } = operations[index] as Operation;
+        return { element, version, ...(label !== undefined && { label }) };
+      });
     let verdict = gates.decide(changeSet, standing, locked);
     if (verdict === "versions-needed") {
       const names = stopped().map(({ element }) => element);

@@ -99,13 +99,14 @@ export async function draftEdits(
       const old = edit.after?.kind === "file" ? edit.after : currentOf(path);
       const mode = change.mode ?? (old?.kind === "file" ? old.mode : FILE_MODE);
       if (change.base) edit = { path, before: await contents.hold(path, change.base, old ?? { mode, mtimeMs: 0 }) };
+      if (change.basedOn) edit = { path, ...change.basedOn };
       let after = await contents.hold(path, change.content, { mode, mtimeMs: change.mtimeMs ?? nowMs });
       if (change.mtimeMs === undefined && sameContent(after, edit.before))
         after = { ...(edit.before as FileState), mode };
       // Once the moved file is rewritten, what it held at its old path matters again.
       const source = edit.from === undefined ? undefined : edits.get(edit.from);
       if (source) edits.set(source.path, { ...source, ...baseOf(source.path) });
-      edit = { ...edit, after };
+      edit = { ...edit, after, evidence: change.evidence };
     } else if (change.op === "folder") {
       const old = currentOf(path)?.kind === "folder" ? currentOf(path) : undefined;
       edit = { ...edit, from: undefined, after: folderState(change.mode ?? old?.mode) };

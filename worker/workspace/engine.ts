@@ -12,12 +12,11 @@ import { Records } from "../ledger/records.ts";
 import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
 import { Alarm } from "./alarm.ts";
 import { type Files, folderFiles, storedFiles } from "./files.ts";
-import type { Format } from "./format.ts";
+import { RecentDocuments } from "./versions.ts";
 
 export type Role = "owner" | "editor" | "viewer";
 
 export interface WorkspaceOptions {
-  readonly formats?: readonly Format[];
   /** Undefined for someone who is no member. By default every person is an owner, and every agent an editor. */
   readonly roleOf?: (author: Author) => Role | undefined;
 }
@@ -36,7 +35,7 @@ export interface Engine {
   readonly logs: Logs;
   readonly files: Files;
   readonly listeners: Set<(notice: ChangeNotice) => void>;
-  formatOf(path: string): Format | undefined;
+  readonly documents: RecentDocuments;
   roleOf(author: Author): Role | undefined;
 }
 
@@ -60,7 +59,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     logs: new Logs(records, host.lock),
     files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
     listeners: new Set(),
-    formatOf: (path) => options.formats?.find((format) => format.matches(path)),
+    documents: new RecentDocuments(),
     roleOf: options.roleOf ?? (({ kind }) => (kind === "person" ? "owner" : "editor")),
   };
 }

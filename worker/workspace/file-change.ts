@@ -1,15 +1,19 @@
 // What a tool or a command did to files, before the ledger has decided on it.
 
+import type { Edit } from "./file-state.ts";
+
 interface Attributes {
   /** Permission bits. Left out, they stay as they are. */
   readonly mode?: number;
   readonly mtimeMs?: number;
 }
 
-interface Content {
+interface Content extends Pick<Edit, "evidence"> {
   readonly content: Uint8Array;
   /** The bytes that the content was made from, where those are not what the view last read. */
   readonly base?: Uint8Array;
+  /** The same, for a version that the workspace has stored. */
+  readonly basedOn?: Pick<Edit, "before" | "asOf">;
 }
 
 /**

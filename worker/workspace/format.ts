@@ -2,26 +2,60 @@
 
 import type { Json } from "../core/json.ts";
 
-export type Parts = ReadonlyMap<string, Json>;
-
-export interface Format {
-  matches(path: string): boolean;
-  /** Undefined when the bytes are not in this format. The file is then one part. */
-  split(bytes: Uint8Array): Parts | undefined;
-  /** Changes only these parts of the file, removing those that are undefined. */
-  join(bytes: Uint8Array, changed: ReadonlyMap<string, Json | undefined>): Uint8Array;
-  /** Whether an agent needs a person for this change to a part. */
-  protects?(before: Json | undefined, after: Json | undefined): boolean;
+/** One version of a file, opened. Its identities tell which of its parts are which, and are kept beside it. */
+export interface Version {
+  readonly document: unknown;
+  readonly identities: Json;
 }
 
-export function samePart(a: Json | undefined, b: Json | undefined): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b);
+/** As it would be typed. It is left out where the part is empty. */
+export type PartValue = string | number | boolean;
+
+export interface PartChange {
+  /** Stays the same when the part moves. */
+  readonly part: string;
+  /** Where it was at the time, such as `Costs!B2`. */
+  readonly label: string;
+  readonly before?: PartValue;
+  readonly after?: PartValue;
+  /** What its author gave as the source of the value. */
+  readonly evidence?: string;
+  /** An agent needs a person for it. */
+  readonly protected?: true;
+  /** In a proposal: someone else has changed it too. */
+  readonly conflict?: true;
 }
 
-/** The new value of each part that differs. */
-export function changedParts(before: Parts, after: Parts): Map<string, Json | undefined> {
-  const changed = new Map<string, Json | undefined>();
-  for (const [part, value] of after) if (!samePart(before.get(part), value)) changed.set(part, value);
-  for (const part of before.keys()) if (!after.has(part)) changed.set(part, undefined);
-  return changed;
+export interface Clash {
+  readonly part: string;
+  readonly label: string;
+  /** Ends a sentence that starts with the label. */
+  readonly why: string;
+  readonly base?: PartValue;
+  readonly current?: PartValue;
+  readonly proposed?: PartValue;
+}
+
+export interface Merged<V> {
+  /** With our side taken where they clash. There is none if they cannot be put together at all. */
+  readonly version?: V;
+  readonly clashes: readonly Clash[];
+  /** Those that our side changes. */
+  readonly parts: readonly string[];
+}
+
+export interface Format<V extends Version = Version> {
+  /** Throws a BothyError if the bytes are not in this format. The file is then one part. */
+  open(bytes: Uint8Array, path: string): V["document"];
+  save(document: V["document"]): Uint8Array;
+  /** Identities for a version that another program wrote, from one that is known, or for a file's first. */
+  identify(document: V["document"], known?: V): V["identities"];
+  changes(before: V | undefined, after: V | undefined): Iterable<PartChange>;
+  merge(base: V, ours: V, theirs: V): Merged<V>;
+  /** `base` with only some of the changes that made `ours`. */
+  pick(base: V, ours: V, isWanted: (part: string) => boolean): V;
+  /** The part at a label. Throws if there can be none. */
+  partNamed(version: V, label: string): string;
+  /** Undefined if this version has no place for the part. */
+  partIn(version: V, part: string): { label: string; value?: PartValue } | undefined;
 }

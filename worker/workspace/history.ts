@@ -5,12 +5,15 @@ import type { Commit, Element } from "../ledger/change-set.ts";
 import { elementOfKey, KEY, numberOfKey, PREFIX } from "../ledger/keys.ts";
 import { rowOf, rowsIn } from "../ledger/records.ts";
 import type { Engine } from "./engine.ts";
-import { type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
+import { type Edit, type FileState, fileElement, partElement, pathOfElement, sameState } from "./file-state.ts";
 import { looksLike, unlessRefused } from "./files.ts";
+import type { PartChange } from "./format.ts";
 import type { Rebased } from "./operations.ts";
-import { byPath, isWithin } from "./paths.ts";
+import { MANY_PARTS } from "./part-operations.ts";
+import { byPath, isWithin, relativeTo } from "./paths.ts";
 import { type Excerpt, editsOf, type Receipt, receiptsOf, touchesScope } from "./receipts.ts";
 import { transact } from "./transaction.ts";
+import { hasParts, Versions } from "./versions.ts";
 
 export interface LogOptions {
   readonly limit?: number;
@@ -78,17 +81,47 @@ async function* fileHistory({ ledger }: Engine, start: string): AsyncGenerator<E
   }
 }
 
+/** What a commit that records its many parts as one did to one of them, if its contents are still kept. */
+async function changeAmongMany(
+  versions: Versions,
+  { before, after }: Edit,
+  part: string,
+): Promise<PartChange | undefined> {
+  const [old, fresh] = await versions.openAll(before, after);
+  for (const change of fresh && (old || !before) ? versions.format.changes(old, fresh) : [])
+    if (change.part === part) return change;
+  return undefined;
+}
+
 /** The commits to a part, newest first. One that never changed is as it was when its file was made. */
-async function* partHistory(engine: Engine, path: string, part: string): AsyncGenerator<Excerpt> {
+async function* partHistory(engine: Engine, path: string, label: string): AsyncGenerator<Excerpt> {
   const { ledger } = engine;
-  const id = (await ledger.elements<FileState>([fileElement(path)]))[0]?.value?.id ?? path;
-  const element = partElement(id, part);
-  const version = (await ledger.elements([element]))[0]?.version ?? 0;
-  for await (const { commit } of ledger.history(element, version)) {
-    const file = editsOf(commit).find((edit) => ((edit.after ?? edit.before)?.id ?? edit.path) === id);
-    yield { commit, path: file?.path ?? path, part };
+  if (!hasParts(path))
+    throw new BothyError("bad-cell", `${relativeTo(engine.scope, path)} is not a sheet, so it has no cells.`);
+  const { versions, version } = await transact(engine, async (transaction) => {
+    const state = (await transaction.observe([path])).get(path)?.state;
+    if (state?.kind !== "file")
+      throw new BothyError("no-file", `There is no file at ${relativeTo(engine.scope, path)}.`);
+    const opened = await Versions.of(transaction, path);
+    return { versions: opened, version: await opened.open(state) };
+  });
+  const part = versions.format.partNamed(version, label);
+  const names = [part, MANY_PARTS].map((each) => partElement(versions.fileId, each));
+  const [own, many] = (await ledger.elements(names)).map((element, at) =>
+    ledger.history(names[at] as string, element.version),
+  );
+  let [next, nextOfMany, hasAny] = [(await own?.next())?.value, (await many?.next())?.value, false];
+  while (next || nextOfMany) {
+    const isOwn: boolean = (next?.commit.number ?? 0) >= (nextOfMany?.commit.number ?? 0);
+    const commit = (isOwn ? next : nextOfMany)?.commit as Commit;
+    const file = editsOf(commit).find((edit) => ((edit.after ?? edit.before)?.id ?? edit.path) === versions.fileId);
+    const change = isOwn || !file ? undefined : await changeAmongMany(versions, file, part);
+    if (isOwn || change) yield { commit, path: file?.path ?? path, part, change };
+    hasAny ||= isOwn || change !== undefined;
+    if (nextOfMany?.commit.number === commit.number) nextOfMany = (await many?.next())?.value;
+    if (isOwn) next = (await own?.next())?.value;
   }
-  if (version > 0) return;
+  if (hasAny || versions.format.partIn(version, part)?.value === undefined) return;
   for await (const excerpt of fileHistory(engine, path)) {
     const edit = editsOf(excerpt.commit).find((each) => each.path === excerpt.path);
     if (edit?.before || edit?.from !== undefined) continue;

@@ -9,8 +9,10 @@ import { Contents } from "./contents.ts";
 import { discreetReason } from "./discreet-reason.ts";
 import { mayWrite } from "./engine.ts";
 import type { FileChange } from "./file-change.ts";
-import { type Edit, notable, pathOfElement, sameContent, sameState } from "./file-state.ts";
+import { type Edit, notable, partOfElement, pathOfElement, sameContent, sameState } from "./file-state.ts";
+import type { Clash } from "./format.ts";
 import { retryWhenLeasesEnd } from "./lock-retry.ts";
+import { MANY_PARTS } from "./part-operations.ts";
 import { byPath, relativeTo } from "./paths.ts";
 import { type Plan, planEdits } from "./plan.ts";
 import { allProposals, newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
@@ -20,6 +22,7 @@ import type { Landing, LandOptions } from "./view.ts";
 
 /** These are about the changes, so they are answers. Any other failure is thrown. */
 const REFUSING_CODES: readonly ErrorCode[] = ["outside-workspace", "bad-path", "secret-file", "file-refused"];
+const MAX_GIVEN_CLASHES = 50;
 const INTERRUPTIONS = {
   timeout: "ran out of time",
   cancel: "was cancelled",
@@ -37,7 +40,7 @@ async function requestDigest({ engine }: Session, changes: readonly FileChange[]
   for (const change of changes) {
     const content =
       change.op === "write" && (await contents.hold(change.path, change.content, { mode: 0, mtimeMs: 0 }));
-    described.push({ ...change, content, base: undefined, mtimeMs: undefined });
+    described.push({ ...change, content, base: undefined, basedOn: undefined, mtimeMs: undefined });
   }
   return engine.core.digestJson("bothy/file-changes", strictStringify(described));
 }
@@ -146,7 +149,7 @@ class Lander {
       for (const { path } of conflicts) (this.#session.parent ?? this.#session).reads.markStale(path);
       const what = conflicts[0]?.conflict ?? "The files have changed since they were read.";
       const advice = author.kind === "agent" ? " Nothing was written: read it again, and redo the change." : "";
-      return this.#propose(plan, "conflict", what + advice);
+      return this.#propose(plan, "conflict", what + advice, conflicts[0]?.clashes?.slice(0, MAX_GIVEN_CLASHES));
     }
     if (inReview) return this.#gather(plan);
     if (interrupted) {
@@ -156,7 +159,7 @@ class Lander {
         `The command ${INTERRUPTIONS[interrupted]}, so its changes may be incomplete.`,
       );
     }
-    const path = this.#firstPath(answer) ?? "Part of a file";
+    const path = this.#firstStopped(answer);
     if (answer.reason === "lock") {
       const landing = await this.#propose(plan, "lock", `${path} is locked, so the changes wait until it is released.`);
       await retryWhenLeasesEnd(engine);
@@ -169,9 +172,13 @@ class Lander {
     return this.#session.parent ? "command" : "edit";
   }
 
-  #firstPath({ current }: Refusal): string | undefined {
-    const path = pathOfElement(current[0]?.element ?? "");
-    return path && relativeTo(this.#session.engine.scope, path);
+  #firstStopped({ current: [first] }: Refusal): string {
+    const part = partOfElement(first?.element ?? "");
+    const path = relativeTo(
+      this.#session.engine.scope,
+      pathOfElement(first?.element ?? "") ?? part?.fileId.replace(/@\d+$/, "") ?? "",
+    );
+    return first?.label === undefined ? path : `${part?.part === MANY_PARTS ? "A formula" : first.label} in ${path}`;
   }
 
   #proposal(why: WaitReason, message: string, edits: readonly Edit[]): Proposal {
@@ -192,11 +199,20 @@ class Lander {
   }
 
   /** The proposal holds the edits as their author meant them, to be rebased when someone looks at it. */
-  async #propose({ drafted, edits }: Plan, why: WaitReason, message: string): Promise<Landing> {
+  async #propose(
+    { drafted, edits }: Plan,
+    why: WaitReason,
+    message: string,
+    clashes?: readonly Clash[],
+  ): Promise<Landing> {
     const live = new Set(edits.map(({ path }) => path));
     const proposal = this.#proposal(why, message, drafted.filter(({ path }) => live.has(path)).sort(byPath));
     await this.#transaction.contents.keep(proposal.edits.flatMap(({ before, after }) => [before, after]));
-    return this.#record({ outcome: "proposed", proposal: proposal.id, why, message }, edits, proposalRows(proposal));
+    return this.#record(
+      { outcome: "proposed", proposal: proposal.id, why, message, clashes },
+      edits,
+      proposalRows(proposal),
+    );
   }
 
   /** Each element keeps the base that it had when the proposal first touched it. */
@@ -204,13 +220,16 @@ class Lander {
     const { overlay, engine } = this.#session;
     const head = await engine.ledger.head();
     const gathered = new Map(overlay.edits);
-    for (const { path, before, after, from } of plan.edits) {
-      const first = overlay.edits.get(path) ?? { path, before, asOf: head };
+    for (const { path, before, after, from, evidence } of plan.edits) {
+      const first: Edit = overlay.edits.get(path) ?? { path, before, asOf: head };
       const source = from === undefined ? undefined : overlay.edits.get(from);
       const origin = from === undefined ? first.from : source ? (source.from ?? (source.before && from)) : from;
       const isTouch = after?.kind === "file" && sameContent(before, after);
       if (sameState(first.before, after) && !isTouch) gathered.delete(path);
-      else gathered.set(path, { ...first, after, from: after && origin !== path ? origin : undefined });
+      else {
+        const notes = (first.evidence ?? evidence) && { ...first.evidence, ...evidence };
+        gathered.set(path, { ...first, after, from: after && origin !== path ? origin : undefined, evidence: notes });
+      }
     }
     const message = "The changes wait for a person's review.";
     const edits = [...gathered.values()].sort(byPath);

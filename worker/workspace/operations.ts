@@ -3,11 +3,13 @@
 import type { Operation } from "../ledger/change-set.ts";
 import type { Contents } from "./contents.ts";
 import type { Engine } from "./engine.ts";
-import { type Edit, type FileState, fileElement, partElement, sameContent } from "./file-state.ts";
-import { changedParts, type Parts } from "./format.ts";
+import { type Edit, type FileState, fileElement, sameContent } from "./file-state.ts";
+import type { Clash } from "./format.ts";
 import type { IgnoredFiles } from "./ignored.ts";
+import { partOperations } from "./part-operations.ts";
 import { isGitRef, isSecret, runsCode } from "./path-kinds.ts";
 import { byPath, relativeTo } from "./paths.ts";
+import { hasParts } from "./versions.ts";
 
 /** An edit set against what is there now: its `before` is the current state, of this version. */
 export interface Rebased extends Edit {
@@ -15,6 +17,8 @@ export interface Rebased extends Edit {
   readonly merged?: true;
   /** Says in one sentence why the edit cannot be applied. */
   readonly conflict?: string;
+  /** The parts that are in conflict. `after` then holds all else that the file now has. */
+  readonly clashes?: readonly Clash[];
 }
 
 export interface Workings {
@@ -34,34 +38,6 @@ export function isProtected({ scope }: Engine, { path, before, after }: Edit, ma
 
 export function groupOf({ ignored }: Workings, { path, before, after }: Edit): Promise<string | undefined> {
   return ignored.groupOf(path, (after ?? before)?.kind === "folder");
-}
-
-/** The file's parts, if it has a format and is not secret. */
-export async function partsOf(
-  { engine, contents }: Workings,
-  path: string,
-  state?: FileState,
-): Promise<Parts | undefined> {
-  const format = state?.kind === "file" && !isSecret(path) ? engine.formatOf(path) : undefined;
-  return format && state && (await contents.has(state)) ? format.split(await contents.bytes(state)) : undefined;
-}
-
-async function partOperations(workings: Workings, { path, before, after }: Rebased): Promise<Operation[]> {
-  const { engine } = workings;
-  const old = await partsOf(workings, path, before);
-  if (!old) return [];
-  // Removing the file, or replacing it with something else, removes every part, protected ones too.
-  const changed = [...changedParts(old, (await partsOf(workings, path, after)) ?? new Map())];
-  const names = changed.map(([part]) => partElement(before?.id ?? path, part));
-  const elements = await engine.ledger.elements(names);
-  const format = engine.formatOf(path);
-  return changed.map(([part, value], index) => ({
-    element: names[index] as string,
-    base: elements[index]?.version ?? 0,
-    before: old.get(part),
-    after: value,
-    protected: format?.protects?.(old.get(part), value) || undefined,
-  }));
 }
 
 export async function operationsOf(
@@ -91,8 +67,8 @@ export async function operationsOf(
     });
     // A renamed file's parts go with it.
     const old = from === undefined ? (isSameFile ? before : undefined) : { ...(befores.get(from) as FileState), id };
-    if (old && !edit.conflict && workings.engine.formatOf(path) && !sameContent(old, after)) {
-      parts.push(await partOperations(workings, { ...edit, before: old }));
+    if ((old || edit.evidence) && !edit.conflict && hasParts(path) && !sameContent(old, after)) {
+      parts.push(await partOperations(workings, { ...edit, before: old }, old?.id ?? id ?? path));
     }
   }
   return [...(files as unknown as Operation[]), ...parts.flat()];

@@ -5,9 +5,12 @@ import { MAX_TEXT_BYTES } from "../core/core.ts";
 import { hunkHeader, hunksOf, type Line, NEWLINE } from "../diff/hunks.ts";
 import { isSecretState } from "./contents.ts";
 import { type Edit, type FileState, notable, sameContent } from "./file-state.ts";
+import type { PartChange } from "./format.ts";
 import { groupOf, isProtected, type Rebased, type Workings } from "./operations.ts";
+import { MANY_PARTS } from "./part-operations.ts";
 import { relativeTo } from "./paths.ts";
 import { isBinary } from "./rebase.ts";
+import { hasParts, Versions } from "./versions.ts";
 
 export interface DiffLine {
   readonly sign: Line["sign"];
@@ -42,6 +45,9 @@ export interface FileDiff {
   readonly omittedLines: number;
   /** Short phrases for what hunks cannot show, such as a new mode or a binary file. */
   readonly notes: readonly string[];
+  /** For a sheet, the cells that change, and how many more there are. */
+  readonly parts?: readonly PartChange[];
+  readonly omittedParts?: number;
   readonly protected?: true;
   readonly merged?: true;
   /** Why it cannot be applied. The hunks then show what overwriting would do. */
@@ -124,6 +130,30 @@ async function compare(
   return { addedLines, removedLines, hunks, omittedLines };
 }
 
+/** A new or removed CSV file reads better as its lines. */
+async function compareParts(
+  workings: Workings,
+  edit: Rebased,
+  maxParts: number,
+): Promise<Pick<FileDiff, "parts" | "omittedParts"> | undefined> {
+  const { path, before, after, evidence, clashes = [] } = edit;
+  if (!hasParts(path) || !after || sameContent(before, after) || (!before && !evidence && /\.[ct]sv$/i.test(path)))
+    return undefined;
+  const versions = await Versions.of(workings, path);
+  const [old, fresh] = await versions.openAll(before, after);
+  if (!fresh || (before && !old)) return undefined;
+  const clashing = new Set(clashes.map(({ part }) => part));
+  const parts: PartChange[] = [];
+  let omittedParts = 0;
+  for (const change of versions.format.changes(old, fresh)) {
+    const conflict = clashing.has(change.part) || undefined;
+    // Nothing that needs a closer look may be left out while there is room for it.
+    if (parts.length >= maxParts * (conflict || change.protected ? 2 : 1)) omittedParts++;
+    else parts.push({ ...change, conflict, evidence: evidence?.[change.part] ?? evidence?.[MANY_PARTS] });
+  }
+  return { parts, omittedParts };
+}
+
 export async function previewOf(workings: Workings, edits: readonly Rebased[], limits = DEFAULT_LIMITS): Promise<Diff> {
   const { engine } = workings;
   const befores = new Map(edits.map(({ path, before }) => [path, before]));
@@ -146,7 +176,8 @@ export async function previewOf(workings: Workings, edits: readonly Rebased[], l
     const compared = sameContent(before, after)
       ? undefined
       : await compare(workings, [before, after], { ...limits, maxLines });
-    if (typeof compared === "string") notes.push(compared);
+    const cells = await compareParts(workings, { ...edit, before }, limits.maxLinesPerFile);
+    if (typeof compared === "string" && !cells?.parts?.length) notes.push(compared);
     if (from !== undefined && edit.before) notes.push("replaces what was there");
     if (!compared && from === undefined && notes.length === 0) notes.push("touched");
     const lines =
@@ -158,6 +189,7 @@ export async function previewOf(workings: Workings, edits: readonly Rebased[], l
       change: changeKindOf(edit),
       kind: ((after ?? before) as FileState).kind,
       ...lines,
+      ...(cells?.parts?.length && cells),
       notes,
       protected: guarded,
       merged,

@@ -3,12 +3,13 @@
 import { MAX_TEXT_BYTES } from "../core/core.ts";
 import type { Author, Operation } from "../ledger/change-set.ts";
 import { type Edit, type FileState, fileElement, partElement, sameContent, sameState } from "./file-state.ts";
-import { changedParts, samePart } from "./format.ts";
+import type { Clash, Version } from "./format.ts";
 import { stagesTheSame } from "./git.ts";
-import { groupOf, partsOf, type Rebased, type Workings } from "./operations.ts";
+import { groupOf, type Rebased, type Workings } from "./operations.ts";
 import { isGitIndex, isSecret } from "./path-kinds.ts";
 import { relativeTo } from "./paths.ts";
 import type { Current } from "./transaction.ts";
+import { hasParts, Versions } from "./versions.ts";
 
 /** As Git does, takes a file with a zero byte near its start for binary. */
 export function isBinary(bytes: Uint8Array): boolean {
@@ -34,57 +35,86 @@ async function happenedSince(
   return false;
 }
 
-/** Undefined when one of the three is not in the format. */
-async function mergeParts(
-  workings: Workings,
-  edit: Edit,
-  now: FileState,
-  author?: Author,
-): Promise<Uint8Array | "conflict" | undefined> {
-  const { path } = edit;
-  const [base, ours, theirs] = await Promise.all(
-    [edit.before, edit.after, now].map((state) => partsOf(workings, path, state)),
-  );
-  if (!base || !ours || !theirs) return undefined;
-  const changed = changedParts(base, ours);
-  for (const [part, value] of changed) {
-    if (samePart(theirs.get(part), value)) continue;
-    if (!samePart(theirs.get(part), base.get(part))) return "conflict";
-    if (await happenedSince(workings, partElement(now.id ?? path, part), edit, author, () => true)) return "conflict";
-  }
-  return workings.engine.formatOf(path)?.join(await workings.contents.bytes(now), changed);
+/** What a merge gives: a state to land, or clashes. With both, the state takes the edit's side in them. */
+interface Merge {
+  readonly state?: FileState;
+  readonly clashes?: readonly Clash[];
 }
 
-/** The three are files. Gives the state to land, or undefined on a conflict. */
-async function mergeFiles(
+/** Parts that someone has changed and then changed back, which comparing values cannot show. */
+async function rewritten(
   workings: Workings,
+  versions: Versions,
   edit: Edit,
-  now: FileState,
+  parts: readonly string[],
+  theirs: Version,
   author?: Author,
-): Promise<FileState | undefined> {
+): Promise<Clash[]> {
+  const names = parts.map((part) => partElement(versions.fileId, part));
+  const elements = edit.asOf === undefined ? [] : await workings.engine.ledger.elements(names);
+  const clashes: Clash[] = [];
+  for (const [index, { version }] of elements.entries()) {
+    const part = parts[index] as string;
+    const now = version > (edit.asOf ?? 0) ? versions.format.partIn(theirs, part) : undefined;
+    if (now && (await happenedSince(workings, names[index] as string, edit, author, () => true))) {
+      clashes.push({ part, label: now.label, why: "has been changed by someone else", current: now.value });
+    }
+  }
+  return clashes;
+}
+
+/** Undefined when one of the three is not in the format. */
+async function mergeParts(workings: Workings, edit: Edit, now: FileState, author?: Author): Promise<Merge | undefined> {
+  const versions = await Versions.of(workings, edit.path, now.id);
+  const [base, ours, theirs] = await versions.openAll(edit.before, edit.after, now);
+  if (!base || !ours || !theirs) return undefined;
+  const { version, clashes, parts } = sameContent(edit.before, now)
+    ? { version: ours, clashes: [], parts: Array.from(versions.format.changes(base, ours), ({ part }) => part) }
+    : versions.format.merge(base, ours, theirs);
+  const clashing = new Set(clashes.map(({ part }) => part));
+  const others = await rewritten(
+    workings,
+    versions,
+    edit,
+    parts.filter((part) => !clashing.has(part)),
+    theirs,
+    author,
+  );
+  const attributes = { mode: edit.after?.mode ?? now.mode, mtimeMs: workings.engine.host.clock.nowMs() };
+  const state =
+    version === ours ? edit.after : version === theirs ? now : version && (await versions.hold(version, attributes));
+  return { state, clashes: [...clashes, ...others] };
+}
+
+/** The three are files. */
+async function mergeFiles(workings: Workings, edit: Edit, now: FileState, author?: Author): Promise<Merge> {
   const { engine, contents } = workings;
   const { path, before, after } = edit as Required<Edit>;
-  const hold = (bytes: Uint8Array): Promise<FileState> =>
-    contents.hold(path, bytes, { mode: after.mode, mtimeMs: engine.host.clock.nowMs() });
-  const isFresh = sameContent(before, now);
-  if (!(await contents.has(after))) return undefined;
+  if (!(await contents.has(after))) return {};
   const isMergeable = !isSecret(path) && (await groupOf(workings, edit)) === undefined;
-  const parts = isMergeable ? await mergeParts(workings, edit, now, author) : undefined;
-  if (parts === "conflict") return undefined;
-  if (isFresh) return after;
-  if (parts) return hold(parts);
+  // An edit made part by part is merged even where the file is ignored.
+  const byParts = hasParts(path) && (isMergeable || edit.evidence) && (await mergeParts(workings, edit, now, author));
+  if (byParts) return byParts;
+  if (sameContent(before, now)) return { state: after };
 
   const states = [before, after, now];
-  if (states.some(({ sizeBytes }) => sizeBytes > MAX_TEXT_BYTES) || !(await contents.has(before))) return undefined;
+  if (states.some(({ sizeBytes }) => sizeBytes > MAX_TEXT_BYTES) || !(await contents.has(before))) return {};
   const texts = (await Promise.all(states.map((state) => contents.bytes(state)))) as [
     Uint8Array,
     Uint8Array,
     Uint8Array,
   ];
-  if (isGitIndex(path)) return stagesTheSame(texts[0], texts[2]) ? after : undefined;
-  if (!isMergeable || texts.some(isBinary)) return undefined;
+  if (isGitIndex(path)) return stagesTheSame(texts[0], texts[2]) ? { state: after } : {};
+  if (!isMergeable || texts.some(isBinary)) return {};
   const merge = engine.core.merge(...texts);
-  return merge.ok ? hold(merge.merged) : undefined;
+  const attributes = { mode: after.mode, mtimeMs: engine.host.clock.nowMs() };
+  return merge.ok ? { state: await contents.hold(path, merge.merged, attributes) } : {};
+}
+
+function clashMessage(path: string, clashes: readonly Clash[]): string {
+  const [{ label, why }] = clashes as [Clash];
+  const others = clashes.length - 1;
+  return `${label} in ${path} ${why} since it was read${others > 0 ? `, and ${others} more ${others === 1 ? "is" : "are"} in conflict too` : ""}.`;
 }
 
 /** Undefined when there is nothing left to do. */
@@ -94,7 +124,7 @@ export async function rebase(
   current: Current,
   author?: Author,
 ): Promise<Rebased | undefined> {
-  const { path, before, after, from, asOf } = edit;
+  const { path, before, after, from, asOf, evidence } = edit;
   const { version, state: now } = current;
   const conflict = (what: string): Rebased => {
     const message = `${relativeTo(workings.engine.scope, path)} ${what}.`;
@@ -113,12 +143,14 @@ export async function rebase(
     (await happenedSince(workings, fileElement(path), edit, author, (past) => !past.after))
   ) {
     return conflict("has been removed and made again since it was read");
-  } else if (
-    !sameContent(before, now) ||
-    (hasMoved && workings.engine.formatOf(path) && before?.digest && after?.digest)
-  ) {
+  } else if (!sameContent(before, now) || (hasMoved && hasParts(path) && before?.digest && after?.digest)) {
     const areFiles = before?.kind === "file" && after?.kind === "file" && now?.kind === "file";
-    content = areFiles ? await mergeFiles(workings, edit, now, author) : undefined;
+    const { state, clashes = [] } = areFiles ? await mergeFiles(workings, edit, now, author) : {};
+    if (clashes.length > 0) {
+      const message = clashMessage(relativeTo(workings.engine.scope, path), clashes);
+      return { path, version, from, before: now, after: state ?? after, conflict: message, clashes, evidence };
+    }
+    content = state;
     if (!content) return conflict(before ? "has been changed by someone else since it was read" : "already exists");
   }
   if (!content || !after) return now ? { path, version, before: now } : undefined;
@@ -131,5 +163,5 @@ export async function rebase(
   const result = { ...content, mode, mtimeMs: isTouch ? after.mtimeMs : content.mtimeMs };
   if (!isTouch && sameState(result, now)) return undefined;
   const merged = (content !== after && content !== now) || undefined;
-  return { path, version, from, before: now, after: result, merged };
+  return { path, version, from, before: now, after: result, merged, evidence };
 }

@@ -1,19 +1,13 @@
 // A commit as people and scripts see it: who, when, why, and what each file was before and after.
 
-import type { Json } from "../core/json.ts";
 import type { Author, ChangeSet, Commit, Operation } from "../ledger/change-set.ts";
 import { KEY, PREFIX } from "../ledger/keys.ts";
 import type { Engine } from "./engine.ts";
 import { type Edit, type FileState, notable, partOfElement, pathOfElement } from "./file-state.ts";
+import type { PartChange } from "./format.ts";
 import type { Rebased } from "./operations.ts";
 import { isWithin, relativeTo } from "./paths.ts";
 import { type ChangeKind, changeKindOf } from "./preview.ts";
-
-export interface PartChange {
-  readonly part: string;
-  readonly before?: Json;
-  readonly after?: Json;
-}
 
 export interface Change {
   readonly path: string;
@@ -47,10 +41,12 @@ export type Recorded = Rebased & Pick<Operation, "group" | "purged">;
 
 /** The commit's operations on files. */
 export function editsOf({ operations }: Commit): Recorded[] {
-  return (operations as unknown as readonly Operation<FileState>[]).flatMap(({ element, base, from, ...rest }) => {
-    const path = pathOfElement(element);
-    return path === undefined ? [] : [{ ...rest, path, version: base, from: from && pathOfElement(from) }];
-  });
+  return (operations as unknown as readonly Operation<FileState>[]).flatMap(
+    ({ element, base, from, evidence: _evidence, ...rest }) => {
+      const path = pathOfElement(element);
+      return path === undefined ? [] : [{ ...rest, path, version: base, from: from && pathOfElement(from) }];
+    },
+  );
 }
 
 export function touchesScope({ scope }: Engine, edits: readonly Edit[]): boolean {
@@ -84,6 +80,8 @@ export interface Excerpt {
   readonly folder?: string;
   readonly path?: string;
   readonly part?: string;
+  /** What it did to that part, where the commit records its many parts as one. */
+  readonly change?: PartChange;
 }
 
 /** Few commits are undone, so one scan usually settles them all, where IndexedDB would take a request for each. */
@@ -106,10 +104,10 @@ export async function receiptsOf(engine: Engine, excerpts: readonly Excerpt[]): 
 function receiptOf(engine: Engine, excerpt: Excerpt, undo?: number): Receipt {
   const { commit, folder = "", path: onlyPath, part: onlyPart } = excerpt;
   const parts = new Map<string, PartChange[]>();
-  for (const { element, before, after } of commit.operations) {
+  for (const { element, label, before, after, evidence } of commit.operations) {
     const named = partOfElement(element);
     if (!named || (onlyPart !== undefined && named.part !== onlyPart)) continue;
-    const change = { part: named.part, before, after };
+    const change = { part: named.part, label, before, after, evidence } as PartChange;
     if (!parts.get(named.fileId)?.push(change)) parts.set(named.fileId, [change]);
   }
   const edits = notable(
@@ -126,6 +124,12 @@ function receiptOf(engine: Engine, excerpt: Excerpt, undo?: number): Receipt {
     approvedBy,
     undoes: undoes?.map(String),
     undoneBy: undo?.toString(),
-    changes: edits.map((edit) => changeOf(engine, edit, parts.get((edit.after ?? edit.before)?.id ?? edit.path))),
+    changes: edits.map((edit) =>
+      changeOf(
+        engine,
+        edit,
+        excerpt.change ? [excerpt.change] : parts.get((edit.after ?? edit.before)?.id ?? edit.path),
+      ),
+    ),
   };
 }

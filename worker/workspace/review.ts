@@ -8,8 +8,10 @@ import { rowOf } from "../ledger/records.ts";
 import { type Engine, mayWrite } from "./engine.ts";
 import { type Edit, notable } from "./file-state.ts";
 import { fitToTree } from "./fit.ts";
+import { noticeOutsideEdits } from "./history.ts";
 import { retryLocked } from "./lock-retry.ts";
 import { groupOf } from "./operations.ts";
+import { type PartChoice, type Split, splitByParts } from "./part-choice.ts";
 import { gitFolderOf } from "./path-kinds.ts";
 import { isWithin, joinPath, relativeTo } from "./paths.ts";
 import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
@@ -45,6 +47,8 @@ export interface ApproveOptions {
   readonly paths?: readonly string[];
   /** Only these hunks of one file, by their places in its diff. It takes the place of `paths`. */
   readonly hunks?: { readonly path: string; readonly indexes: readonly number[] };
+  /** Only these cells of one sheet. */
+  readonly parts?: PartChoice;
   /** Where there is a conflict, takes the proposal's side. */
   readonly overwrite?: boolean;
   readonly by?: Author;
@@ -80,6 +84,8 @@ export class Review {
 
   /** Oldest first. */
   async list(): Promise<ProposalSummary[]> {
+    // A save from outside may have taken changes away, which then wait to be put back.
+    await noticeOutsideEdits(this.#engine);
     await retryLocked(this.#engine);
     const transaction = new Transaction(this.#engine);
     const proposals = (await allProposals(this.#engine)).filter(({ edits }) => touchesScope(this.#engine, edits));
@@ -107,14 +113,17 @@ export class Review {
         return refuse("moved", "The files have changed since the proposal was made or shown. Look at it again.");
       }
 
-      const { hunks } = options;
-      const paths = (hunks ? [hunks.path] : options.paths)?.map((path) => joinPath(engine.scope, path));
+      const { hunks, parts } = options;
+      const within = hunks ?? parts;
+      const paths = (within ? [within.path] : options.paths)?.map((path) => joinPath(engine.scope, path));
       const chosen = paths && selection(proposal.edits, paths);
       if (chosen?.size === 0)
         throw new BothyError("no-proposal", `Proposal ${proposal.id} changes none of those paths.`);
       const whole = edits.filter(({ path }) => chosen?.has(path) ?? true);
-      const split = hunks && (await splitHunks(transaction, whole.length === 1 ? whole[0] : undefined, hunks.indexes));
-      const wanted = split ? [split.taken] : whole;
+      const split: Split | undefined = hunks
+        ? await splitHunks(transaction, whole.length === 1 ? whole[0] : undefined, hunks.indexes)
+        : parts && (await this.#split(transaction, proposal, parts));
+      const wanted = split ? [split.chosen ?? []].flat() : whole;
       const conflict = wanted.find(
         (edit) => edit.conflict && (!options.overwrite || gitFolderOf(edit.path) !== undefined),
       );
@@ -128,7 +137,7 @@ export class Review {
 
       const landed = new Set(fitted.edits.map(({ path }) => path));
       const waiting = proposal.edits.filter(({ path }) => chosen && !chosen.has(path) && !landed.has(path));
-      if (split?.rest) waiting.push(split.rest);
+      if (split?.ifLanded) waiting.push(split.ifLanded);
       const rest = { ...proposal, edits: waiting, shown: undefined };
       let commit: string | undefined;
       if (fitted.edits.length === 0) await transaction.write(proposalRows(rest));
@@ -153,15 +162,32 @@ export class Review {
     });
   }
 
-  reject(id: string, by: Author = this.#engine.person): Promise<void> {
+  /** With `only`, drops just those cells of one sheet. */
+  reject(id: string, by: Author = this.#engine.person, only?: PartChoice): Promise<void> {
     return transact(this.#engine, async (transaction) => {
       const proposal = await this.#find(id);
       if (by.kind !== "person" || !mayWrite(this.#engine, by)) {
         throw new BothyError("not-allowed", `${by.name} may not reject changes.`);
       }
-      await transaction.write(proposalRows({ ...proposal, edits: [] }));
-      await this.#settleInstalled(proposal, "drop");
+      const split = only && (await this.#split(transaction, proposal, only));
+      const edits = split
+        ? proposal.edits.flatMap((edit) => (edit.path === split.path ? (split.ifDropped ?? []) : edit))
+        : [];
+      await transaction.write(proposalRows({ ...proposal, edits, shown: undefined }));
+      if (edits.length === 0) await this.#settleInstalled(proposal, "drop");
     });
+  }
+
+  async #split(transaction: Transaction, { edits }: Proposal, choice: PartChoice): Promise<Split & { path: string }> {
+    const path = joinPath(this.#engine.scope, choice.path);
+    return {
+      path,
+      ...(await splitByParts(
+        transaction,
+        edits.find((edit) => edit.path === path),
+        choice,
+      )),
+    };
   }
 
   /** What a run installed shares the fate of its changes. If that fails, it stays with the run. */

@@ -3,15 +3,16 @@
 import { joinBytes } from "../core/bytes.ts";
 import { hunksOf } from "../diff/hunks.ts";
 import { BothyError } from "../errors.ts";
-import { type Edit, sameContent } from "./file-state.ts";
+import { sameContent } from "./file-state.ts";
 import type { Rebased, Workings } from "./operations.ts";
+import type { Split } from "./part-choice.ts";
 
 /** `indexes` count the hunks of the edit's diff from 0. There is no rest when they are all of them. */
 export async function splitHunks(
   { engine, contents }: Workings,
   edit: Rebased | undefined,
   indexes: readonly number[],
-): Promise<{ taken: Rebased; rest?: Edit }> {
+): Promise<Split> {
   if (!edit?.before?.digest || !edit.after?.digest || edit.from !== undefined || edit.conflict) {
     throw new BothyError("no-proposal", "Only a plain change to a text file can be approved hunk by hunk.");
   }
@@ -31,8 +32,8 @@ export async function splitHunks(
   }
   const attributes = { mode: edit.before.mode, mtimeMs: engine.host.clock.nowMs() };
   const between = await contents.hold(path, joinBytes([...pieces, before.subarray(at)]), attributes);
-  if (sameContent(between, edit.after)) return { taken: edit };
+  if (sameContent(between, edit.after)) return { chosen: edit };
   // It may be a merge, which nothing has stored yet.
   await contents.keep([edit.after]);
-  return { taken: { ...edit, after: between }, rest: { path, before: between, after: edit.after } };
+  return { chosen: { ...edit, after: between }, ifLanded: { path, before: between, after: edit.after } };
 }

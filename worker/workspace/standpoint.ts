@@ -22,9 +22,16 @@ export async function standpointOf(transaction: Transaction, { edits, author }: 
     const result = await rebase(transaction, edit, currents.get(edit.path) as Current, author);
     if (result) rebased.push(result);
   }
-  const named = rebased.map(({ path, version, before, after, conflict }) => [
+  // A merge is named by what went into it: a sheet that shows the time comes out different each time.
+  const meant = new Map(edits.map((edit) => [edit.path, edit]));
+  const named = rebased.map(({ path, version, before, conflict }) => [
     [path, version, conflict],
-    [before, after].map((state) => [state?.kind, state?.digest, state?.target, state?.mode]),
+    [before, meant.get(path)?.before, meant.get(path)?.after].map((state) => [
+      state?.kind,
+      state?.digest,
+      state?.target,
+      state?.mode,
+    ]),
   ]);
   return {
     edits: rebased,

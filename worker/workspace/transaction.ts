@@ -17,6 +17,8 @@ import { FolderLanding } from "./landing.ts";
 import { operationsOf, type Rebased, type Workings } from "./operations.ts";
 import { gitFolderOf, isGitRef } from "./path-kinds.ts";
 import { isWithin, relativeTo } from "./paths.ts";
+import { rowsToRestore } from "./reverted.ts";
+import { hasParts } from "./versions.ts";
 
 /** What is at a path now. */
 export interface Current {
@@ -108,7 +110,13 @@ export class Transaction implements Workings {
     if (noticed.length === 0) return found;
 
     const changeSet = { author: OUTSIDE, reason: "Changed outside Bothy", standing: { mayWrite: true } };
-    if (!(await this.commit(noticed, changeSet, false)).ok)
+    const alongside = async (): Promise<Row[]> => {
+      const rows: Row[] = [];
+      for (const edit of noticed)
+        if (hasParts(edit.path) && edit.version > 0) rows.push(...(await rowsToRestore(this, edit)));
+      return rows;
+    };
+    if (!(await this.commit(noticed, { ...changeSet, alongside }, false)).ok)
       throw new BothyError("busy", "Another writer got in first.");
     const recorded = await ledger.elements<FileState>(noticed.map(({ path }) => fileElement(path)));
     noticed.forEach(({ path }, index) => {

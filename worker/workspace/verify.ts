@@ -8,7 +8,6 @@ import { rowsIn } from "../ledger/records.ts";
 import { Contents, staysOnDevice } from "./contents.ts";
 import type { Engine } from "./engine.ts";
 import { type Edit, type FileState, pathOfElement } from "./file-state.ts";
-import { samePart } from "./format.ts";
 import type { Proposal } from "./proposals.ts";
 import { editsOf } from "./receipts.ts";
 
@@ -74,7 +73,8 @@ class Verifier {
       const stored = await this.#readable(async () => records.parse<Element>(key, bytes));
       const replayed = this.#replayed.get(name);
       this.#replayed.delete(name);
-      const agrees = stored?.version === replayed?.version && samePart(stored?.value, replayed?.value);
+      const agrees =
+        stored?.version === replayed?.version && JSON.stringify(stored?.value) === JSON.stringify(replayed?.value);
       if (stored && isChainWhole && !agrees) this.problems.push(`The index disagrees with the commits about ${name}.`);
       const path = pathOfElement(name);
       if (path !== undefined) this.#want({ path, after: stored?.value as unknown as FileState }, true);

@@ -2,6 +2,7 @@
 
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "./file-change.ts";
+import type { Clash } from "./format.ts";
 
 export interface LandOptions {
   /** Why, for the receipt. */
@@ -26,7 +27,13 @@ export type Landing = Handled &
     | { readonly outcome: "unchanged" }
     | { readonly outcome: "committed"; readonly commit: string; readonly merged: readonly string[] }
     /** `message` says in one sentence why the changes wait. */
-    | { readonly outcome: "proposed"; readonly proposal: string; readonly why: string; readonly message: string }
+    | {
+        readonly outcome: "proposed";
+        readonly proposal: string;
+        readonly why: string;
+        readonly message: string;
+        readonly clashes?: readonly Clash[];
+      }
     /** `message` says in one sentence what stood in the way and what to try. */
     | { readonly outcome: "refused"; readonly why: string; readonly message: string }
   );

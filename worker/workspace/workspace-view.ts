@@ -5,7 +5,9 @@ import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
 import { setCachesAside } from "./draft.ts";
 import type { FileChange } from "./file-change.ts";
 import { andThen, type Files } from "./files.ts";
+import type { Version } from "./format.ts";
 import { answerId, land } from "./land.ts";
+import { PartedView } from "./parted-view.ts";
 import { isSecret } from "./path-kinds.ts";
 import { checkPath, joinPath, resolvePath } from "./paths.ts";
 import { planEdits } from "./plan.ts";
@@ -82,6 +84,13 @@ export class WorkspaceView implements View {
   async land(changes: readonly FileChange[], options: LandOptions): Promise<Landing> {
     const { rest, caches } = await this.#sortOut(changes);
     return land(this.#session, rest, options, caches);
+  }
+
+  /** For a sheet: reading and changing it cell by cell. */
+  parted<V extends Version>(path: string): PartedView<V> {
+    if (isSecret(this.#rooted(path)))
+      throw new BothyError("secret-file", `${path} is secret, so it does not open as a sheet.`);
+    return new PartedView(this.#session, path, this.#rooted(path));
   }
 
   /** What `land` would do with these changes. */

@@ -93,9 +93,9 @@ export class Workspace {
     return log(this.#engine, options);
   }
 
-  /** The commits to one file, to one part of it, or to anything in a folder, newest first. */
-  why(path: string, part?: string, limit?: number): Promise<Receipt[]> {
-    return why(this.#engine, this.#rooted(path), part, limit);
+  /** The commits to one file, to one cell of it such as `Costs!B2`, or to anything in a folder, newest first. */
+  why(path: string, cell?: string, limit?: number): Promise<Receipt[]> {
+    return why(this.#engine, this.#rooted(path), cell, limit);
   }
 
   /** The commits that wrote one line of a file, counted from 1, newest first. */

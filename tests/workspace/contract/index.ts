@@ -1,11 +1,9 @@
 // What a workspace must do on every host. Each case gets an empty one, and must leave it verifiable.
 
-import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
 import type { Workspace } from "../../../worker/workspace/workspace.ts";
 import { equal } from "../../support/portable-checks.ts";
-import { settingsFormat } from "../settings-format.ts";
+import { cells } from "./cells.ts";
 import { edits } from "./edits.ts";
-import { parts } from "./parts.ts";
 import { pathKinds } from "./path-kinds.ts";
 import { review } from "./review.ts";
 import { undo } from "./undo.ts";
@@ -13,11 +11,11 @@ import { upkeep } from "./upkeep.ts";
 
 export type Contract = Record<string, (workspace: Workspace, another: () => Promise<Workspace>) => Promise<void>>;
 
-export const workspaceContract: Contract = { ...edits, ...undo, ...review, ...pathKinds, ...parts, ...upkeep };
+export const workspaceContract: Contract = { ...edits, ...undo, ...review, ...pathKinds, ...cells, ...upkeep };
 
-export async function runCase(name: string, open: (options: WorkspaceOptions) => Promise<Workspace>) {
+export async function runCase(name: string, open: () => Promise<Workspace>) {
   const opened: Workspace[] = [];
-  const another = async () => opened[opened.push(await open({ formats: [settingsFormat] })) - 1];
+  const another = async () => opened[opened.push(await open()) - 1];
   try {
     await workspaceContract[name](await another(), another);
     for (const workspace of opened) equal((await workspace.verify()).problems, []);

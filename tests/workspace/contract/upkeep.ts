@@ -73,26 +73,24 @@ export const upkeep: Contract = {
   },
 
   "a purge destroys a file's past under every name, once what was shown is confirmed": async (workspace) => {
-    await save(workspace, { "old.settings": "key=marker", other: "1" });
-    const digest = (await workspace.why("old.settings"))[0].changes[0].after.digest;
-    await save(workspace, { "old.settings": "key=second" });
-    await actor(await workspace.view()).land({ op: "rename", from: "old.settings", path: "new.settings" });
-    const stale = await workspace.upkeep.purge("new.settings");
-    await save(workspace, { "new.settings": "key=clean" });
-    await failsWith("unconfirmed", () => workspace.upkeep.purge("new.settings", stale.code));
-    const { code } = await workspace.upkeep.purge("new.settings");
-    await failsWith("not-allowed", () =>
-      workspace.upkeep.purge("new.settings", code, { kind: "agent", name: "model" }),
-    );
+    await save(workspace, { "old.csv": "key=marker", other: "1" });
+    const digest = (await workspace.why("old.csv"))[0].changes[0].after.digest;
+    await save(workspace, { "old.csv": "key=second" });
+    await actor(await workspace.view()).land({ op: "rename", from: "old.csv", path: "new.csv" });
+    const stale = await workspace.upkeep.purge("new.csv");
+    await save(workspace, { "new.csv": "key=clean" });
+    await failsWith("unconfirmed", () => workspace.upkeep.purge("new.csv", stale.code));
+    const { code } = await workspace.upkeep.purge("new.csv");
+    await failsWith("not-allowed", () => workspace.upkeep.purge("new.csv", code, { kind: "agent", name: "model" }));
     equal(decode(await exported(workspace)).includes("marker"), true);
-    like(await workspace.upkeep.purge("new.settings", code), { versions: 2, stillHeldBy: ["new.settings"] });
+    like(await workspace.upkeep.purge("new.csv", code), { versions: 2, stillHeldBy: ["new.csv"] });
     const everything = decode(await exported(workspace));
     equal(
       ["marker", "second", digest].filter((text) => everything.includes(text)),
       [],
     );
     like(await workspace.undo("1"), { reversed: ["other"] });
-    equal(await contentsOf(workspace), { "new.settings": "key=clean" });
+    equal(await contentsOf(workspace), { "new.csv": "key=clean" });
   },
 
   "erasing needs a code for the workspace as it is, and history then starts afresh": async (workspace) => {

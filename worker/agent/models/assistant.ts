@@ -11,7 +11,8 @@ type Plan = Generator<readonly Call[], string, readonly Result[]>;
 
 const NOT_UNDERSTOOD =
   "The built-in assistant is not a language model, and follows only these requests: " +
-  'run the tests; run COMMAND; find "TEXT"; replace "OLD" with "NEW"; the last two may end with in GLOB.';
+  'run the tests; run COMMAND; find "TEXT"; replace "OLD" with "NEW"; those two may end with in GLOB; ' +
+  "fill column COLUMN in FILE, with =FORMULA if it has none; audit FILE.";
 
 const QUOTED = /("[^"]*"|'[^']*'|“[^”]*”|`[^`]*`|\S+)/.source;
 const SCOPE = `(?: in ${QUOTED})?$`;
@@ -54,12 +55,37 @@ function* replace(old_text: string, new_text: string, glob?: string): Plan {
   return [...results.map(({ text }) => `- ${text}`), ...(remark ? [`- ${remark}`] : [])].join("\n");
 }
 
+function* fill(column: string, path: string, formula?: string): Plan {
+  const result = yield* one("fill_column", { path, column, formula });
+  return result.isError ? result.text : fenced(result.text);
+}
+
+function* audit(path: string): Plan {
+  const result = yield* one("audit_sheet", { path });
+  return result.isError || result.text.startsWith("No errors") ? result.text : fenced(result.text);
+}
+
+/** With no file named, the workspace's only sheet is meant. */
+function* onSheet(path: string | undefined, plan: (path: string) => Plan): Plan {
+  const found = path ? [path] : linesOf(yield* one("list_files", { glob: "*.{xlsx,xlsm,csv,tsv}" }));
+  if (found.length === 1) return yield* plan(found[0] as string);
+  return found.length === 0
+    ? "I found no workbook or CSV file."
+    : `Say which file, as in: ${found.slice(0, 5).join(", ")}`;
+}
+
 function planFor(request: string): Plan {
   const words = (pattern: string): (string | undefined)[] =>
     (new RegExp(`^${pattern}`, "is").exec(request) ?? []).slice(1).map((word) => word && unquoted(word));
   if (/^run (all )?(the )?tests\.?$/i.test(request)) return runTests();
   const command = request.match(/^run:?\s+(?:`([^`]+)`|(.+))$/is);
   if (command) return run(command[1] ?? command[2] ?? "");
+  const [column, named, formula, last] = words(
+    `fill (?:in |down )?(?:the )?(?:column )?${QUOTED}(?: column)?(?: (?:in|of) ${QUOTED})?(?: with (.+?))?${SCOPE}`,
+  );
+  if (column) return onSheet(named ?? last, (path) => fill(column, path, formula));
+  const audited = words(`audit(?: (?:the |this |my )?(?:sheet|workbook|spreadsheet))?(?: (?:in )?${QUOTED})?$`);
+  if (audited.length > 0) return onSheet(audited[0], audit);
   const [before, after = "", within] = words(`replace ${QUOTED} with ${QUOTED}${SCOPE}`);
   if (before) return replace(before, after, within);
   const [text, glob] = words(`(?:find|search for) ${QUOTED}${SCOPE}`);

@@ -6,8 +6,18 @@ import { fetchUrl } from "./fetch.ts";
 import { editFile, readFile, writeFile } from "./files.ts";
 import { listFiles, search } from "./find.ts";
 import { askPerson, updatePlan } from "./person.ts";
+import { SHEET_TOOLS } from "./sheets.ts";
 
 export const PERSON_TOOLS: readonly Tool[] = [askPerson, updatePlan];
 
 /** Those that an outside agent gets too. */
-export const TOOLS: readonly Tool[] = [readFile, writeFile, editFile, listFiles, search, runCommand, fetchUrl];
+export const TOOLS: readonly Tool[] = [
+  readFile,
+  writeFile,
+  editFile,
+  listFiles,
+  search,
+  runCommand,
+  fetchUrl,
+  ...SHEET_TOOLS,
+];

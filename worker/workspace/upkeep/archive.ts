@@ -37,7 +37,7 @@ const PORTABLE = [
   KEY.format,
   KEY.retainedFrom,
   KEY.retentionDays,
-  ...[PREFIX.commit, PREFIX.element, PREFIX.run, PREFIX.undone, PREFIX.answer],
+  ...[PREFIX.commit, PREFIX.element, PREFIX.run, PREFIX.undone, PREFIX.answer, PREFIX.identities],
   ...[PREFIX.proposal, PREFIX.gathering, PREFIX.log, PREFIX.logName],
 ];
 /** Only in an archive: each file as it is now, tracked or not. */

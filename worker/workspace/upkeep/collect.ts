@@ -23,6 +23,11 @@ export function digestOfChunk(key: string): string {
   return key.slice(PREFIX.blob.length, key.lastIndexOf("/"));
 }
 
+/** The keys of the identities that were kept for these contents. */
+export async function identitiesOf({ records }: Engine, isMeant: (digest: string) => boolean): Promise<string[]> {
+  return (await records.store.keys({ prefix: PREFIX.identities })).filter((key) => isMeant(key.split("/")[1] ?? ""));
+}
+
 export async function collect(engine: Engine, wantedDays: number | undefined): Promise<Collected> {
   const { records, ledger, host } = engine;
   const keepDays = wantedDays ?? (await records.get<number>(KEY.retentionDays)) ?? DEFAULT_KEEP_DAYS;
@@ -48,10 +53,12 @@ export async function collect(engine: Engine, wantedDays: number | undefined): P
   }
 
   const chunks = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => !needed.has(digestOfChunk(key)));
+  const identities = await identitiesOf(engine, (digest) => !needed.has(digest));
+  engine.documents.clear();
   await records.store.write([
     rowOf(KEY.retentionDays, keepDays),
     rowOf(KEY.retainedFrom, Math.max(retainedFrom, (await records.get<number>(KEY.retainedFrom)) ?? 0)),
-    ...chunks.map((key): Row => [key, undefined]),
+    ...[...chunks, ...identities].map((key): Row => [key, undefined]),
   ]);
   if (chunks.length > 0) await records.store.compact();
   return { keepDays, freed: new Set(chunks.map(digestOfChunk)).size };

@@ -16,7 +16,7 @@ import { allProposals, proposalRows } from "../proposals.ts";
 import type { Seen } from "../reads.ts";
 import { editsOf } from "../receipts.ts";
 import type { Transaction } from "../transaction.ts";
-import { digestOfChunk } from "./collect.ts";
+import { digestOfChunk, identitiesOf } from "./collect.ts";
 
 export interface Doomed {
   /** How many of each would be destroyed, or have something taken out of them. */
@@ -57,6 +57,7 @@ export async function planErasure(transaction: Transaction): Promise<Destruction
     doomed: { versions, commits, proposals: proposals.length, conversations, stillHeldBy: [], code },
     destroy: async () => {
       await transaction.write([...deleting(keys), rowOf(KEY.generation, randomHex(8))]);
+      engine.documents.clear();
       await host.forget?.();
     },
   };
@@ -114,7 +115,7 @@ export async function planPurge(transaction: Transaction, path: string, author: 
     if (!ids.has(partOfElement(element)?.fileId ?? "")) return operation;
     const isCurrent = (await ledger.elements([element]))[0]?.version === number;
     if (before === undefined && (isCurrent || after === undefined)) return operation;
-    return { ...operation, before: undefined, after: isCurrent ? after : undefined, purged: true };
+    return { ...operation, before: undefined, after: isCurrent ? after : undefined, evidence: undefined, purged: true };
   };
 
   const rows: Row[] = [];
@@ -146,7 +147,13 @@ export async function planPurge(transaction: Transaction, path: string, author: 
     code: codeFor(engine, [[...digests], erases, proposals.map(({ id }) => id)]),
   };
   const destroy = async (): Promise<void> => {
-    const removed = deleting([...chunks, ...backups, ...seen.map(([key]) => key)]);
+    engine.documents.clear();
+    const removed = deleting([
+      ...chunks,
+      ...backups,
+      ...(await identitiesOf(engine, (digest) => digests.has(digest))),
+      ...seen.map(([key]) => key),
+    ]);
     const reason = `Purge the past versions of ${relativeTo(scope, path) || "every file"}`;
     const alongside = async (): Promise<Row[]> => [...rows, ...proposals.flatMap(proposalRows), ...removed];
     await transaction.commit(

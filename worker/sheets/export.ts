@@ -1,0 +1,48 @@
+// Turns a sheet into a CSV file, or a CSV file into a workbook.
+
+import { BothyError } from "../errors.ts";
+import { CsvFile, PLAIN_CSV } from "./csv/file.ts";
+import { Editor } from "./edit/editor.ts";
+import { enter, inputOf } from "./edit/input.ts";
+import { shownText } from "./find.ts";
+import { ownFormula } from "./formula/formula.ts";
+import { sheetKindOf } from "./kinds.ts";
+import { newRow, type Sheet, type Workbook } from "./workbook.ts";
+import { blankXlsx } from "./xlsx/read.ts";
+
+const WIDTHS = { least: 9, most: 60, sampledRows: 200 };
+
+/** It holds results in place of formulas, and no text in it can be taken for one. */
+function asCsv(book: Workbook, sheet: Sheet, separator: string): Uint8Array {
+  const rows = sheet.rows.map((row) => row && { ...newRow(), values: row.values, styles: row.styles });
+  const file = new CsvFile({ ...PLAIN_CSV, separator, decimal: "." });
+  return file.save({ ...book, sheets: [{ ...sheet, rows }], file });
+}
+
+function asXlsx(book: Workbook, sheet: Sheet): Uint8Array {
+  const editor = Editor.of(blankXlsx(sheet.name));
+  const widths: number[] = [];
+  sheet.rows.forEach((cells, row) => {
+    cells?.values.forEach((value, column) => {
+      if (ownFormula(cells.formulas?.[column]))
+        enter(editor, 0, row, column, inputOf(book, sheet, row, column) ?? null);
+      else editor.set(0, row, column, { value });
+      if (cells.styles?.[column]) editor.changeStyle(0, row, column, book.styles.at(cells.styles[column]));
+      if (row < WIDTHS.sampledRows)
+        widths[column] = Math.max(widths[column] ?? 0, shownText(book, sheet, row, column).length + 2);
+    });
+  });
+  widths.forEach((width, column) => {
+    if (width > WIDTHS.least) editor.changeColumn(0, column, () => ({ width: Math.min(width, WIDTHS.most) }));
+  });
+  const made = editor.finish();
+  return made.file.save(made);
+}
+
+/** The bytes of a file of the kind that `path` names. */
+export function exported(book: Workbook, sheet: number, path: string): Uint8Array {
+  const kind = sheetKindOf(path);
+  if (kind === "csv" || kind === "tsv") return asCsv(book, book.sheets[sheet] as Sheet, kind === "tsv" ? "\t" : ",");
+  if (kind === "xlsx" && book.file.kind === "csv") return asXlsx(book, book.sheets[sheet] as Sheet);
+  throw new BothyError("usage", "A sheet can be exported as .csv or .tsv, and a CSV file as .xlsx too.");
+}

@@ -1,0 +1,145 @@
+// Works out which rows, columns and sheets are which when another program has rewritten a file.
+
+import { randomHex } from "../../core/bytes.ts";
+import { AxisMove, type BookMove, STILL } from "../moves.ts";
+import { valueText } from "../values.ts";
+import { type Row, type Sheet, usedHeight, type Workbook } from "../workbook.ts";
+import { deltaOf } from "./delta.ts";
+import { type Layout, movedLayout, namesOf, type SheetVersion } from "./layout.ts";
+
+const MAX_TITLE_ROWS = 10;
+const MAX_KEY_COLUMNS = 4;
+
+/** For each new item, the old one that it is. */
+type Sources = (number | undefined)[];
+
+/** A formula's text and result both change when other cells do, so it counts only as being one. */
+const cellPrint = (row: Row | undefined, column: number): string =>
+  row?.formulas?.[column] ? "=" : valueText(row?.values[column]);
+
+/** Pairs what is still unpaired and occurs just once on each side. */
+function pairUnique(
+  old: readonly string[],
+  fresh: readonly string[],
+  sources: Sources,
+  accepts = (_from: number, _to: number): boolean => true,
+): void {
+  const taken = new Set(sources);
+  const places = (prints: readonly string[], isFree: (index: number) => boolean): Map<string, number> => {
+    const found = new Map<string, number>();
+    for (const [index, print] of prints.entries())
+      if (print !== "" && isFree(index)) found.set(print, found.has(print) ? -1 : index);
+    return found;
+  };
+  const [from, to] = [
+    places(old, (index) => !taken.has(index)),
+    places(fresh, (index) => sources[index] === undefined),
+  ];
+  for (const [print, index] of to) {
+    const source = from.get(print) ?? -1;
+    if (index >= 0 && source >= 0 && accepts(source, index)) sources[index] = source;
+  }
+}
+
+/** `pairMore` has its turn after the identical are paired, and before the rest are paired by their neighbours. */
+function aligned(old: readonly string[], fresh: readonly string[], pairMore?: (sources: Sources) => void): AxisMove {
+  const sources: Sources = Array.from(fresh, () => undefined);
+  const shorter = Math.min(old.length, fresh.length);
+  let [head, tail] = [0, 1];
+  for (; head < shorter && old[head] === fresh[head]; head++) sources[head] = head;
+  for (; head + tail <= shorter && old.at(-tail) === fresh.at(-tail); tail++)
+    sources[fresh.length - tail] = old.length - tail;
+  pairUnique(old, fresh, sources);
+  if (sources.includes(undefined)) pairMore?.(sources);
+  const taken = new Set(sources);
+  const lastPaired = sources.findLastIndex((source) => source !== undefined);
+  let rest = old.length;
+  for (let index = 0; index < fresh.length; index++) {
+    const next = index === 0 ? 0 : (sources[index - 1] ?? NaN) + 1;
+    // What follows the last old item was written into the empty ones after it, and was not inserted.
+    if (
+      sources[index] !== undefined ||
+      Number.isNaN(next) ||
+      taken.has(next) ||
+      (next >= old.length && index < lastPaired)
+    )
+      continue;
+    sources[index] = next;
+    taken.add(next);
+    rest = Math.max(rest, next + 1);
+  }
+  return AxisMove.fromSources(sources, rest);
+}
+
+function headingsOf({ rows, width }: Sheet): string[] {
+  const candidates = rows
+    .slice(0, MAX_TITLE_ROWS)
+    .map((row) => Array.from({ length: width }, (_, column) => cellPrint(row, column)));
+  const filled = (prints: readonly string[]): number => prints.filter(Boolean).length;
+  const fullest = candidates.reduce((best, each) => (filled(each) > filled(best) ? each : best), [] as string[]);
+  return fullest.slice(0, fullest.findLastIndex(Boolean) + 1);
+}
+
+function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
+  const hasAny = ({ rows }: Sheet, column: number): boolean => rows.some((row) => row?.values[column] !== undefined);
+  const pairs = Array.from({ length: old.width }, (_, column) => [column, columns.at(column) ?? -1] as const).filter(
+    ([from, to]) => hasAny(old, from) && hasAny(fresh, to),
+  );
+  const prints = (sheet: Sheet, side: 0 | 1, some = pairs): string[] =>
+    Array.from({ length: usedHeight(sheet) }, (_, row) =>
+      some
+        .map((pair) => cellPrint(sheet.rows[row], pair[side]))
+        .join("\0")
+        .replace(/^\0+$/, ""),
+    );
+  const isAlike = (from: number, to: number): boolean =>
+    2 * pairs.filter(([a, b]) => cellPrint(old.rows[from], a) === cellPrint(fresh.rows[to], b)).length >= pairs.length;
+  // A row whose cells were edited is still known by a column that tells rows apart, such as an id or a name.
+  return aligned(prints(old, 0), prints(fresh, 1), (sources) => {
+    for (const key of pairs.slice(0, MAX_KEY_COLUMNS))
+      pairUnique(prints(old, 0, [key]), prints(fresh, 1, [key]), sources, isAlike);
+  });
+}
+
+/** By name, and then the rest in order, as renamed. */
+function pairedSheets(old: Workbook, fresh: Workbook): (number | undefined)[] {
+  const names = namesOf(fresh);
+  const spare = [...names.keys()].filter((index) => !namesOf(old).includes(names[index] as string));
+  const mayRename = old.sheets.length === fresh.sheets.length;
+  return old.sheets.map(({ name }) =>
+    names.includes(name) ? names.indexOf(name) : mayRename ? spare.shift() : undefined,
+  );
+}
+
+/** Any pairing gives a true account of the difference. This looks for the one that makes it smallest. */
+export function alignedLayout(known: SheetVersion, document: Workbook): Layout {
+  const names = namesOf(document);
+  const still: BookMove = pairedSheets(known.document, document).map((to, index) => {
+    const name = known.document.sheets[index]?.name ?? "";
+    return { name, to, newName: names[to ?? -1] ?? name, rows: STILL, columns: STILL };
+  });
+  const layoutOf = (move: BookMove): Layout => ({
+    ...movedLayout(known.identities, move, names),
+    origin: randomHex(4),
+  });
+  const costOf = (identities: Layout): number => deltaOf(known, { document, identities }).cells.length;
+  const unmoved = layoutOf(still);
+  const { cells } = deltaOf(known, { document, identities: unmoved });
+  const changed = new Set(cells.map(({ to }) => to?.[0]));
+  let best = { identities: unmoved, cost: cells.length };
+  for (const movesColumns of cells.length > 1 ? [false, true] : []) {
+    const move = still.map((own, index) => {
+      const [old, fresh] = [known.document.sheets[index] as Sheet, document.sheets[own.to ?? -1]];
+      if (!fresh || !changed.has(own.to)) return own;
+      const columns = movesColumns ? aligned(headingsOf(old), headingsOf(fresh)) : STILL;
+      return movesColumns && columns.isStill && still.length === 1
+        ? own
+        : { ...own, columns, rows: alignedRows(old, fresh, columns) };
+    });
+    if (move.every(({ rows, columns }) => rows.isStill && columns.isStill)) continue;
+    const identities = layoutOf(move);
+    const cost = costOf(identities);
+    if (cost < best.cost) best = { identities, cost };
+  }
+  return best.identities;
+}

@@ -1,0 +1,27 @@
+// The CRC-32 of a zip entry, and of two stretches joined, so that a save need not read again what did not change.
+
+const POLYNOMIAL = 0xedb88320;
+const TOP_BIT = 0x80000000;
+
+const shifted = (crc: number): number => (crc & 1 ? POLYNOMIAL ^ (crc >>> 1) : crc >>> 1);
+const TABLE = Int32Array.from({ length: 256 }, (_, byte) => Array.from({ length: 8 }).reduce(shifted, byte));
+
+export function crc32(bytes: Uint8Array): number {
+  let crc = -1;
+  for (let at = 0; at < bytes.length; at++) crc = (TABLE[(crc ^ (bytes[at] as number)) & 0xff] as number) ^ (crc >>> 8);
+  return ~crc >>> 0;
+}
+
+/** Of two polynomials, modulo the CRC's own. The top bit is the constant term. */
+function product(a: number, b: number): number {
+  let [result, term] = [0, b];
+  for (let bit = TOP_BIT; bit !== 0; bit >>>= 1, term = shifted(term)) if (a & bit) result ^= term;
+  return result;
+}
+
+export function joinedCrc(first: number, second: number, secondBytes: number): number {
+  let [crc, power] = [first, TOP_BIT >>> 8];
+  for (let left = secondBytes; left > 0; left >>>= 1, power = product(power, power))
+    if (left & 1) crc = product(crc, power);
+  return (crc ^ second) >>> 0;
+}

@@ -1,0 +1,128 @@
+// A zip whose entries stay compressed, so that those which did not change are saved byte for byte.
+
+import { Deflate, inflateSync } from "fflate";
+import { joinBytes, toBytes, toText } from "../../core/bytes.ts";
+import { crc32, joinedCrc } from "./crc.ts";
+
+/** Compressed bytes that end on a byte, and can be followed by others. */
+export interface Piece {
+  readonly data: Uint8Array;
+  readonly crc: number;
+  readonly sizeBytes: number;
+}
+
+export interface ZipEntry extends Piece {
+  readonly method: number;
+  readonly dosTime: number;
+}
+
+const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end: 0x06054b50 };
+const HEADER_BYTES = { local: 30, central: 46, end: 22 };
+const [STORED, DEFLATED] = [0, 8];
+const IN_ZIP64 = 0xffffffff;
+const UTF8_NAMES = 0x800;
+const START_OF_1980 = 0x21_0000;
+const LAST_BLOCK = Uint8Array.of(3, 0);
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Throws a RangeError if it is not a whole zip. */
+export function readZip(bytes: Uint8Array): Map<string, ZipEntry> {
+  const view = viewOf(bytes);
+  const [short, word] = [
+    (at: number): number => view.getUint16(at, true),
+    (at: number): number => view.getUint32(at, true),
+  ];
+  const long = (at: number): number => Number(view.getBigUint64(at, true));
+  let end = bytes.length - HEADER_BYTES.end;
+  while (word(end) !== SIGNATURE.end) end--;
+  let at = word(end + 16) === IN_ZIP64 ? long(long(end - 12) + 48) : word(end + 16);
+  const entries = new Map<string, ZipEntry>();
+  while (word(at) === SIGNATURE.central) {
+    const extra = at + HEADER_BYTES.central + short(at + 28);
+    let wide = extra;
+    while (wide < extra + short(at + 30) && short(wide) !== 1) wide += 4 + short(wide + 2);
+    // Sizes that do not fit follow one another in the zip64 field.
+    let next = wide - 4;
+    const field = (offset: number): number => {
+      if (word(at + offset) !== IN_ZIP64) return word(at + offset);
+      next += 8;
+      return long(next);
+    };
+    const [sizeBytes, storedBytes, local] = [field(24), field(20), field(42)];
+    const start = local + HEADER_BYTES.local + short(local + 26) + short(local + 28);
+    if (word(local) !== SIGNATURE.local || start + storedBytes > bytes.length)
+      throw new RangeError("An entry is cut short.");
+    const [method, dosTime, crc] = [short(at + 10), word(at + 12), word(at + 16)];
+    const name = toText(bytes.subarray(at + HEADER_BYTES.central, extra)).replaceAll("\\", "/");
+    entries.set(name, { data: bytes.subarray(start, start + storedBytes), method, dosTime, crc, sizeBytes });
+    at = extra + short(at + 30) + short(at + 32);
+  }
+  return entries;
+}
+
+export function unpacked({ data, method, crc, sizeBytes }: ZipEntry): Uint8Array {
+  const bytes = method === STORED ? data : inflateSync(data, { out: new Uint8Array(sizeBytes) });
+  if (crc32(bytes) !== crc) throw new RangeError("An entry does not match its checksum.");
+  return bytes;
+}
+
+export function pieceOf(text: string): Piece {
+  const bytes = toBytes(text);
+  const chunks: Uint8Array[] = [];
+  const deflate = new Deflate({ level: 2 }, (chunk) => chunks.push(chunk));
+  deflate.push(bytes);
+  deflate.flush(true);
+  return { data: joinBytes(chunks), crc: crc32(bytes), sizeBytes: bytes.length };
+}
+
+/** Its time is fixed, so that the same workbook always gives the same bytes. */
+export function entryOf(pieces: readonly Piece[]): ZipEntry {
+  return {
+    data: joinBytes([...pieces.map(({ data }) => data), LAST_BLOCK]),
+    crc: pieces.reduce((crc, piece) => joinedCrc(crc, piece.crc, piece.sizeBytes), 0),
+    sizeBytes: pieces.reduce((total, piece) => total + piece.sizeBytes, 0),
+    method: DEFLATED,
+    dosTime: START_OF_1980,
+  };
+}
+
+/** Little-endian fields, each of 2 or 4 bytes. */
+function record(...fields: (readonly [sizeBytes: 2 | 4, value: number])[]): Uint8Array {
+  return Uint8Array.from(
+    fields.flatMap(([size, value]) => Array.from({ length: size }, (_, byte) => value >>> (8 * byte))),
+  );
+}
+
+export function writeZip(entries: ReadonlyMap<string, ZipEntry>): Uint8Array {
+  const [body, directory]: [Uint8Array[], Uint8Array[]] = [[], []];
+  let offset = 0;
+  for (const [text, { data, method, dosTime, crc, sizeBytes }] of entries) {
+    const name = toBytes(text);
+    const version = [2, 20] as const;
+    const shared = record(
+      version,
+      [2, UTF8_NAMES],
+      [2, method],
+      [4, dosTime],
+      [4, crc],
+      [4, data.length],
+      [4, sizeBytes],
+      [4, name.length],
+    );
+    body.push(record([4, SIGNATURE.local]), shared, name, data);
+    directory.push(record([4, SIGNATURE.central], version), shared, record([2, 0], [4, 0], [4, 0], [4, offset]), name);
+    offset += HEADER_BYTES.local + name.length + data.length;
+  }
+  const listing = joinBytes(directory);
+  const end = record(
+    [4, SIGNATURE.end],
+    [4, 0],
+    [2, entries.size],
+    [2, entries.size],
+    [4, listing.length],
+    [4, offset],
+    [2, 0],
+  );
+  return joinBytes([...body, listing, end]);
+}

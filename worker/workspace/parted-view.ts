@@ -1,0 +1,126 @@
+// A view's files that have parts: opened, read in part, and changed from the version that the view last saw.
+
+import { BothyError } from "../errors.ts";
+import type { Base } from "./draft.ts";
+import { FILE_MODE, type FileState, fileElement, sameContent } from "./file-state.ts";
+import type { Version } from "./format.ts";
+import { land } from "./land.ts";
+import { MANY_PARTS, MAX_RECORDED_PARTS } from "./part-operations.ts";
+import type { Session } from "./session.ts";
+import { type Transaction, transact } from "./transaction.ts";
+import { Versions } from "./versions.ts";
+import type { Landing, LandOptions } from "./view.ts";
+
+/** A version of a file, as a later change can name it for its base. */
+export interface Opened<V extends Version> {
+  readonly version: V;
+  readonly state: FileState;
+  readonly asOf: number;
+}
+
+export interface ChangeOptions extends LandOptions {
+  /** By default, what the view last read. */
+  readonly base?: Pick<Opened<Version>, "state" | "asOf">;
+}
+
+export class PartedView<V extends Version> {
+  readonly #session: Session;
+  readonly #path: string;
+  readonly #rooted: string;
+
+  constructor(session: Session, path: string, rooted: string) {
+    this.#session = session;
+    this.#path = path;
+    this.#rooted = rooted;
+  }
+
+  /** The file as it is now. That does not count as having read it. */
+  peek(): Promise<Opened<V>> {
+    return transact(this.#session.engine, async (transaction) => (await this.#look(transaction)).now);
+  }
+
+  /**
+   * Gives what `show` makes of the file as it is now. Only the parts that it says it has shown count as read: a later
+   * write to another, which someone has changed meanwhile, is still a conflict.
+   */
+  read<T>(show: (version: V) => [shown: T, isShown: (part: string) => boolean]): Promise<T> {
+    const { engine, reads } = this.#session;
+    return transact(engine, async (transaction) => {
+      const { now, base, versions } = await this.#look(transaction);
+      const [shown, isShown] = show(now.version);
+      const [seen] = sameContent(base.before, now.state) ? [] : await versions.openAll(base.before, now.state);
+      const isAll = !seen || [...versions.format.changes(seen, now.version)].every(({ part }) => isShown(part));
+      const state = isAll
+        ? now.state
+        : await versions.hold(versions.format.pick(seen, now.version, isShown), now.state);
+      await transaction.contents.keep([state]);
+      await engine.records.store.write(reads.rowsFor(this.#rooted, { asOf: now.asOf, state }), { relaxed: true });
+      reads.set(this.#rooted, { asOf: now.asOf, state });
+      return shown;
+    });
+  }
+
+  /** A file that does not exist is made from an empty one. `made` is the version as its author meant it. */
+  async change(
+    make: (base: V) => { version: V; evidence?: string },
+    { base: given, ...options }: ChangeOptions,
+  ): Promise<{ landing: Landing; base: V; made: V }> {
+    const { engine } = this.#session;
+    const path = this.#rooted;
+    const { change, ...ends } = await transact(engine, async (transaction) => {
+      const versions = await Versions.of(transaction, path);
+      const { base, current } = await this.#survey(transaction);
+      const basedOn: Base = given ? { before: given.state, asOf: given.asOf } : base;
+      if (basedOn.unknownBase) throw new BothyError("stale-read", `${this.#path} has changed since this work began.`);
+      const attributes = { mode: current?.mode ?? FILE_MODE, mtimeMs: engine.host.clock.nowMs() };
+      const from = basedOn.before ?? (await transaction.contents.hold(path, new Uint8Array(), attributes));
+      if (from.kind !== "file") throw new BothyError("bad-path", `${this.#path} is not a file.`);
+      // An older version may be new to the ledger, and must then be matched with the one that it knows.
+      const [known] = sameContent(from, current) ? [] : await versions.openAll(from, current);
+      const old = (known ?? (await versions.open(from))) as V;
+      const { version: made, evidence } = make(old);
+      const parts: string[] = [];
+      for (const { part } of versions.format.changes(old, made)) if (parts.push(part) > MAX_RECORDED_PARTS) break;
+      const state = parts.length === 0 && basedOn.before ? from : await versions.hold(made, attributes);
+      await transaction.contents.keep([basedOn.before]);
+      const notes = evidence
+        ? (parts.length > MAX_RECORDED_PARTS ? [MANY_PARTS] : parts).map((part) => [part, evidence])
+        : [];
+      const content = await transaction.contents.bytes(state);
+      return {
+        base: old,
+        made,
+        change: { op: "write", path: this.#path, content, basedOn, evidence: Object.fromEntries(notes) } as const,
+      };
+    });
+    return { ...ends, landing: await land(this.#session, [change], options, []) };
+  }
+
+  async #look(transaction: Transaction): Promise<{ now: Opened<V>; base: Base; versions: Versions }> {
+    const { base, current: state } = await this.#survey(transaction);
+    if (state?.kind !== "file") throw new BothyError("no-file", `There is no file at ${this.#path}.`);
+    const versions = await Versions.of(transaction, this.#rooted);
+    const version = (await versions.open(state)) as V;
+    await transaction.contents.keep([state]);
+    return { now: { version, state, asOf: await transaction.engine.ledger.head() }, base, versions };
+  }
+
+  async #survey(transaction: Transaction): Promise<{ base: Base; current: FileState | undefined }> {
+    const [session, path] = [this.#session, this.#rooted];
+    await session.refresh();
+    const survey = await session.survey(transaction, [path]);
+    const { state: current, version } = survey.currentOf(path);
+    const base = survey.baseOf(path);
+    if (!base.unknownBase || session.reads.get(path)) return { base, current };
+    // It has never been read, and has changed since the run began. The ledger may know what it was then.
+    let before: FileState | undefined;
+    for await (const { commit, operation } of session.engine.ledger.history(fileElement(path), version)) {
+      if (commit.number <= session.start.head) break;
+      before = operation.before as FileState | undefined;
+    }
+    return {
+      base: before && (await transaction.contents.has(before)) ? { before, asOf: session.start.head } : base,
+      current,
+    };
+  }
+}
