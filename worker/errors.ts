@@ -47,7 +47,7 @@ const NEXT_STEPS = {
   "model-unreachable": "Check the address and the connection, and that the service is running.",
   "model-refused": "Check the model's name, the address and the account.",
   "model-declined": "Put the task another way, or choose another model.",
-  "model-context": "Start a new run with a lower --max-context, or resume this one with a model that holds more.",
+  "model-context": "Rewind the message and send less, or resume the run with a model that holds more.",
   "model-failed": "Resume the run in a while, or choose another model.",
   "no-price": "Give it one with `bothy model add NAME MODEL --price INPUT,OUTPUT`.",
   "no-keychain": "Unlock it, or put the key in the provider's variable (BOTHY_API_KEY for another service).",

@@ -33,9 +33,9 @@ export const nodeAgentHost: AgentHost = {
       type === "image/png" ? fitted.png() : fitted.flatten({ background: "white" }).jpeg({ quality: 85 })
     ).toBuffer();
   },
-  startServer: async ({ command, args = [], env }) => {
+  startServer: async ({ command, args = [], env }, cwd) => {
     const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
     // It gets `env` and a few variables such as PATH and HOME, and so none of the person's keys.
-    return new StdioClientTransport({ command, args: [...args], env, stderr: "ignore" });
+    return new StdioClientTransport({ command, args: [...args], env, cwd, stderr: "ignore" });
   },
 };

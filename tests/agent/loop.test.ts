@@ -126,6 +126,27 @@ test("a crowded conversation goes on from a summary, also when resumed, and stil
   expect(agent.read("f")).toBe("mine\n");
 });
 
+test("a conversation that the service cannot hold is abridged, summed up and carried on", async () => {
+  const agent = await agentIn({ f: "bulky line\n".repeat(1500) });
+  const small = ({ messages }) => {
+    if (JSON.stringify(messages).length > 6000)
+      return { status: 400, text: "This exceeds the maximum context length." };
+    return { text: messages.at(-1).content.includes("Write notes") ? "It is long." : "All done." };
+  };
+  const { end, requests } = await agent.run([call("read_file", { path: "f" }), ...Array(5).fill(small)]);
+  expect(end.outcome).toBe("done");
+  expect(requests.at(-2)?.messages[1]?.content).toMatch(/A task.*read_file.*bulky/s);
+  expect(requests.at(-1)?.messages[1]?.content).toMatch(/It is long\..*A task$/s);
+});
+
+test("a message that comes just before a summary keeps its attachment", async () => {
+  const agent = await agentIn();
+  await agent.run([{ text: "Hello.", promptTokens: 150_000 }]);
+  const attachments = [{ name: "a.txt", bytes: new TextEncoder().encode("the attached words") }];
+  const { requests } = await agent.run([{ text: "Notes." }], { task: "Read this", attachments });
+  expect(JSON.stringify(requests[1]?.messages.slice(1))).toMatch(/Notes\..*the attached words.*Read this/);
+});
+
 test("a summary that was cut off replaces nothing", async () => {
   const agent = await agentIn({ f: "bulky" });
   const crowded = { ...call("read_file", { path: "f" }), promptTokens: 150_000 };

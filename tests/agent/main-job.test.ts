@@ -114,6 +114,35 @@ describe.skipIf(environments.isLacking)("an agent with a sandbox", { timeout: 24
     expect([results[1], contentsOf(agent.folder)]).toEqual([expect.stringMatching(/^b\n/), { f: "a\n" }]);
   });
 
+  test("keeps what a background command writes after the last call", async () => {
+    const agent = await agentIn();
+    const later = () => new Promise<object>((reply) => setTimeout(reply, 3000, { text: "Started." }));
+    const { end } = await agent.run([shell("sleep 0.3; echo built > out; sleep 60", { background: true }), later], {
+      sandbox,
+    });
+    expect([end.outcome, agent.read("out")]).toEqual(["done", "built\n"]);
+  });
+
+  test("a read-only sub-run sees what was installed, and leaves neither a process nor an install", async () => {
+    const agent = await agentIn({ f: "a" });
+    const script = [
+      shell("echo tool > /opt/kept"),
+      call("delegate", { task: "Look", read_only: true }),
+      shell("cat /opt/kept; touch /opt/added; (until [ -e /tmp/go ]; do sleep 0.1; done; echo b > f) &>/dev/null &"),
+      { text: "Looked." },
+      shell("touch /tmp/go; sleep 1; ls /opt"),
+    ];
+    const options = { sandbox: { ...sandbox, installed: agent.workspace.installed.choice } };
+    const { requests, results } = await agent.run(script, options);
+    const { results: next } = await agent.run([shell("ls /opt")], { ...options, run: "r2" });
+    expect([requests[3]?.result, results[2], next[0]].map((text) => text?.split("\n[")[0])).toEqual([
+      "tool",
+      "kept",
+      "kept",
+    ]);
+    expect(agent.read("f")).toBe("a");
+  });
+
   test("is told of a timeout and of cut output, and can leave a command running", async () => {
     const agent = await agentIn();
     const { results } = await agent.run(

@@ -153,6 +153,34 @@ test.skipIf(environments.isLacking)(
   },
 );
 
+test("a file that a hook, Git's config or a server runs needs a person, whatever its name", async () => {
+  const paths = ["scripts/check", "githooks/pre-push", "editor/tasks.json", "team.gitconfig", "tools/server.js"];
+  const agent = await agentIn({
+    ...Object.fromEntries([...paths, "scripts/other"].map((path) => [path, "old"])),
+    ".git/config": '[core]\n\thooksPath = githooks\n[include]\n\tpath = "../team.gitconfig"\n',
+    ".git/hooks/update.sample": "",
+  });
+  symlinkSync("../../scripts/check", join(agent.folder, ".git/hooks/pre-commit"));
+  symlinkSync("editor", join(agent.folder, ".vscode"));
+  const mcpServers = { own: { command: process.execPath, args: ["tools/server.js", "."] } };
+  const { results } = await agent.run(
+    [...paths, "scripts/other"].map((path) => edit(path, "old", "new")),
+    { mcpServers },
+  );
+  expect(results).toEqual([...paths.map(() => expect.stringContaining("is protected")), "Edited scripts/other."]);
+  expect(paths.map((path) => agent.read(path))).toEqual(paths.map(() => "old"));
+});
+
+test.skipIf(environments.isLacking)("what a secret file links to cannot be overwritten or moved", async () => {
+  const agent = await agentIn({ "real.txt": "PIN=5678" });
+  symlinkSync("real.txt", join(agent.folder, ".env"));
+  const commands = ["echo PIN=0 > real.txt", "rm real.txt", "mv real.txt plain.txt", "cat plain.txt"];
+  const script = commands.map((command) => call("run_command", { command }));
+  const { results } = await agent.run(script, { sandbox: { environments: environments.folder } });
+  expect(results).toEqual(matching(/protected/, /protected/, /cannot move/, /No such file/));
+  expect(agent.read("real.txt")).toBe("PIN=5678");
+});
+
 test.skipIf(environments.isLacking || lacks(findProgram("tmux"), "tmux"))(
   "on a terminal, hosts and secret files are asked for, each for one call or for the conversation",
   { timeout: 120_000 },

@@ -26,5 +26,5 @@ export interface AgentHost {
   readonly scanners?: Scanners;
   readonly web?: Web;
   /** Starts an MCP server on the host itself. */
-  readonly startServer?: (program: ServerProgram) => Promise<Transport>;
+  readonly startServer?: (program: ServerProgram, folder?: string) => Promise<Transport>;
 }

@@ -106,6 +106,8 @@ export interface End {
   readonly code?: ErrorCode;
   /** At a limit: where the work has got to. */
   readonly handoff?: string;
+  /** Of what background processes wrote after the last command. */
+  readonly landing?: Landing;
 }
 
 export type Entry =
@@ -138,11 +140,13 @@ export const besideRun = (run: string, what = ""): string => `beside/${run}/${wh
 
 /** The paths whose changes landed or wait for review. */
 export function changedIn(entries: readonly Entry[]): string[] {
-  const pathsOf = ({ landing, changed = [] }: Result): readonly string[] =>
+  const pathsOf = ({ landing, changed = [] }: Pick<Result, "landing" | "changed">): readonly string[] =>
     !landing || landing.outcome === "refused" || ("why" in landing && landing.why === "conflict")
       ? changed
       : landing.paths;
-  return [...new Set(entries.flatMap((entry) => (entry.type === "result" ? pathsOf(entry) : [])))];
+  return [
+    ...new Set(entries.flatMap((entry) => (entry.type === "result" || entry.type === "end" ? pathsOf(entry) : []))),
+  ];
 }
 
 /** The letter keeps it apart from a commit's number. */

@@ -7,6 +7,8 @@ import type { Mode } from "./journal.ts";
 export interface LazyMachine {
   /** A start that failed is tried again by the next call. */
   get(signal: AbortSignal): Promise<Machine>;
+  /** Undefined until one has started. */
+  started(): Machine | undefined;
   /** Does not wait for one that is still being prepared. */
   close(): void;
 }
@@ -25,15 +27,21 @@ export function lazyMachine(sandboxes: SandboxPort, given: SandboxOptions, id: s
   const run = { id, isAccepted: mode === "automatic" };
   const options = { ...given, installed: given.installed && { ...given.installed, run } };
   let starting: Promise<Machine> | undefined;
+  let started: Machine | undefined;
   return {
-    get: (signal) => {
+    get: async (signal) => {
       starting ??= sandboxes.open(options).catch((error: unknown) => {
         starting = undefined;
         throw error;
       });
-      return untilAborted(starting, signal);
+      started = await untilAborted(starting, signal);
+      return started;
     },
-    close: () => void starting?.then((started) => started.close()).catch(() => {}),
+    started: () => started,
+    close: () => {
+      started = undefined;
+      starting?.then((machine) => machine.close()).catch(() => {});
+    },
   };
 }
 

@@ -4,9 +4,9 @@ import { randomHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { Meter } from "./budget.ts";
 import { type Bench, carryOut, describeTool } from "./calls.ts";
-import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, sinceSummary } from "./compaction.ts";
+import { askForSummary, DEFAULT_CONTEXT_TOKENS, isCrowded, isOverflow, sinceSummary } from "./compaction.ts";
 import { handoffOf } from "./handoff.ts";
-import type { End, Entry, Question, ToolCall } from "./journal.ts";
+import type { End, Entry, Question, Reply, ToolCall } from "./journal.ts";
 import type { Model, ModelEvent, ModelRequest } from "./model.ts";
 import type { RunLog } from "./run-log.ts";
 import type { ToolOutcome } from "./tool.ts";
@@ -75,8 +75,32 @@ function openQuestion(journal: readonly Entry[]): Question | undefined {
   return { text: lines.join("\n"), options: [] };
 }
 
-export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
+/** Sums the conversation up first if it has grown long, or if the service says that it does not fit. */
+async function nextReply(loop: Loop, tools: ModelRequest["tools"]): Promise<Reply> {
   const { run, model, instructions, journal, attached, signal, onEvent, meter } = loop;
+  const request = (): ModelRequest => {
+    return { run, instructions, journal: sinceSummary(journal), attached, tools, signal, onEvent };
+  };
+  const sumUp = async (hasOverflowed: boolean): Promise<boolean> => {
+    const { text, usage: counted, isCut, calls } = await askForSummary(model, request(), hasOverflowed);
+    const usage = meter.spend(counted);
+    // Anything less than a whole summary would lose the conversation.
+    const isWhole = text.trim() !== "" && !isCut && calls.length === 0;
+    if (isWhole) await loop.record({ type: "summary", text, usage });
+    return isWhole;
+  };
+  if (isCrowded(journal, meter.budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) await sumUp(false);
+  try {
+    return await model.reply(request());
+  } catch (error) {
+    const canShrink = isOverflow(error) && sinceSummary(journal).some(({ type }) => type === "reply");
+    if (!canShrink || !(await sumUp(true))) throw error;
+    return model.reply(request());
+  }
+}
+
+export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
+  const { journal, signal, meter } = loop;
   const tools = loop.tools.map(describeTool);
   let cutReplies = 0;
   for (;;) {
@@ -94,22 +118,7 @@ export async function goRound(loop: Loop): Promise<Omit<End, "type">> {
     if (message) return { outcome: "limit", message, handoff: handoffOf(journal) };
     if (last?.type === "reply") await loop.record({ type: "note", text: `${CUT}. Go on from where it ended.` });
 
-    const request = (): ModelRequest => ({
-      run,
-      instructions,
-      journal: sinceSummary(journal),
-      attached,
-      tools,
-      signal,
-      onEvent,
-    });
-    if (isCrowded(journal, meter.budget.contextTokens ?? DEFAULT_CONTEXT_TOKENS)) {
-      const { text, usage: counted, isCut, calls } = await askForSummary(model, request());
-      const usage = meter.spend(counted);
-      // Anything less than a whole summary would lose the conversation, so then it is sent whole once more.
-      if (text.trim() !== "" && !isCut && calls.length === 0) await loop.record({ type: "summary", text, usage });
-    }
-    const reply = await model.reply(request());
+    const reply = await nextReply(loop, tools);
     signal.throwIfAborted();
     cutReplies = reply.isCut ? cutReplies + 1 : 0;
     meter.add("steps", 1);

@@ -27,7 +27,6 @@ import { markTask } from "./rewind.ts";
 import { openRunLog } from "./run-log.ts";
 import { redactorFor } from "./secrets.ts";
 import type { OpenServers } from "./servers/client.ts";
-import type { Servers } from "./servers/settings.ts";
 import type { Tool } from "./tool.ts";
 
 export type AgentEvent =
@@ -51,8 +50,6 @@ export interface AgentOptions extends BenchOptions {
   readonly mode?: Mode;
   /** Offered besides the built-in tools. */
   readonly tools?: readonly Tool[];
-  /** The person's MCP servers, whose tools are offered too. */
-  readonly mcpServers?: Servers;
   /** Past it the run stops, ready to be continued. */
   readonly budget?: Budget;
   /** Messages that are pushed here while the run works are taken out, and steer it from its next round. */
@@ -137,7 +134,13 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   await touchRun(logs, run, task.text);
   try {
     if (Object.keys(wanted).length > 0)
-      servers = await (await import("./servers/client.ts")).openServers(wanted, options, signal, notify);
+      servers = await (await import("./servers/client.ts")).openServers(
+        wanted,
+        options,
+        bench.location,
+        signal,
+        notify,
+      );
     const shared: Loop = {
       ...bench,
       run,
@@ -153,7 +156,10 @@ export async function runAgent(options: AgentOptions): Promise<End> {
       listen,
       onEvent,
     };
-    const loop = { ...shared, tools: [...shared.tools, ...PERSON_TOOLS, delegation(workspace, shared, settings)] };
+    const loop = {
+      ...shared,
+      tools: [...shared.tools, ...PERSON_TOOLS, delegation(workspace, shared, settings, bench.apart)],
+    };
     await answerCalls(loop);
     if (options.task !== undefined) await give({ ...task, attachments });
     else if (differ(settings, settingsIn(journal))) await record({ type: "settings", ...settings });
@@ -161,7 +167,11 @@ export async function runAgent(options: AgentOptions): Promise<End> {
   } catch (error) {
     end = { type: "end", ...(signal.aborted ? { outcome: "stopped" } : failure(error)) };
   }
-  bench.close();
+  const landing = await bench.close(signal.aborted).catch((error: Error) => {
+    notify(`What a background command wrote last could not be kept: ${error.message}`);
+    return undefined;
+  });
+  if (landing?.paths.length) end = { ...end, landing };
   const closing = servers?.close();
   if (end.outcome !== "done") await listen();
   await record(end);

@@ -9,6 +9,7 @@ import { cacheFolderOf, gitFolderOf, isSecret, isTemplate } from "../workspace/p
 import { joinPath, resolvePath } from "../workspace/paths.ts";
 import type { OtherNames } from "../workspace/session.ts";
 import { pacer } from "./pacer.ts";
+import { valuesIn, valuesInGitConfig } from "./secret-values.ts";
 
 /** Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one. */
 const NEAR_ENTRIES = 3000;
@@ -16,6 +17,8 @@ const FAR_ENTRIES = 1_000_000;
 /** What listing a folder costs, counted in entries. */
 const ENTRIES_A_FOLDER = 30;
 const MAX_SECRET_FILE_BYTES = 256 * 1024;
+/** How far beyond a cut a secret is followed. An RSA key of 4,096 bits is shorter. */
+export const SECRET_CHARACTERS = 4096;
 
 const TOKEN_SHAPES = [
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]{64,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
@@ -30,24 +33,6 @@ const TOKEN_SHAPES = [
 ];
 const TOKEN = new RegExp(TOKEN_SHAPES.map(({ source }) => source).join("|"), "g");
 
-/** As in .env, JSON, YAML, TOML and INI files. */
-const SETTING = /(?<![\w.-])([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))/g;
-const SECRET_NAME = /key|token|secret|pass|pwd|credential|auth|salt|signature/i;
-const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:([^\s/@]+)@/g;
-
-/** Hiding a value such as `postgres` or `production` would blot out ordinary text, and protect nothing. */
-function isWorthHiding(name: string, value: string): boolean {
-  if (/^(\w+:\/\/|[.~]*\/|\$)/.test(value)) return false;
-  if (SECRET_NAME.test(name)) return value.length >= 8 && !/^([a-z]{0,15}|[A-Z]{0,15})$/.test(value);
-  return value.length >= 20 && /\d/.test(value) && /[a-z]/i.test(value) && !/\s/.test(value);
-}
-
-function valuesIn(text: string): string[] {
-  const settings = Array.from(text.matchAll(SETTING), ([, name = "", ...forms]) => [name, forms.join("")] as const);
-  const passwords = Array.from(text.matchAll(PASSWORD_IN_URL), ([, value = ""]) => ["password", value] as const);
-  return [...settings, ...passwords].filter((setting) => isWorthHiding(...setting)).map(([, value]) => value);
-}
-
 interface Looked {
   readonly inner: readonly string[];
   readonly count: number;
@@ -57,6 +42,8 @@ export interface Redactor {
   /** What stands in a secret's place. It names the run, so no file holds it by chance. */
   readonly mark: string;
   redact(text: string): string;
+  /** A part of a text, redacted. A secret that the cut would split is hidden too, as half of one is not recognised. */
+  cut(text: string, start: number, end: number): Promise<string>;
   /** It grows as secret files are found. */
   readonly otherNames: OtherNames;
   /** Takes in the values of these files, wherever they are. */
@@ -78,11 +65,11 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
   const otherNames = { paths: new Set<string>(), inodes: new Set<number>() };
   let far: Promise<void> | undefined;
 
-  const learn = async (paths: readonly string[]): Promise<void> => {
+  const learn = async (paths: readonly string[], pick = valuesIn): Promise<void> => {
     for (const path of paths) {
       const bytes = await unlessRefused(() => tree.read(path, 0, MAX_SECRET_FILE_BYTES));
       // A value that holds another goes first, or its remainder would show.
-      if (bytes) values = [...new Set([...values, ...valuesIn(toText(bytes))])].sort((a, b) => b.length - a.length);
+      if (bytes) values = [...new Set([...values, ...pick(toText(bytes))])].sort((a, b) => b.length - a.length);
     }
   };
   /** A link can give a secret's bytes a harmless name. */
@@ -101,7 +88,8 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
     const inner: string[] = [];
     for (const { name, kind } of entries) {
       const path = joinPath(folder, name);
-      if (kind === "folder" && !cacheFolderOf(name) && !gitFolderOf(name)) inner.push(path);
+      if (gitFolderOf(name)) await learn([`${path}/config`], valuesInGitConfig).catch(() => {});
+      else if (kind === "folder" && !cacheFolderOf(name)) inner.push(path);
       else if (kind !== "folder" && isSecret(path)) await found(path);
     }
     const seen = { inner, count: entries.length + ENTRIES_A_FOLDER };
@@ -122,17 +110,37 @@ export async function redactorFor(tree: Tree, run: string): Promise<Redactor> {
     }
   };
 
+  const lookFar = (): Promise<void> => {
+    far ??= look(FAR_ENTRIES, looked);
+    return far;
+  };
+  const redact = (text: string): string =>
+    values.reduce((rest, value) => rest.replaceAll(value, hide), text).replace(TOKEN, hide);
+  /** The start and the end of each secret that lies across this place. */
+  const across = (text: string, at: number): number[] => {
+    const from = Math.max(at - SECRET_CHARACTERS, 0);
+    const near = at > 0 && at < text.length ? text.slice(from, at + SECRET_CHARACTERS) : "";
+    const spans = [
+      ...Array.from(near.matchAll(TOKEN), ({ index, 0: token }) => [index, token.length] as const),
+      ...values.map((value) => [near.indexOf(value, at - from - value.length + 1), value.length] as const),
+    ];
+    return spans.flatMap(([index, length]) =>
+      index >= 0 && from + index < at && at < from + index + length ? [from + index, from + index + length] : [],
+    );
+  };
+
   await look(NEAR_ENTRIES, looked);
   return {
     mark,
-    redact: (text) => values.reduce((rest, value) => rest.replaceAll(value, hide), text).replace(TOKEN, hide),
+    redact,
+    cut: async (text, start, end) => {
+      await lookFar();
+      return redact(text.slice(Math.min(start, ...across(text, start)), Math.max(end, ...across(text, end))));
+    },
     otherNames,
     learn,
     lookNear: () => look(NEAR_ENTRIES, new Map()),
     note,
-    lookFar: () => {
-      far ??= look(FAR_ENTRIES, looked);
-      return far;
-    },
+    lookFar,
   };
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Workspace } from "../workspace/workspace.ts";
 import { handoffOf } from "./handoff.ts";
 import { besideRun, changedIn, type RunSettings, subjectOf } from "./journal.ts";
+import type { LazyMachine } from "./lazy-machine.ts";
 import { goRound, type Loop, type RunEvent } from "./loop.ts";
 import { instructionsFor } from "./project.ts";
 import { openRunLog } from "./run-log.ts";
@@ -14,7 +15,7 @@ const ROLE =
   "Another agent has handed you one part of its task. Nobody can answer a question, and it sees only your last reply.";
 
 /** `parent` has the tools that a sub-run gets, and this is not among them. */
-export function delegation(workspace: Workspace, parent: Loop, settings: RunSettings): Tool {
+export function delegation(workspace: Workspace, parent: Loop, settings: RunSettings, apart: () => LazyMachine): Tool {
   return defineTool({
     name: "delegate",
     description:
@@ -36,11 +37,14 @@ export function delegation(workspace: Workspace, parent: Loop, settings: RunSett
         else if (event.type === "retry") parent.onEvent(event);
       };
       if (log.journal.length === 0) await log.record({ type: "task", text: task.toWellFormed(), ...settings, mode });
+      // In its parent's sandbox it could install programs, or leave a process whose writes would land as the parent's.
+      const own = mode === parent.mode ? undefined : apart();
       const failure = await goRound({
         ...parent,
         ...log,
         mode,
         view,
+        machine: own?.get ?? parent.machine,
         instructions,
         onEvent,
         listen: async () => {},
@@ -48,13 +52,14 @@ export function delegation(workspace: Workspace, parent: Loop, settings: RunSett
         ({ message }) => message,
         (error: Error) => (parent.signal.aborted ? "The person stopped the run." : error.message),
       );
+      own?.close();
 
       const changed = changedIn(log.journal);
       const report = log.journal.findLast((entry) => entry.type === "reply")?.text ?? "";
       const remark = changed.length > 0 ? `It changed ${named(changed)}.` : "It changed nothing.";
       const text = failure
         ? `It did not finish. ${failure}\n${handoffOf(log.journal)}`
-        : `${cutToFit(report)}\n[${remark}]`;
+        : `${await cutToFit(report, parent.redactor)}\n[${remark}]`;
       return { text, isError: failure !== undefined, usage: totalUsage(log.journal), changed };
     },
   });

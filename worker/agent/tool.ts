@@ -49,9 +49,9 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
 /** Only there to infer `execute`'s input from the schema. */
 export const defineTool = <Schema extends z.ZodType>(tool: Tool<Schema>): Tool => tool;
 
-export function cutToFit(text: string): string {
+export async function cutToFit(text: string, { cut }: Redactor): Promise<string> {
   const over = text.length - MAX_RESULT_CHARACTERS;
-  return over > 0 ? `${text.slice(0, MAX_RESULT_CHARACTERS)}\n[${over} more characters were cut.]` : text;
+  return over > 0 ? `${await cut(text, 0, MAX_RESULT_CHARACTERS)}\n[${over} more characters were cut.]` : text;
 }
 
 export function named(paths: readonly string[]): string {

@@ -64,6 +64,9 @@ export async function openToolbox(options: ToolboxOptions): Promise<Toolbox> {
       latest = outcome.catch(() => {});
       return outcome;
     },
-    close: () => latest.then(() => bench?.close()),
+    close: async () => {
+      latest = latest.then(() => bench?.close());
+      await latest;
+    },
   };
 }

@@ -44,6 +44,10 @@ export class InstalledSystem {
     return new InstalledSystem(place, choice, [...environments, splitHomes(persons).rest], own, readChunk);
   }
 
+  get isReadOnly(): boolean {
+    return this.#choice.isReadOnly ?? false;
+  }
+
   /** Undefined for a layer that belongs to no workspace. */
   withDependencies(workspace: Tree): WithDependencies | undefined {
     const { scope } = this.#choice;

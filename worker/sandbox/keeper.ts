@@ -64,6 +64,7 @@ export class Keeper {
 
   /** `left` are the folders whose changes did not land. Those that the layer now holds are given back as `saved`. */
   async save(left: readonly string[], takeSystem: () => Promise<FileChange[]>): Promise<Kept & { saved: string[] }> {
+    if (this.#installed.isReadOnly) return { saved: [] };
     try {
       const kept = await this.#workspace?.toKeep(left, this.#taken);
       const lasting = (await takeSystem()).filter(({ op, path }) => op === "folder" || !PASSING.test(path));

@@ -27,6 +27,8 @@ export interface InstalledChoice {
   readonly scope?: string;
   /** For an agent, which is shown no home folder. Its installs stay with its run until they are accepted. */
   readonly run?: { readonly id: string; readonly isAccepted: boolean };
+  /** It shows all this, and keeps nothing. */
+  readonly isReadOnly?: boolean;
 }
 
 export interface SandboxOptions {

@@ -23,6 +23,8 @@ export interface Edit {
   readonly asOf?: number;
   /** The file has changed, and what the author started from is not known. */
   readonly unknownBase?: true;
+  /** The file is secret or makes the host run code, though its name does not say so. */
+  readonly guarded?: true;
   /** Set when it was made part by part. By part, what its author gave as the source of the value. */
   readonly evidence?: Readonly<Record<string, string>>;
 }

@@ -220,8 +220,8 @@ class Lander {
     const { overlay, engine } = this.#session;
     const head = await engine.ledger.head();
     const gathered = new Map(overlay.edits);
-    for (const { path, before, after, from, evidence } of plan.edits) {
-      const first: Edit = overlay.edits.get(path) ?? { path, before, asOf: head };
+    for (const { path, before, after, from, evidence, guarded } of plan.edits) {
+      const first: Edit = overlay.edits.get(path) ?? { path, before, asOf: head, ...(guarded && { guarded }) };
       const source = from === undefined ? undefined : overlay.edits.get(from);
       const origin = from === undefined ? first.from : source ? (source.from ?? (source.before && from)) : from;
       const isTouch = after?.kind === "file" && sameContent(before, after);

@@ -31,9 +31,9 @@ export interface Workings {
 const STALE_VERSION = 999_999_999;
 
 /** Whether an agent needs a person for this edit, whatever the mode. */
-export function isProtected({ scope }: Engine, { path, before, after }: Edit, mayCommit = false): boolean {
+export function isProtected({ scope }: Engine, { path, before, after, guarded }: Edit, mayCommit = false): boolean {
   if ((before?.kind ?? "folder") === "folder" && (after?.kind ?? "folder") === "folder") return false;
-  return isSecret(path) || runsCode(relativeTo(scope, path)) || (!mayCommit && isGitRef(path));
+  return guarded || isSecret(path) || runsCode(relativeTo(scope, path)) || (!mayCommit && isGitRef(path));
 }
 
 export function groupOf({ ignored }: Workings, { path, before, after }: Edit): Promise<string | undefined> {

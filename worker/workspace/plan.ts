@@ -7,7 +7,7 @@ import type { Edit } from "./file-state.ts";
 import { fitToTree } from "./fit.ts";
 import type { Rebased } from "./operations.ts";
 import { isSecret } from "./path-kinds.ts";
-import { relativeTo } from "./paths.ts";
+import { isWithin, relativeTo } from "./paths.ts";
 import { rebase } from "./rebase.ts";
 import type { Session, Survey } from "./session.ts";
 import type { Transaction } from "./transaction.ts";
@@ -25,9 +25,16 @@ export async function planEdits(
   given: readonly FileChange[],
 ): Promise<Plan> {
   const { engine, author } = session;
+  const { otherSecrets, hostCode } = session.options;
   const changes = rooted(engine.scope, given);
+  const isLinkedSecret = (path: string): boolean => otherSecrets?.paths.has(relativeTo(engine.scope, path)) ?? false;
+  const code = (changes.length > 0 && (await hostCode?.())) || [];
+  const guard = <E extends Edit>(edit: E): E =>
+    isLinkedSecret(edit.path) || code.some((path) => isWithin(path, relativeTo(engine.scope, edit.path)))
+      ? { ...edit, guarded: true }
+      : edit;
   for (const change of changes) {
-    if (change.op === "rename" && author.kind === "agent" && isSecret(change.from)) {
+    if (change.op === "rename" && author.kind === "agent" && (isSecret(change.from) || isLinkedSecret(change.from))) {
       throw new BothyError(
         "secret-file",
         `${relativeTo(engine.scope, change.from)} is secret, so an agent cannot move it.`,
@@ -44,5 +51,5 @@ export async function planEdits(
   }
   const { edits, obstacles } = await fitToTree(transaction, session.overlay.files, rebased);
   for (const { code, message } of obstacles.values()) throw new BothyError(code, message);
-  return { drafted, edits, survey };
+  return { drafted: drafted.map(guard), edits: edits.map(guard), survey };
 }

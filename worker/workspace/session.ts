@@ -27,6 +27,8 @@ export interface ViewOptions {
   readonly readableSecrets?: readonly string[];
   /** An agent may not read these either. */
   readonly otherSecrets?: OtherNames;
+  /** Gives the files and folders that make the host run code, besides those whose names say so. */
+  readonly hostCode?: () => Promise<readonly string[]>;
   /** An agent may move Git refs without a person. */
   readonly mayCommit?: boolean;
   /** The name under which what is read is kept, by default the run's. What a sub-run reads, its parent has not seen. */

@@ -1,6 +1,7 @@
 // Matches one pattern against a batch of files. It runs on a thread of its own, and never waits.
 
 import { toBytes, toText } from "../../core/bytes.ts";
+import { SECRET_CHARACTERS } from "../secrets.ts";
 import { requiredText } from "./required-text.ts";
 
 export const MAX_SCANNED_BYTES = 32 * 2 ** 20;
@@ -19,8 +20,17 @@ export interface Batch {
   readonly location?: string;
 }
 
+/** What is to be shown lies between `start` and `end`. The text around it tells whether that is part of a secret. */
+export interface Match {
+  readonly before: string;
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  readonly after: string;
+}
+
 export interface Findings {
-  readonly matches: string[];
+  readonly matches: Match[];
   readonly unread: string[];
 }
 
@@ -35,10 +45,18 @@ export interface Disk {
 }
 
 /** Of a long line, the part around the match. */
-function around(line: string, at: number): string {
-  const start = line.length > MAX_LINE_CHARACTERS ? Math.max(at - MAX_LINE_CHARACTERS / 4, 0) : 0;
-  const end = start + MAX_LINE_CHARACTERS;
-  return `${start > 0 ? "…" : ""}${line.slice(start, end)}${end < line.length ? "…" : ""}`;
+function around(place: string, text: string, lineStart: number, length: number, at: number): Match {
+  const skipped = length > MAX_LINE_CHARACTERS ? Math.max(at - MAX_LINE_CHARACTERS / 4, 0) : 0;
+  const shown = Math.min(length - skipped, MAX_LINE_CHARACTERS);
+  const from = Math.max(lineStart + skipped - SECRET_CHARACTERS, 0);
+  const start = lineStart + skipped - from;
+  return {
+    before: skipped > 0 ? `${place}…` : place,
+    text: text.slice(from, from + start + shown + SECRET_CHARACTERS),
+    start,
+    end: start + shown,
+    after: skipped + shown < length ? "…" : "",
+  };
 }
 
 export function scan(batch: Batch, disk?: Disk): Findings {
@@ -56,14 +74,17 @@ export function scan(batch: Batch, disk?: Disk): Findings {
     if (bytes.length === 0 || disk?.indexOf(bytes, required) === -1) continue;
     const text = toText(bytes).replace(/^\ufeff/, "");
     if (!expression.test(text) || !(given.has(path) || disk?.isInside(location, path))) continue;
-    for (const [index, line] of text
-      .replace(/\r?\n$/, "")
-      .split(/\r?\n/)
-      .entries()) {
+    let nextStart = 0;
+    for (const [index, ended] of text.replace(/\n$/, "").split("\n").entries()) {
+      const lineStart = nextStart;
+      nextStart += ended.length + 1;
+      const line = ended.endsWith("\r") ? ended.slice(0, -1) : ended;
       const at = line.search(expression);
       if (at < 0) continue;
-      if (matches.push(isFilesOnly ? path : `${path}:${index + 1}:${around(line, at)}`) === maxMatches)
-        return { matches, unread };
+      const match = isFilesOnly
+        ? around(path, "", 0, 0, 0)
+        : around(`${path}:${index + 1}:`, text, lineStart, line.length, at);
+      if (matches.push(match) === maxMatches) return { matches, unread };
       if (isFilesOnly) break;
     }
   }

@@ -21,7 +21,7 @@ export interface OpenServers {
   close(): Promise<void>;
 }
 
-async function transportTo(server: Server, { startServer }: AgentHost): Promise<Transport> {
+async function transportTo(server: Server, { startServer }: AgentHost, folder?: string): Promise<Transport> {
   if ("url" in server) {
     const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
     // A redirect would carry the headers, which hold a key, somewhere else.
@@ -29,7 +29,7 @@ async function transportTo(server: Server, { startServer }: AgentHost): Promise<
     return new StreamableHTTPClientTransport(new URL(server.url), { requestInit });
   }
   if (!startServer) throw new Error("this host cannot start programs");
-  return startServer(server);
+  return startServer(server, folder);
 }
 
 async function listTools(client: Client, signal: AbortSignal): Promise<ServerTool[]> {
@@ -61,7 +61,7 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
     schema: z.looseObject({}),
     parameters: { properties: {}, ...inputSchema },
     isReadOnly: annotations?.readOnlyHint,
-    execute: async (input, { rights, signal, goingOutside, mode }) => {
+    execute: async (input, { rights, signal, goingOutside, mode, redactor }) => {
       if (mode === "read-only" && !annotations?.readOnlyHint)
         throw new Error(`Refused: this run is read-only, and ${right.name} may change things.`);
       if (!(await rights.obtain(right, JSON.stringify(input, undefined, 2))))
@@ -71,7 +71,7 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
       await goingOutside();
       const options = { signal, timeout: CALL_TIMEOUT_MS };
       const result = (await client.callTool({ name, arguments: input }, undefined, options)) as CallToolResult;
-      return { text: cutToFit(textOf(result)), isError: result.isError };
+      return { text: await cutToFit(textOf(result), redactor), isError: result.isError };
     },
   });
 }
@@ -80,6 +80,7 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
 export async function openServers(
   servers: Servers,
   host: AgentHost,
+  folder: string | undefined,
   signal: AbortSignal,
   report: (message: string) => void,
 ): Promise<OpenServers> {
@@ -88,7 +89,7 @@ export async function openServers(
     const client = new Client({ name: "bothy", version: "1" });
     clients.push(client);
     try {
-      await client.connect(await transportTo(server, host), { signal, timeout: START_TIMEOUT_MS });
+      await client.connect(await transportTo(server, host, folder), { signal, timeout: START_TIMEOUT_MS });
       return (await listTools(client, signal)).map((tool) => toolOf(client, name, tool));
     } catch (error) {
       if (!signal.aborted)

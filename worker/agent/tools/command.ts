@@ -4,6 +4,7 @@ import { z } from "zod";
 import { runCommand as runInSandbox } from "../../sandbox/run-command.ts";
 import { resolvePath } from "../../workspace/paths.ts";
 import type { View } from "../../workspace/view.ts";
+import { type Redactor, SECRET_CHARACTERS } from "../secrets.ts";
 import { defineTool, landed, MAX_RESULT_CHARACTERS, named, type ToolContext } from "../tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -19,19 +20,25 @@ echo "Started. Read its output with: cat $log. Stop it with: kill -- -$!"`;
 class Output {
   #head = "";
   #tail = "";
-  #omitted = 0;
+  #characters = 0;
 
   add(text: string): void {
-    const room = KEPT_CHARACTERS - this.#head.length;
+    const held = KEPT_CHARACTERS + SECRET_CHARACTERS;
+    const room = held - this.#head.length;
     this.#head += text.slice(0, room);
-    const tail = this.#tail + text.slice(room);
-    this.#omitted += Math.max(tail.length - KEPT_CHARACTERS, 0);
-    this.#tail = tail.slice(-KEPT_CHARACTERS);
+    this.#tail = (this.#tail + text.slice(room)).slice(-held);
+    this.#characters += text.length;
   }
 
-  toString(): string {
-    const gap = this.#omitted > 0 ? `\n[${this.#omitted} characters of output were cut here.]\n` : "";
-    return (this.#head + gap + this.#tail).replace(/\n$/, "");
+  async shown({ cut }: Redactor): Promise<string> {
+    const held = this.#head + this.#tail;
+    const omitted = this.#characters - 2 * KEPT_CHARACTERS;
+    if (omitted <= 0) return held.replace(/\n$/, "");
+    const [head, tail] = [
+      await cut(held, 0, KEPT_CHARACTERS),
+      await cut(held, held.length - KEPT_CHARACTERS, held.length),
+    ];
+    return `${head}\n[${omitted} characters of output were cut here.]\n${tail.replace(/\n$/, "")}`;
   }
 }
 
@@ -103,7 +110,9 @@ export const runCommand = defineTool({
       changed?.text,
       kept.length > 0 && `What was written in ${named(kept)} stays in the sandbox.`,
     ];
-    const text = [String(output), `[${remarks.filter(Boolean).join(" ")}]`].filter(Boolean).join("\n");
+    const text = [await output.shown(context.redactor), `[${remarks.filter(Boolean).join(" ")}]`]
+      .filter(Boolean)
+      .join("\n");
     return { text, isError: exitCode !== 0 || changed?.isError, landing };
   },
 });

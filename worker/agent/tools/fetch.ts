@@ -65,6 +65,7 @@ async function show(url: URL, response: Response, offset: number, { redactor }: 
     throw new Error(`${url.host} answered ${response.status} with ${type}, which is not text.`);
   const { bytes, isWhole } = await readBounded(response);
   const source = decode(bytes, type);
+  await redactor.lookFar();
   const text = redactor.redact(type.includes("html") ? textOfPage(source, url) : source);
   const end = offset + MAX_SHOWN_CHARACTERS;
   const more = end < text.length ? ` Use offset ${end} for more.` : isWhole ? "" : " Only its first 2 MiB were read.";

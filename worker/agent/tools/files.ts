@@ -26,25 +26,31 @@ async function readText(tree: Tree, path: string): Promise<Uint8Array> {
   return bytes;
 }
 
-function excerpt(bytes: Uint8Array, offset: number, limit: number): { text: string; isWhole: boolean } {
+interface Excerpt {
+  readonly whole: string;
+  readonly start: number;
+  readonly end: number;
+  /** Says what was left out, if anything was. */
+  readonly remark?: string;
+}
+
+function excerpt(bytes: Uint8Array, offset: number, limit: number): Excerpt {
   const whole = new TextDecoder().decode(bytes);
-  if (whole === "") return { text: "[The file is empty.]", isWhole: true };
   const lines = whole.split(/(?<=\n)/);
   if (offset > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
-  let text = "";
-  let last = offset - 1;
+  const start = lines.slice(0, offset - 1).reduce((sum, line) => sum + line.length, 0);
+  let [length, last] = [0, offset - 1];
   for (const line of lines.slice(last, last + limit)) {
-    if (text !== "" && text.length + line.length > MAX_SHOWN_CHARACTERS) break;
-    text += line;
+    if (length > 0 && length + line.length > MAX_SHOWN_CHARACTERS) break;
+    length += line.length;
     last++;
   }
-  if (text.length > MAX_SHOWN_CHARACTERS) {
-    const remark = `[Line ${last} of ${lines.length} was cut: it has ${text.length} characters.]`;
-    return { text: `${text.slice(0, MAX_SHOWN_CHARACTERS)}\n${remark}`, isWhole: false };
-  }
-  if (offset === 1 && last === lines.length) return { text, isWhole: true };
+  const shown = { whole, start, end: start + Math.min(length, MAX_SHOWN_CHARACTERS) };
+  if (length > MAX_SHOWN_CHARACTERS)
+    return { ...shown, remark: `Line ${last} of ${lines.length} was cut: it has ${length} characters.` };
+  if (offset === 1 && last === lines.length) return shown;
   const more = last < lines.length ? ` Use offset ${last + 1} for more.` : "";
-  return { text: `${text}\n[Lines ${offset} to ${last} of ${lines.length}.${more}]`, isWhole: false };
+  return { ...shown, remark: `Lines ${offset} to ${last} of ${lines.length}.${more}` };
 }
 
 /**
@@ -66,13 +72,15 @@ export const readFile = defineTool({
     offset: z.int().min(0).nullish().describe("The first line to read, counting from 1"),
     limit: z.int().min(1).nullish().describe("How many lines to read"),
   }),
-  execute: async ({ path: typed, offset, limit }, { view }) => {
+  execute: async ({ path: typed, offset, limit }, { view, redactor }) => {
     const path = await view.resolve(typed);
-    const show = async (tree: Tree): Promise<ReturnType<typeof excerpt>> =>
+    const show = async (tree: Tree): Promise<Excerpt> =>
       excerpt(await readText(tree, path), offset || 1, limit ?? DEFAULT_LINES);
     // Someone's edit may lie outside an excerpt. A command's view notes a read without replacing an earlier one.
-    const { isWhole } = await show(view.peek);
-    return { text: (await show(isWhole ? view : await view.startCommand())).text };
+    const isWhole = (await show(view.peek)).remark === undefined;
+    const { whole, start, end, remark } = await show(isWhole ? view : await view.startCommand());
+    if (remark === undefined) return { text: whole || "[The file is empty.]" };
+    return { text: `${await redactor.cut(whole, start, end)}\n[${remark}]` };
   },
 });
 
@@ -85,8 +93,8 @@ export const writeFile = defineTool({
     const entry = await view.stat(path);
     if (entry?.kind === "folder") throw new Error(`${typed} is a folder.`);
     const former = entry ? await view.peek.read(path, 0, MAX_FILE_BYTES) : new Uint8Array();
-    if (content.includes("\ufffd") && !isUtf8(former)) {
-      throw new Error(`${path} is not UTF-8, and this would lose the characters shown as \ufffd. Use edit_file.`);
+    if (!isUtf8(former) && (isBinary(former) || /\P{ASCII}/u.test(content))) {
+      throw new Error(`${path} is not UTF-8, and this would change its encoding. Use edit_file, or a command.`);
     }
     const change = await writing(view, path, toBytes(inStyleOf(toText(former), content)));
     return landed(await view.land([change], receipt), `${entry ? "Wrote" : "Created"} ${path}.`);

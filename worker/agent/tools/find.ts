@@ -56,7 +56,10 @@ export const search = defineTool({
   execute: async ({ pattern, files_only, ...where }, context) => {
     const query = { expression: compile(pattern), isFilesOnly: files_only ?? false, maxMatches: MAX_MATCHES };
     const { matches, unread } = await searchFiles(query, where, context);
-    const text = matches.join("\n") || "No matches.";
+    const lines: string[] = [];
+    for (const { before, text, start, end, after } of matches)
+      lines.push(before + (await context.redactor.cut(text, start, end)) + after);
+    const text = lines.join("\n") || "No matches.";
     if (matches.length === MAX_MATCHES)
       return { text: `${text}\n[Only the first ${MAX_MATCHES} matches. Narrow the search.]` };
     if (unread.length === 0) return { text };

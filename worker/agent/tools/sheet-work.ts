@@ -17,11 +17,11 @@ const MAX_LISTED = 30;
 const MAX_FINDINGS = 100;
 
 async function report(
-  { view }: ToolContext,
+  { view, redactor }: ToolContext,
   typed: string,
   show: (version: SheetVersion) => Report,
 ): Promise<ToolOutcome> {
-  return { text: cutToFit(await view.parted<SheetVersion>(await view.resolve(typed)).read(show)) };
+  return { text: await cutToFit(await view.parted<SheetVersion>(await view.resolve(typed)).read(show), redactor) };
 }
 
 export function readCells(context: ToolContext, path: string, range: string): Promise<ToolOutcome> {
