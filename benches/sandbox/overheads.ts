@@ -12,6 +12,7 @@ import { runNatively } from "./native.ts";
 
 const BOTHY = [process.execPath, fileURLToPath(new URL("../../dist/node/bothy.js", import.meta.url))];
 const LARGE_FILE_BYTES = 500_000_000;
+const FILE_LAPS = 3;
 
 const ms = (timeMs: number): string => `${timeMs.toFixed(timeMs < 20 ? 1 : 0)} ms`;
 const megabytes = (sizeBytes: number): string => `${(sizeBytes / 1e6).toFixed(0)} MB`;
@@ -79,27 +80,43 @@ async function live(scratch: string): Promise<void> {
   await sandbox.close();
 }
 
+interface FileTimes {
+  readonly native: number;
+  readonly ours: number;
+  readonly landing: number;
+}
+
+async function timeFiles(script: string, real: string, folder: string): Promise<FileTimes> {
+  const native = runNatively(["bash", "-c", script], real, 1).timeMs;
+  const sandbox = await Sandbox.create({ root: "/", folder });
+  await run(sandbox, "true");
+  const ours = await timed(() => run(sandbox, script));
+  const landing = await timed(() => sandbox.apply());
+  await sandbox.close();
+  return { native, ours, landing };
+}
+
 async function files(scratch: string): Promise<void> {
   const scripts = [
     ["Writing a 500 MB file", `head -c ${LARGE_FILE_BYTES} /dev/zero > large`],
     ["Reading it", "cat large > /dev/null"],
     ["Creating 20,000 small files", "tar -xf small.tar"],
   ] as const;
-  const [real, folder] = [folderIn(scratch, "real"), folderIn(scratch, "guest")];
   for (let file = 0; file < 20_000; file++)
     writeFileSync(join(folderIn(scratch, `small/${file % 100}`), `${file}`), `${file}`);
-  for (const place of [real, folder]) runNatively(["tar", "-cf", join(place, "small.tar"), "small"], scratch, 1);
-  for (const [work, script] of scripts) {
-    const native = runNatively(["bash", "-c", script], real, 1).timeMs;
-    const sandbox = await Sandbox.create({ root: "/", folder });
-    await run(sandbox, "true");
-    const ours = await timed(() => run(sandbox, script));
-    const landing = await timed(() => sandbox.apply(work));
-    await sandbox.close();
-    printRow(work, ms(ours), `native ${ms(native)}`, "5x", ours < 5 * native);
-    if (!script.startsWith("cat")) printRow("Landing that", ms(landing), "", "");
+  const times: FileTimes[][] = scripts.map(() => []);
+  // In a virtual machine the first use of each page of memory can cost several times the later ones, on either side.
+  for (let lap = 0; lap < FILE_LAPS; lap++) {
+    const [real, folder] = [folderIn(scratch, `real-${lap}`), folderIn(scratch, `guest-${lap}`)];
+    for (const place of [real, folder]) runNatively(["tar", "-cf", join(place, "small.tar"), "small"], scratch, 1);
+    for (const [index, [, script]] of scripts.entries()) times[index]?.push(await timeFiles(script, real, folder));
+    for (const place of [real, folder]) rmSync(place, { recursive: true });
   }
-  for (const place of [real, folder]) rmSync(place, { recursive: true });
+  for (const [index, [work, script]] of scripts.entries()) {
+    const best = (side: keyof FileTimes): number => Math.min(...(times[index] ?? []).map((lap) => lap[side]));
+    printRow(work, ms(best("ours")), `native ${ms(best("native"))}`, "5x", best("ours") < 5 * best("native"));
+    if (!script.startsWith("cat")) printRow("Landing that", ms(best("landing")), "", "");
+  }
 }
 
 async function idle(scratch: string): Promise<void> {

@@ -4,9 +4,11 @@
 import { transfer } from "comlink";
 import type { Entry, ListedEntry, Tree } from "../ports/tree.ts";
 
-const READS_AHEAD = 4;
 /** What the guest asks for at a time, except at the end of a file. */
-const PIECE_BYTES = 1 << 20;
+const GUEST_BYTES = 1 << 20;
+/** A message costs as much as copying a good part of a megabyte, so each carries several. */
+const PIECE_BYTES = 4 * GUEST_BYTES;
+const PIECES_AHEAD = 3;
 
 export interface TreeOwner {
   stat(path: string): Promise<Entry | undefined>;
@@ -31,8 +33,15 @@ interface Early {
   readonly path: string;
   readonly offsetBytes: number;
   readonly settled: Promise<unknown>;
-  /** Set only if it was filled. The end of a file may move, and a failure is for the real read to report. */
   bytes?: Uint8Array;
+}
+
+/** Only if all of it is there. The end of a file may move, and a failure is for the real read to report. */
+function partOf(early: Early | undefined, offsetBytes: number, lengthBytes: number): Uint8Array | undefined {
+  const start = offsetBytes - (early?.offsetBytes ?? 0);
+  return early?.bytes && start + lengthBytes <= early.bytes.length
+    ? early.bytes.subarray(start, start + lengthBytes)
+    : undefined;
 }
 
 export class RemoteTree implements Tree {
@@ -54,43 +63,46 @@ export class RemoteTree implements Tree {
   }
 
   readInto(path: string, offsetBytes: number, into: Uint8Array): number | undefined {
-    const bytes = this.#nextAt(path, offsetBytes)?.bytes;
-    if (bytes?.length !== into.length) return undefined;
-    into.set(bytes);
-    this.#advance(path, offsetBytes, bytes);
-    return into.length;
+    const bytes = partOf(this.#pieceAt(path, offsetBytes), offsetBytes, into.length);
+    if (bytes) into.set(bytes);
+    return bytes?.length;
   }
 
   async read(path: string, offsetBytes: number, lengthBytes: number): Promise<Uint8Array> {
-    const early = this.#nextAt(path, offsetBytes);
+    const early = this.#pieceAt(path, offsetBytes);
     if (early) {
-      this.#advance(path, offsetBytes, new Uint8Array(PIECE_BYTES));
       await early.settled;
-      if (early.bytes?.length === lengthBytes) return early.bytes;
-    } else if (lengthBytes === PIECE_BYTES) {
+      const bytes = partOf(early, offsetBytes, lengthBytes);
+      if (bytes) return bytes.slice();
+    } else if (lengthBytes === GUEST_BYTES) {
       const isInOrder = this.#last?.path === path && this.#last.endBytes === offsetBytes;
       this.#last = { path, endBytes: offsetBytes + lengthBytes };
-      this.#early = Array.from({ length: isInOrder ? READS_AHEAD : 0 }, (_, index) =>
-        this.#ask(path, offsetBytes + (index + 1) * lengthBytes, new Uint8Array(lengthBytes)),
+      this.#early = Array.from({ length: isInOrder ? PIECES_AHEAD : 0 }, (_, index) =>
+        this.#ask(path, offsetBytes + lengthBytes + index * PIECE_BYTES, new Uint8Array(PIECE_BYTES)),
       );
     }
     return this.#owner.read(path, offsetBytes, lengthBytes);
   }
 
-  #nextAt(path: string, offsetBytes: number): Early | undefined {
-    const [first] = this.#early;
-    return first?.path === path && first.offsetBytes === offsetBytes ? first : undefined;
-  }
-
-  #advance(path: string, offsetBytes: number, spare: Uint8Array): void {
+  /** Once the guest has gone on to the second piece, the first one's buffer is sent for another. */
+  #pieceAt(path: string, offsetBytes: number): Early | undefined {
+    const [first, second] = this.#early;
+    const holds = (early?: Early): boolean =>
+      early?.path === path && early.offsetBytes <= offsetBytes && offsetBytes < early.offsetBytes + PIECE_BYTES;
+    if (holds(first)) return first;
+    if (!first || !holds(second)) return undefined;
     this.#early.shift();
-    this.#early.push(this.#ask(path, offsetBytes + READS_AHEAD * spare.length, spare));
+    if (first.bytes?.length === PIECE_BYTES) {
+      const next = (this.#early.at(-1) as Early).offsetBytes + PIECE_BYTES;
+      this.#early.push(this.#ask(path, next, first.bytes));
+    }
+    return second;
   }
 
   #ask(path: string, offsetBytes: number, buffer: Uint8Array): Early {
     const filling = this.#owner.fill(path, offsetBytes, transfer(buffer, [buffer.buffer as ArrayBuffer]));
     const keep = (bytes: Uint8Array): void => {
-      if (bytes.length === PIECE_BYTES) early.bytes = bytes;
+      early.bytes = bytes;
     };
     const early: Early = { path, offsetBytes, settled: filling.then(keep, () => undefined) };
     return early;
