@@ -31,15 +31,26 @@ test.skipIf(isLacking)(
   "apt installs with no update first, and again offline from what it fetched",
   { timeout: 240_000 },
   async () => {
-    const { privateKey, publicKey } = await generateKey({ userIDs: [{ name: "Mirror" }], type: "rsa", rsaBits: 2048, format: "object" });
-    const bothy = bothyIn({ "key.asc": publicKey.armor(), "p/DEBIAN/control": CONTROL, "p/usr/bin/greet": "echo hello" });
+    const { privateKey, publicKey } = await generateKey({
+      userIDs: [{ name: "Mirror" }],
+      type: "rsa",
+      rsaBits: 2048,
+      format: "object",
+    });
+    const bothy = bothyIn({
+      "key.asc": publicKey.armor(),
+      "p/DEBIAN/control": CONTROL,
+      "p/usr/bin/greet": "echo hello",
+    });
     const exec = (script: string, flags: string[] = [], env = {}) =>
       bothy.run(["exec", ...flags, "sh", "-ec", script], { env: { ...variables, ...env } });
     await exec("cp key.asc /etc/apt/trusted.gpg.d; chmod -R 755 p; dpkg-deb -b p greet.deb");
     const mirror = await mirrorOf(readFileSync(join(bothy.folder, "greet.deb")), privateKey);
 
     const script = "apt install -y greet >&2; greet; apt remove -y greet >&2; ! test -e /usr/bin/greet";
-    const online = await exec(script, ["--allow-local", new URL(mirror.url).host], { BOTHY_MIRROR: `${mirror.url}/${TOP}` });
+    const online = await exec(script, ["--allow-local", new URL(mirror.url).host], {
+      BOTHY_MIRROR: `${mirror.url}/${TOP}`,
+    });
     expect([online.stdout, online.status], online.stderr).toEqual(["hello\n", 0]);
     mirror.close();
     const offline = await exec("apt install -y greet >&2");
