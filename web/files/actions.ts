@@ -119,8 +119,8 @@ export function actionsFor(path: string, kind: Kind): Actions {
           icon: FileCode,
           run: () => openFile(path, { asText }),
         },
-      { label: t.mention, icon: AtSign, run: () => mention(path) },
       { label: t.why, icon: HistoryIcon, run: () => showHistory({ path }) },
+      { label: t.mention, icon: AtSign, run: () => mention(path) },
     ],
     [
       { label: t.renameOrMove, icon: Pencil, run: () => renameEntry(path) },

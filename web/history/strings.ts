@@ -22,7 +22,7 @@ export const t = strings({
   undid: ["Undone.", "已撤销。"],
   redo: ["Redo", "重做"],
   undoOf: (reason: string) => [`Undo: ${reason}`, `撤销：${reason}`],
-  approvedBy: (name: string) => [`accepted by ${name}`, `由${name}接受`],
+  approvedBy: (name: string) => [`accepted by ${name === "You" ? "you" : name}`, `由${name}接受`],
   andMore: (count: number) => [` and ${count.toLocaleString("en")} more`, ` 及另外 ${count} 个`],
   left: [
     "Some files stay as they are, since undoing would overwrite later work.",

@@ -1,12 +1,14 @@
 // Keeps the app on this device: its own files, the workspace's storage, and an update that waits for consent.
 
-import { engine, tellScreens, workspace } from "../engine.ts";
+import type { Readiness } from "../../worker/app/environments.ts";
+import { engine, listen, tellScreens, workspace } from "../engine.ts";
 import { createStore } from "../store.ts";
 import { hasAccess } from "../workspaces/folder-access.ts";
 
 export interface Device {
   /** The service worker has the app's files. Undefined while it is getting them. */
   readonly isAppKept?: boolean;
+  readonly readiness?: Readiness;
   readonly isOnline: boolean;
   readonly isPersistent?: boolean;
   readonly hasLapsed?: boolean;
@@ -72,7 +74,11 @@ async function keepApp(): Promise<void> {
 const SETTLING_MS = 1000;
 
 export function prepareDevice(): void {
-  addEventListener("online", () => note({ isOnline: true }));
+  listen((event) => event.type === "environments" && note({ readiness: event.readiness }));
+  addEventListener("online", () => {
+    note({ isOnline: true });
+    engine.environments.keepNeeded();
+  });
   addEventListener("offline", () => note({ isOnline: false }));
   addEventListener("focus", checkFolder);
   addEventListener("beforeinstallprompt", (event) =>

@@ -1,10 +1,9 @@
 // Says at a glance whether the workspace would work with no network, and whether the browser has agreed to keep it.
 
 import { CircleCheck, CloudDownload, CloudOff, type LucideIcon, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import type { Readiness } from "../../worker/app/environments.ts";
+import type { ReactNode } from "react";
 import { workspace } from "../engine.ts";
-import { useEvents, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { type Section, showSettings } from "../settings/section.ts";
 import { device } from "./device.ts";
 import { t } from "./strings.ts";
@@ -21,9 +20,7 @@ function line(Icon: LucideIcon, tone: string, label: string, section: Section, t
 }
 
 export function OfflineStatus(): ReactNode {
-  const { isAppKept, isOnline, isPersistent } = useStore(device);
-  const [readiness, setReadiness] = useState<Readiness>();
-  useEvents((event) => event.type === "environments" && setReadiness(event.readiness));
+  const { isAppKept, isOnline, isPersistent, readiness } = useStore(device);
   let status = line(CloudDownload, "", t.preparing, "environments");
   if (isAppKept === false) status = line(TriangleAlert, "warning", t.notKept, "status");
   else if (readiness === "lacking") status = line(TriangleAlert, "warning", t.partly, "environments");

@@ -5,7 +5,7 @@ import { Component, type ReactNode } from "react";
 interface Props {
   readonly children: ReactNode;
   /** Called first, to drop whatever may have caused it. */
-  readonly onCrash?: () => void;
+  readonly onCrash?: (error: unknown) => void;
   readonly fallback: (error: unknown, retry: () => void) => ReactNode;
 }
 
@@ -20,8 +20,8 @@ export class Boundary extends Component<Props, State> {
     return { crash: { error } };
   }
 
-  override componentDidCatch(): void {
-    this.props.onCrash?.();
+  override componentDidCatch(error: unknown): void {
+    this.props.onCrash?.(error);
   }
 
   override render(): ReactNode {

@@ -1,8 +1,10 @@
 // Whatever lies over the screen until it is answered: dialogs, menus and the palette.
 
-import { Fragment, type ReactNode, Suspense } from "react";
+import { type ReactNode, Suspense } from "react";
 import { useStore } from "../hooks.ts";
 import { createStore } from "../store.ts";
+import { Boundary } from "./boundary.tsx";
+import { report } from "./toasts.tsx";
 
 const overlays = createStore<readonly { readonly key: number; readonly node: ReactNode }[]>([]);
 let opened = 0;
@@ -28,10 +30,16 @@ export function showOverlay<T>(render: (close: (answer?: T) => void) => ReactNod
 
 export const closeOverlays = (): void => overlays.set([]);
 
+/** Most likely its code could not be fetched. */
+function giveUp(error: unknown): void {
+  closeOverlays();
+  report(error);
+}
+
 export function Overlays(): ReactNode {
   return useStore(overlays).map(({ key, node }) => (
-    <Fragment key={key}>
+    <Boundary key={key} onCrash={giveUp} fallback={() => null}>
       <Suspense>{node}</Suspense>
-    </Fragment>
+    </Boundary>
   ));
 }

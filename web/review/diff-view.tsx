@@ -10,8 +10,7 @@ import { Lines } from "./lines.tsx";
 import { t } from "./strings.ts";
 
 const PAGE_FILES = 30;
-/** A file starts folded once this many lines are showing. */
-const MAX_UNFOLDED_LINES = 400;
+const USUAL_UNFOLDED_LINES = 400;
 
 export type Accept = (what: Omit<ApproveOptions, "by" | "digest">) => void;
 
@@ -101,8 +100,11 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
 export function DiffView({
   diff: { files, groups },
   onAccept,
+  unfoldedLines = USUAL_UNFOLDED_LINES,
 }: {
   readonly diff: Diff;
+  /** A file starts folded once this many lines would be showing. */
+  readonly unfoldedLines?: number;
   readonly onAccept?: Accept;
 }): ReactNode {
   const [limit, setLimit] = useState(PAGE_FILES);
@@ -111,7 +113,7 @@ export function DiffView({
     <div className="diffs">
       {files.slice(0, limit).map((file) => {
         for (const hunk of file.hunks) lines += hunk.lines.length;
-        return <File key={file.path} file={file} onAccept={onAccept} startsOpen={lines <= MAX_UNFOLDED_LINES} />;
+        return <File key={file.path} file={file} onAccept={onAccept} startsOpen={lines <= unfoldedLines} />;
       })}
       {files.length > limit && (
         <button type="button" className="button" onClick={() => setLimit(limit + 10 * PAGE_FILES)}>

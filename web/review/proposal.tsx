@@ -12,6 +12,9 @@ import { attempt, toast } from "../parts/toasts.tsx";
 import { type Accept, DiffView } from "./diff-view.tsx";
 import { t } from "./strings.ts";
 
+/** More would push the answer that explains it out of sight. */
+const CHAT_LINES = 12;
+
 export function ConversationLink({ run }: { readonly run: string }): ReactNode {
   return (
     <button type="button" className="button quiet" onClick={() => showConversation(run)}>
@@ -50,7 +53,7 @@ export function Proposal({
         <span className={why === "review" ? "tag added" : "tag warning"}>{t[why]}</span>
       </header>
       {why !== "review" && !overwrite && <p className="muted">{message}</p>}
-      <DiffView diff={diff} onAccept={accept} />
+      <DiffView diff={diff} onAccept={accept} unfoldedLines={isInChat ? CHAT_LINES : undefined} />
       <footer>
         <button type="button" className="button primary" onClick={() => accept({ overwrite })}>
           {overwrite ? t.overwriteAll : t.acceptAll}

@@ -1,7 +1,7 @@
 import { strings } from "../language.ts";
 
 export const t = strings({
-  headline: ["Work beside your agents, on the same files.", "与智能体并肩，编辑同一份文件。"],
+  headline: ["Work beside your agents,\non the same files.", "与智能体并肩，\n编辑同一份文件。"],
   about: [
     "Bothy is a workspace for files, spreadsheets and code. Nobody overwrites anybody, and every change says who made it and why.",
     "Bothy 是一个处理文件、表格和代码的工作区。谁也不会覆盖谁，每一处改动都写明作者和原因。",

@@ -14,12 +14,25 @@ import { t } from "./strings.ts";
 
 /** xterm.js breaks off between writes, never within one. */
 const WRITE_CHARACTERS = 4096;
+const [GREY, YELLOW] = [90, 33];
 
 function currentTheme(): ITheme {
   const [red, green, yellow, blue, magenta] = ["removed", "added", "warning", "name", "keyword"].map(token);
   const [background, foreground, cyan] = ["surface", "text", "accent"].map(token);
-  const selectionBackground = token("line-strong");
-  return { background, foreground, cursor: foreground, selectionBackground, red, green, yellow, blue, magenta, cyan };
+  const [selectionBackground, brightBlack] = ["line-strong", "muted"].map(token);
+  return {
+    brightBlack,
+    background,
+    foreground,
+    cursor: foreground,
+    selectionBackground,
+    red,
+    green,
+    yellow,
+    blue,
+    magenta,
+    cyan,
+  };
 }
 
 /** Ctrl with a letter is the shell's. The app keeps its other shortcuts. */
@@ -60,7 +73,7 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
     terminal.loadAddon(fitter);
     terminal.attachCustomKeyEventHandler(isForShell);
     terminal.onData((keys) => type(keys));
-    if (command) terminal.write(remark(2, `$ ${command}`));
+    if (command) terminal.write(remark(GREY, `$ ${command}`));
     const watcher = new ResizeObserver(() => {
       if (element.clientWidth === 0) return;
       const isOpen = terminal.element !== undefined;
@@ -87,8 +100,8 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
         if (!("terminal" in event) || event.terminal !== id) return undefined;
         if (event.type === "terminal-output") return draw(event.text);
         if (event.type === "terminal-exit")
-          return draw(`${terminal.buffer.active.cursorX > 0 ? "\r\n" : ""}${remark(2, t.ended(event.exitCode))}`);
-        return draw(remark(33, event.code ? `${explain(event).advice} ${event.message}` : event.message));
+          return draw(`${terminal.buffer.active.cursorX > 0 ? "\r\n" : ""}${remark(GREY, t.ended(event.exitCode))}`);
+        return draw(remark(YELLOW, event.code ? `${explain(event).advice} ${event.message}` : event.message));
       }),
     ];
     return () => {

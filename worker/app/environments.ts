@@ -86,15 +86,18 @@ export function appEnvironments(context: Context): AppEnvironments {
       .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)))
       .finally(() =>
         survey()
-          .finally(() => downloads.delete(name))
+          .finally(() => downloads.get(name) === download && downloads.delete(name))
           .finally(tell),
       );
     return download.ended;
   };
   const cancel = async (name: string): Promise<void> => {
     await setWanted(name, false);
-    downloads.get(name)?.canceller.abort();
-    await downloads.get(name)?.ended?.catch(() => {});
+    const download = downloads.get(name);
+    // A request that hangs must not hold up the cancelling.
+    download?.canceller.abort();
+    downloads.delete(name);
+    tell();
   };
 
   return {
