@@ -43,10 +43,13 @@ async function reportTasks(page: Page, work: string, act: () => Promise<unknown>
   await browser?.startTracing(page, { categories: ["toplevel", "__metadata"] });
   await act();
   const events: TraceEvent[] = JSON.parse(String(await browser?.stopTracing())).traceEvents;
-  const threads = new Set(events.filter(({ args }) => args?.name === "CrRendererMain").map(({ pid, tid }) => `${pid}/${tid}`));
+  const threads = new Set(
+    events.filter(({ args }) => args?.name === "CrRendererMain").map(({ pid, tid }) => `${pid}/${tid}`),
+  );
   const tasks = events.filter(({ name, pid, tid }) => name.endsWith("RunTask") && threads.has(`${pid}/${tid}`));
   if (tasks.length === 0) throw new Error("The trace holds no task of the page's.");
-  const longestMs = (field: "dur" | "tdur"): number => tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000;
+  const longestMs = (field: "dur" | "tdur"): number =>
+    tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000;
   report(`Longest task ${work}`, longestMs("dur"), "ms", MAX_TASK_MS);
   report("  of processor time", longestMs("tdur"), "ms");
 }
@@ -76,7 +79,11 @@ async function reportTime(work: string, act: () => Promise<unknown>): Promise<vo
   report(work, performance.now() - startMs, "ms");
 }
 
-const [server, model, browser] = await Promise.all([prepareEnvironments(["python"]).then((shelf) => serveApp(shelf, 0)), streamingModel(), launchChromium()]);
+const [server, model, browser] = await Promise.all([
+  prepareEnvironments(["python"]).then((shelf) => serveApp(shelf, 0)),
+  streamingModel(),
+  launchChromium(),
+]);
 const address = addressOf(server);
 const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, locale: "en-GB" });
 context.setDefaultTimeout(300_000);
@@ -105,13 +112,17 @@ const visits: number[] = [];
 while (visits.length < VISITS) {
   await page.goto("about:blank");
   await page.goto(address);
-  visits.push(Number(await (await page.waitForFunction(() => Object(window).usableMs, undefined, { polling: 250 })).jsonValue()));
+  visits.push(
+    Number(await (await page.waitForFunction(() => Object(window).usableMs, undefined, { polling: 250 })).jsonValue()),
+  );
 }
 report(`Return visit, until the tree and the chat are drawn (median of ${VISITS})`, median(visits), "ms", 500);
 
 await app.click("Show or hide the terminal");
 await app.shell("echo re''ady", /ready/);
-await reportTasks(page, "while a guest computes and floods the terminal", () => app.shell("python3 -m pytest -q; seq 300000; echo do''ne", /done/));
+await reportTasks(page, "while a guest computes and floods the terminal", () =>
+  app.shell("python3 -m pytest -q; seq 300000; echo do''ne", /done/),
+);
 await app.click("Hide the terminal");
 await app.addModel(`${addressOf(model)}v1`);
 await reportTasks(page, "while a reply streams", async () => {
@@ -120,10 +131,19 @@ await reportTasks(page, "while a reply streams", async () => {
 });
 await app.see(LAST_WORDS);
 
-const { outputFiles } = await build({ entryPoints: ["benches/app/seed.ts"], bundle: true, format: "esm", write: false });
-await context.route("**/bench/app/seed.js", (route) => route.fulfill({ body: outputFiles[0]?.text, contentType: "text/javascript" }));
+const { outputFiles } = await build({
+  entryPoints: ["benches/app/seed.ts"],
+  bundle: true,
+  format: "esm",
+  write: false,
+});
+await context.route("**/bench/app/seed.js", (route) =>
+  route.fulfill({ body: outputFiles[0]?.text, contentType: "text/javascript" }),
+);
 await context.route("**/dist/core.wasm", (route) => route.fulfill({ path: "dist/core.wasm" }));
-await page.evaluate(`import("/bench/app/seed.js").then(({ seedConversation }) => seedConversation("rlong", ${MESSAGES}))`);
+await page.evaluate(
+  `import("/bench/app/seed.js").then(({ seedConversation }) => seedConversation("rlong", ${MESSAGES}))`,
+);
 await context.unrouteAll();
 await app.command("Search conversations");
 await reportTime(`Opening ${rounded(MESSAGES)} messages`, async () => {
@@ -132,7 +152,9 @@ await reportTime(`Opening ${rounded(MESSAGES)} messages`, async () => {
 });
 await reportScrolling(page, `${rounded(MESSAGES)} messages`, ".thread > .scroll", -120);
 
-const zip = zipSync(Object.fromEntries(Array.from({ length: FILES }, (_, n) => [`many/file-${n}.txt`, strToU8(`File ${n}\n`)])));
+const zip = zipSync(
+  Object.fromEntries(Array.from({ length: FILES }, (_, n) => [`many/file-${n}.txt`, strToU8(`File ${n}\n`)])),
+);
 await reportTime(`Importing a zip of ${rounded(FILES)} files`, async () => {
   await app.pick({ "many.zip": zip }, () => app.command("Import a zip"));
   await app.row("many").waitFor();

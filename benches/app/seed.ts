@@ -7,7 +7,12 @@ import { type Entry, journalOf } from "../../worker/agent/journal.ts";
 export async function seedConversation(run: string, messages: number): Promise<void> {
   const workspace = await openWorkspace("sample");
   const turns = Array.from({ length: messages / 2 }, (_, turn): Entry[] => {
-    const extras = ["", "\n\n- one\n- two\n- three", "\n\n```python\nprint(sum(range(10)))\n```", "\n\n| a | b |\n|---|---|\n| 1 | 2 |"];
+    const extras = [
+      "",
+      "\n\n- one\n- two\n- three",
+      "\n\n```python\nprint(sum(range(10)))\n```",
+      "\n\n| a | b |\n|---|---|\n| 1 | 2 |",
+    ];
     const text = `Answer **${turn}**. ${"The path climbs beside the burn to the pass. ".repeat(1 + (turn % 7))}${extras[turn % extras.length]}`;
     return [
       { type: "task", text: `Question ${turn}`, model: { model: "assistant" }, mode: "review", environments: [] },

@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { call, edit } from "../agent/agent.ts";
 import { lacksChromium } from "../support/chromium.ts";
 import { mockModel } from "../support/mock-model.ts";
-import { type App, eventually, openApp, PHONE, SLOWLY } from "./page.ts";
+import type { App } from "./drive.ts";
+import { eventually, openApp, PHONE, SLOWLY } from "./page.ts";
 import { BROKEN, MENDED } from "./samples.ts";
 
 /** Serious findings of axe's, and a page that is wider than its screen. */

@@ -3,7 +3,8 @@ import { call, edit } from "../agent/agent.ts";
 import { lacksChromium } from "../support/chromium.ts";
 import { listen } from "../support/listen.ts";
 import { mockModel, type Turn } from "../support/mock-model.ts";
-import { type App, eventually, openApp, SLOWLY } from "./page.ts";
+import type { App } from "./drive.ts";
+import { eventually, openApp, SLOWLY } from "./page.ts";
 import { BROKEN, MENDED, PNG } from "./samples.ts";
 
 const said = (app: App) => app.pane("Messages").innerText();
@@ -109,6 +110,7 @@ describe.skipIf(lacksChromium())("the chat", SLOWLY, () => {
     await app.see("a.bin cannot be attached");
     const outbox = await app.page.evaluate(() => localStorage.getItem("bothy/outbox/sample") ?? "");
     await app.page.reload();
+    await app.see("The reload dropped a.bin");
     await app.click("Retry");
     await app.see("Not today");
     await app.click("Retry");

@@ -1,18 +1,9 @@
-import { readFileSync } from "node:fs";
-import { strToU8, unzipSync, zipSync } from "fflate";
+import { strToU8, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { lacksChromium } from "../support/chromium.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { type App, eventually, openApp, SLOWLY } from "./page.ts";
+import { eventually, openApp, SLOWLY } from "./page.ts";
 import { numbered, PDF, PNG } from "./samples.ts";
-
-async function exported(app: App) {
-  const [download] = await Promise.all([app.page.waitForEvent("download"), app.command("Export all as a zip")]);
-  const entries = Object.entries(unzipSync(readFileSync(await download.path())));
-  return Object.fromEntries(
-    entries.filter(([name]) => !name.endsWith("/")).map(([name, bytes]) => [name, Buffer.from(bytes).toString()]),
-  );
-}
 
 describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
   test("are created, renamed, moved, searched, trashed and restored", async () => {
@@ -47,7 +38,7 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     await app.click("Trash");
     await app.click("Restore trip/notes/route.txt");
     await app.see("The trash is empty");
-    expect(await exported(app)).toEqual({ "trip/notes/route.txt": "Take the early train." });
+    expect(await app.exported()).toEqual({ "trip/notes/route.txt": "Take the early train." });
   });
 
   test("two tabs see each other's saves, merge apart, and meet in the merge view on the same line", async () => {
@@ -72,7 +63,7 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     expect(await one.textOf("a.txt")).toMatch(/^A one's/);
     await two.click("Save this version");
     await eventually(() => one.textOf("a.txt")).toMatch(/^B one's/);
-    expect((await exported(one))["a.txt"]).toBe(`\ufeffB one's ${numbered(9).replaceAll("\n", "\r\n")}two's end!`);
+    expect((await one.exported())["a.txt"]).toBe(`\ufeffB one's ${numbered(9).replaceAll("\n", "\r\n")}two's end!`);
   });
 
   test("unsaved text outlasts its tab, and closing a file asks about it", async () => {
@@ -113,7 +104,7 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     const [chooser] = await Promise.all([app.page.waitForEvent("filechooser"), app.command("Import a folder")]);
     await chooser.setFiles(`${folder}/site`);
     await app.row("site").waitFor();
-    expect(await exported(app)).toEqual({ "p/计划.txt": "new", "site/index.html": "<p>" });
+    expect(await app.exported()).toEqual({ "p/计划.txt": "new", "site/index.html": "<p>" });
     await app.see("p/.env");
   });
 

@@ -10,7 +10,8 @@ import { lacksChromium } from "../support/chromium.ts";
 import { preparedEnvironments } from "../support/environments.ts";
 import { listen } from "../support/listen.ts";
 import { mockModel } from "../support/mock-model.ts";
-import { drive, eventually, newContext, openApp, PHONE, SLOWLY } from "./page.ts";
+import { drive } from "./drive.ts";
+import { eventually, newContext, openApp, PHONE, SLOWLY } from "./page.ts";
 import { BROKEN, MENDED } from "./samples.ts";
 
 const { variables: env, isLacking } = await preparedEnvironments("python");

@@ -1,14 +1,14 @@
-// Serves the built app on loopback, and drives its page in Chromium as a person would.
+// Serves the built app on loopback, and opens it in Chromium.
 
 import type { AddressInfo } from "node:net";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { serveApp } from "../../hosts/node/app-server.ts";
 import { folderShelf } from "../../hosts/node/environments/folder-shelf.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { drive, PATIENCE_MS } from "./drive.ts";
 
-export const PATIENCE_MS = Number(process.env.BOTHY_TEST_PATIENCE_MS ?? 90_000);
 export const SLOWLY = { timeout: 4 * PATIENCE_MS };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
@@ -46,98 +46,6 @@ export async function newContext(options: BrowserContextOptions = {}) {
   });
   return context;
 }
-
-type Files = Record<string, string | Uint8Array>;
-
-export function drive(page: Page) {
-  const pane = (name: string) => page.getByRole("region", { name, exact: true });
-  const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true }).first();
-  const click = (name: string | RegExp) => button(name).click();
-  const see = (text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
-  const row = (name: string) => page.getByRole("treeitem", { name, exact: true });
-  const editor = (path: string) => page.getByRole("textbox", { name: path, exact: true });
-  const dialog = page.getByRole("dialog");
-  const screen = () => page.locator(".xterm-rows").filter({ visible: true }).innerText();
-  const choose = async (name: string) => {
-    await page.getByRole("menu").getByText(name, { exact: true }).click();
-    await page.getByRole("menu").waitFor({ state: "detached" });
-  };
-  /** Runs a command, or opens a file, from the palette. */
-  const command = async (name: string) => {
-    await page.getByRole("main").waitFor();
-    await page.keyboard.press("ControlOrMeta+Shift+P");
-    await dialog.getByRole("combobox").fill(name);
-    await dialog.getByRole("option", { name }).first().click();
-  };
-  const pick = async (files: Files, opener: () => Promise<unknown>, mimeType = "application/octet-stream") => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), opener()]);
-    await chooser.setFiles(
-      Object.entries(files).map(([name, content]) => ({ name, mimeType, buffer: Buffer.from(content) })),
-    );
-    return chooser;
-  };
-  const answer = async (text: string) => {
-    await dialog.getByRole("textbox").fill(text);
-    await page.keyboard.press("Enter");
-  };
-  return {
-    page,
-    pane,
-    button,
-    click,
-    see,
-    row,
-    editor,
-    dialog,
-    screen,
-    choose,
-    command,
-    pick,
-    answer,
-    textOf: async (path: string) => (await editor(path).locator(".cm-line").allTextContents()).join("\n"),
-    importFiles: async (files: Files) => {
-      await pick(files, () => command("Import files"));
-      await row(Object.keys(files)[0] as string).waitFor();
-    },
-    open: async (path: string) => {
-      await command(path);
-      await editor(path).waitFor();
-    },
-    /** Types at the start or the end of a file. */
-    type: async (path: string, where: "Home" | "End", text: string) => {
-      await editor(path).press(`ControlOrMeta+${where}`);
-      await page.keyboard.insertText(text);
-    },
-    save: async () => {
-      await click("Save");
-      await button("Save").waitFor({ state: "detached" });
-    },
-    /** Types a line into the terminal, and waits for its screen to match. */
-    shell: async (line: string, expected: RegExp) => {
-      await eventually(screen).toMatch(/#\s*$/);
-      await page.locator(".xterm").filter({ visible: true }).click();
-      await page.keyboard.insertText(line);
-      await page.keyboard.press("Enter");
-      await eventually(screen).toMatch(expected);
-    },
-    addModel: async (baseUrl: string, { id = "mock", key = "" } = {}) => {
-      await click(/^Model: /);
-      await choose("Add a model…");
-      await dialog.getByLabel("Service").selectOption("custom");
-      await dialog.getByLabel("Address").fill(baseUrl);
-      await dialog.getByLabel("Model id").fill(id);
-      await dialog.getByLabel("Key").fill(key);
-      await dialog.getByRole("button", { name: "Save" }).click();
-      await button(`Model: ${id}`).waitFor();
-    },
-    send: async (text: string) => {
-      await editor("Message").fill(text);
-      await click("Send");
-    },
-  };
-}
-
-export type App = ReturnType<typeof drive>;
 
 interface Options extends BrowserContextOptions {
   /** The folder of those to offer. */

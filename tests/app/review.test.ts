@@ -59,4 +59,33 @@ describe.skipIf(lacksChromium())("the inbox and the timeline", SLOWLY, () => {
     await app.open("a.txt");
     await eventually(() => app.textOf("a.txt")).toBe(`mine\n${numbered(30)}`);
   });
+
+  test("a sheet's proposal is accepted and rejected cell by cell, and a cell that was changed meanwhile says so", async () => {
+    const cells = Object.entries({ B2: 11, B3: 22, B4: 33 }).map(([cell, value]) => ({ cell, value }));
+    const model = await mockModel([
+      call("read_cells", { path: "a.csv", range: "A1:B4" }),
+      call("write_cells", { path: "a.csv", cells }),
+      { text: "Done" },
+    ]);
+    const app = await openApp({ workspace: "first" });
+    await app.importFiles({ "a.csv": "item,pence\ncoal,1\nmap,2\ntea,3\n" });
+    await app.addModel(model.baseUrl);
+    await app.send("Raise them");
+    const table = app.page.getByRole("table", { name: "Changed cells of a.csv" });
+    const rows = async () =>
+      (await table.locator("tbody tr").allInnerTexts()).map((row) => row.match(/\w+/g)?.join(" "));
+    await eventually(rows).toEqual(["B2 1 11", "B3 2 22", "B4 3 33"]);
+    await app.click("Accept B2");
+    await eventually(rows).toEqual(["B3 2 22", "B4 3 33"]);
+    await app.click("Reject B3");
+    await eventually(rows).toEqual(["B4 3 33"]);
+    expect(await app.exported()).toEqual({ "a.csv": "item,pence\ncoal,11\nmap,2\ntea,3\n" });
+
+    await app.pick({ "a.csv": "item,pence\ncoal,11\nmap,2\ntea,4\n" }, () => app.command("Import files"));
+    await app.click("Replace");
+    await eventually(rows).toEqual(["B4 4 33 Someone else has changed it too"]);
+    await app.click("Overwrite B4");
+    await table.waitFor({ state: "detached" });
+    expect(await app.exported()).toEqual({ "a.csv": "item,pence\ncoal,11\nmap,2\ntea,33\n" });
+  });
 });

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { lacksChromium } from "../support/chromium.ts";
-import { drive, eventually, newContext, openApp, SLOWLY, serve } from "./page.ts";
+import { drive } from "./drive.ts";
+import { eventually, newContext, openApp, SLOWLY, serve } from "./page.ts";
 import { builtFile, watchDownloads } from "./sizes.ts";
 
 async function land() {
@@ -20,13 +21,7 @@ describe.skipIf(lacksChromium())("starting the app", SLOWLY, () => {
     expect(app.downloaded.names().filter((name) => /render|engine|wasm/.test(name))).toEqual([]);
     expect(app.downloaded.sizeBytes(gzipSync)).toBeLessThan(30_000);
 
-    // What is put off until after the first screen waits for a timer.
-    await app.page.clock.install();
-    await app.page.clock.pauseAt(Date.now() + 10_000);
-    await app.click("Try the sample");
-    await app.row("kitty.py").waitFor();
-    await app.page.clock.runFor(900);
-    await app.button("Run the tests").waitFor();
+    await app.openFirstScreen();
     expect(app.downloaded.names().join(" ")).toMatch(/engine-worker.*\.wasm|\.wasm.*engine-worker/);
     expect(app.downloaded.names().join(" ")).not.toMatch(/text-viewer|terminal|thread|katex|pdf|responses/);
     expect(app.downloaded.sizeBytes(gzipSync, "page")).toBeLessThan(250_000);

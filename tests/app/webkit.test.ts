@@ -18,7 +18,13 @@ async function startWebKit() {
   onTestFinished(() => void display.kill());
   const DISPLAY = `:${String(await once(display.stdout, "data")).trim()}`;
   const root = await deadAddress();
-  const env = { DISPLAY, HOME: scratchFolder(), PATH: process.env.PATH, LANG: "C.UTF-8", WEBKIT_DISABLE_COMPOSITING_MODE: "1" };
+  const env = {
+    DISPLAY,
+    HOME: scratchFolder(),
+    PATH: process.env.PATH,
+    LANG: "C.UTF-8",
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+  };
   const server = spawn(driver as string, [`--port=${new URL(root).port}`], { env, stdio: "ignore" });
   onTestFinished(() => void server.kill());
   const ask = async (path: string, body?: object, method = body ? "POST" : "GET") => {
@@ -38,35 +44,53 @@ async function startWebKit() {
     }).toBe(null);
   return {
     ask: (path: string, body?: object) => ask(session + path, body),
-    click: (name: string) => onElement(`//*[self::button or @role="treeitem"][normalize-space() = '${name}' or @aria-label = '${name}']`, "click", {}),
+    click: (name: string) =>
+      onElement(
+        `//*[self::button or @role="treeitem"][normalize-space() = '${name}' or @aria-label = '${name}']`,
+        "click",
+        {},
+      ),
     type: (label: string, text: string) => onElement(`//*[@aria-label = '${label}']`, "value", { text }),
-    see: (wanted: RegExp) => eventually(() => ask(`${session}/execute/sync`, { script: "return document.body.innerText", args: [] })).toMatch(wanted),
+    see: (wanted: RegExp) =>
+      eventually(() => ask(`${session}/execute/sync`, { script: "return document.body.innerText", args: [] })).toMatch(
+        wanted,
+      ),
   };
 }
 
-describe.skipIf(lacks(driver && xvfb, "webkit2gtk-driver and xvfb") || isLacking)("the app in WebKitGTK", SLOWLY, () => {
-  test("opens the sample, runs its failing test, accepts the assistant's mend, and undoes it after a reload", async () => {
-    const webkit = await startWebKit();
-    await webkit.ask("/url", { url: await serve(folder) });
-    await webkit.click("Try the sample");
-    await webkit.click("Run the tests");
-    await webkit.see(/1 failed, 2 passed[\s\S]*Built-in assistant[\s\S]*Built-in assistant/);
+describe.skipIf(lacks(driver && xvfb, "webkit2gtk-driver and xvfb") || isLacking)(
+  "the app in WebKitGTK",
+  SLOWLY,
+  () => {
+    test("opens the sample, runs its failing test, accepts the assistant's mend, and undoes it after a reload", async () => {
+      const webkit = await startWebKit();
+      await webkit.ask("/url", { url: await serve(folder) });
+      await webkit.click("Try the sample");
+      await webkit.click("Run the tests");
+      await webkit.see(/1 failed, 2 passed[\s\S]*Built-in assistant[\s\S]*Built-in assistant/);
 
-    await webkit.type("Message", `Replace "[share] * people" with "[share + (n < total % people) for n in range(people)]" in kitty.py${ENTER}`);
-    await webkit.click("Accept all");
-    await webkit.see(/Accepted\./);
-    await webkit.click("test_kitty.py");
-    await webkit.click("Run");
-    await webkit.see(/3 passed[\s\S]*Finished\./);
+      await webkit.type(
+        "Message",
+        `Replace "[share] * people" with "[share + (n < total % people) for n in range(people)]" in kitty.py${ENTER}`,
+      );
+      await webkit.click("Accept all");
+      await webkit.see(/Accepted\./);
+      await webkit.click("test_kitty.py");
+      await webkit.click("Run");
+      await webkit.see(/3 passed[\s\S]*Finished\./);
 
-    await webkit.ask("/refresh", {});
-    await webkit.click("History");
-    await webkit.see(/accepted by you/);
-    await webkit.click("Undo");
-    await webkit.see(/Undo: Replace/);
-    await webkit.click("kitty.py");
-    await webkit.see(/def main/);
-    const code = await webkit.ask("/execute/sync", { script: "return document.querySelector('[aria-label=\"kitty.py\"]').innerText", args: [] });
-    expect(code).toContain("return [share] * people");
-  });
-});
+      await webkit.ask("/refresh", {});
+      await webkit.click("History");
+      await webkit.see(/accepted by you/);
+      await webkit.click("Undo");
+      await webkit.see(/Undo: Replace/);
+      await webkit.click("kitty.py");
+      await webkit.see(/def main/);
+      const code = await webkit.ask("/execute/sync", {
+        script: "return document.querySelector('[aria-label=\"kitty.py\"]').innerText",
+        args: [],
+      });
+      expect(code).toContain("return [share] * people");
+    });
+  },
+);

@@ -8,6 +8,10 @@ export const t = strings({
   queued: ["It will be read after this step", "将在当前步骤结束后读取"],
   sending: ["Sending…", "正在发送…"],
   notSent: ["Not sent", "未发送"],
+  lostFiles: (names: string) => [
+    `Not sent. The reload dropped ${names}, so Retry sends only the text.`,
+    `未发送。重新加载后 ${names} 已丢失，重试只会发送文字。`,
+  ],
   retry: ["Retry", "重试"],
   discard: ["Discard", "丢弃"],
   edit: ["Edit and resend", "编辑并重新发送"],
@@ -39,4 +43,9 @@ export const verbs = strings({
   ask_person: ["Ask", "提问"],
   read_cells: ["Read cells", "读取单元格"],
   write_cells: ["Write cells", "写入单元格"],
+  describe_sheet: ["Describe", "概览表格"],
+  find_cells: ["Find cells", "查找单元格"],
+  audit_sheet: ["Audit", "审查表格"],
+  fill_column: ["Fill a column", "填充列"],
+  edit_sheet: ["Edit sheet", "编辑表格"],
 });

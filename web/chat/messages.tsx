@@ -116,7 +116,7 @@ function ModelsButton({ code }: { readonly code?: string }): ReactNode {
 }
 
 export function Unsent({ message }: { readonly message: Outgoing }): ReactNode {
-  const { text, files, isSending, failure } = message;
+  const { text, files, lost, isSending, failure } = message;
   return (
     <>
       <div className="attachments" hidden={files.length === 0}>
@@ -124,7 +124,7 @@ export function Unsent({ message }: { readonly message: Outgoing }): ReactNode {
           <PickedFile key={`${file.name} ${file.size} ${file.lastModified}`} file={file} />
         ))}
       </div>
-      <Pending text={text} note={isSending ? t.sending : t.notSent} />
+      <Pending text={text} note={isSending ? t.sending : lost ? t.lostFiles(lost) : t.notSent} />
       {failure !== undefined && <Problem error={failure} />}
       {!isSending && (
         <div className="row actions">

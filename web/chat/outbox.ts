@@ -9,6 +9,8 @@ export interface Outgoing {
   readonly text: string;
   /** They do not outlast a reload. */
   readonly files: readonly File[];
+  /** The names of those that a reload has lost. */
+  readonly lost?: string;
   readonly isSending?: boolean;
   readonly failure?: unknown;
 }
@@ -18,14 +20,26 @@ const KEY = `outbox/${workspace.id}`;
 function kept(): Outgoing[] {
   try {
     const rows: unknown[][] = JSON.parse(recall(KEY) ?? "[]");
-    return rows.map(([id, run, text]) => ({ id: String(id), run: String(run), text: String(text), files: [] }));
+    return rows.map(([id, run, text, lost]) => ({
+      id: String(id),
+      run: String(run),
+      text: String(text),
+      files: [],
+      lost: String(lost ?? ""),
+    }));
   } catch {
     return [];
   }
 }
 
 export const outbox = createStore<readonly Outgoing[]>(kept());
-outbox.subscribe(() => remember(KEY, JSON.stringify(outbox.get().map(({ id, run, text }) => [id, run, text]))));
+const rowOf = ({ id, run, text, files, lost }: Outgoing): string[] => [
+  id,
+  run,
+  text,
+  lost || files.map(({ name }) => name).join(", "),
+];
+outbox.subscribe(() => remember(KEY, JSON.stringify(outbox.get().map(rowOf))));
 
 export const discard = ({ id }: Outgoing): void => outbox.set(outbox.get().filter((other) => other.id !== id));
 

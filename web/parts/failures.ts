@@ -21,6 +21,40 @@ const advice = strings({
   ],
   "store-failed": ["The browser's storage failed. Reload, and try again.", "浏览器存储出错。请重新加载后重试。"],
   "unknown-outcome": ["Look in the history before trying again.", "重试之前，请先查看历史。"],
+  "no-file": ["That file is no longer there.", "该文件已不存在。"],
+  "stale-read": [
+    "Someone else has changed it meanwhile. Look again, and redo the change.",
+    "其他人已改动了它。请重新查看后再改。",
+  ],
+  "bad-cell": ["The sheet cannot take that, so nothing was changed.", "表格无法接受该操作，内容没有改动。"],
+  "bad-workbook": [
+    "That cannot be opened as a sheet. In the program that made it, save it as .xlsx or .csv, without a password.",
+    "无法作为表格打开。请在原程序中将其另存为不带密码的 .xlsx 或 .csv。",
+  ],
+  "bad-csv": [
+    "A line of the file is malformed. Open it as text, and mend it.",
+    "文件中有一行格式有误。请以文本方式打开并修正。",
+  ],
+  "csv-encoding": ["Save the file as UTF-8, and import it again.", "请将文件另存为 UTF-8 后重新导入。"],
+  "core-missing": [
+    "Part of the app did not load. Check the connection, and reload.",
+    "应用的一部分未能加载。请检查网络后重新加载。",
+  ],
+  "no-price": [
+    "That model has no price. Give it one under Models, in the settings.",
+    "该模型没有价格，请在设置的“模型”中填写。",
+  ],
+  "no-grant": ["That grant has already been revoked.", "该授权已被撤销。"],
+  "host-refused": ["That host has not been allowed.", "尚未允许访问该主机。"],
+  "host-unknown": ["Check the host's name and the connection.", "请检查主机名和网络。"],
+  "registry-failed": [
+    "Check the connection, or choose another under Mirrors, in the settings.",
+    "请检查网络，或在设置的“镜像”中另选一个。",
+  ],
+  "installed-damaged": [
+    "Reset what commands have installed, under Storage in the settings.",
+    "请在设置的“存储”中重置命令安装的内容。",
+  ],
   "too-large": ["That is too large.", "内容过大。"],
   busy: ["Try again in a moment.", "请稍后重试。"],
   damaged: ["Some stored data is damaged. The status page can check it.", "部分存储的数据已损坏，可在状态页中检查。"],

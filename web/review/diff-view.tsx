@@ -1,11 +1,14 @@
 // A diff, file by file: hunks of lines, or cells with old beside new. In a proposal each can be accepted alone.
 
-import { ArrowUpRight, Check, ChevronRight } from "lucide-react";
+import { ArrowUpRight, Check, ChevronRight, WrapText } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { PartChange } from "../../worker/workspace/format.ts";
+import type { PartChoice } from "../../worker/workspace/part-choice.ts";
 import type { Diff, FileDiff } from "../../worker/workspace/preview.ts";
 import type { ApproveOptions } from "../../worker/workspace/review.ts";
 import { IconButton } from "../parts/icon-button.tsx";
 import { openFile } from "../shell/view.ts";
+import { Cells } from "./cells.tsx";
 import { Lines } from "./lines.tsx";
 import { t } from "./strings.ts";
 
@@ -14,9 +17,13 @@ const USUAL_UNFOLDED_LINES = 400;
 
 export type Accept = (what: Omit<ApproveOptions, "by" | "digest">) => void;
 
-interface FileProps {
-  readonly file: FileDiff;
+interface Deciding {
   readonly onAccept?: Accept;
+  readonly onReject?: (only: PartChoice) => void;
+}
+
+interface FileProps extends Deciding {
+  readonly file: FileDiff;
 }
 
 function AcceptButton({
@@ -61,9 +68,24 @@ function Hunks({ file: { path, hunks, change, conflict, omittedLines }, onAccept
   );
 }
 
-function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen: boolean }): ReactNode {
-  const { path, from, change, addedLines, removedLines, notes, conflict } = file;
+function Parts({ file: { path, change, parts = [], omittedParts }, onAccept, onReject }: FileProps): ReactNode {
+  const decisions =
+    onAccept && onReject && change === "changed"
+      ? {
+          onAccept: ({ part, conflict }: PartChange) =>
+            onAccept({ parts: { path, parts: [part] }, overwrite: conflict }),
+          onReject: ({ part }: PartChange) => onReject({ path, parts: [part] }),
+        }
+      : undefined;
+  return <Cells path={path} parts={parts} omitted={omittedParts} decisions={decisions} />;
+}
+
+function File({ file, onAccept, onReject, startsOpen }: FileProps & { readonly startsOpen: boolean }): ReactNode {
+  const { path, from, change, addedLines, removedLines, notes, conflict, parts, omittedParts = 0 } = file;
   const [isOpen, setIsOpen] = useState(startsOpen);
+  const [prefersLines, setPrefersLines] = useState(false);
+  const showsCells = parts !== undefined && !prefersLines;
+  const warning = conflict ?? (file.protected && t.protected);
   return (
     <div className="diff">
       <div className="diff-bar">
@@ -72,9 +94,18 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
           <span className="diff-path">{from ? `${from} → ${path}` : path}</span>
           {change !== "changed" && <span className={`tag ${change}`}>{t[change]}</span>}
           {file.merged && <span className="tag">{t.merged}</span>}
-          {addedLines > 0 && <small className="added">+{addedLines}</small>}
-          {removedLines > 0 && <small className="removed">−{removedLines}</small>}
+          {showsCells && <small className="muted">{t.changeCount(parts.length + omittedParts)}</small>}
+          {!showsCells && addedLines > 0 && <small className="added">+{addedLines}</small>}
+          {!showsCells && removedLines > 0 && <small className="removed">−{removedLines}</small>}
         </button>
+        {isOpen && parts && file.hunks.length > 0 && (
+          <IconButton
+            icon={WrapText}
+            label={t.asLines}
+            aria-pressed={prefersLines}
+            onClick={() => setPrefersLines(!prefersLines)}
+          />
+        )}
         {onAccept && (
           <AcceptButton
             label={conflict ? t.overwriteNamed(path) : t.acceptNamed(path)}
@@ -86,13 +117,25 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
           <IconButton
             icon={ArrowUpRight}
             label={t.openFile(path)}
-            onClick={() => openFile(path, { line: file.hunks[0]?.newLine })}
+            onClick={() =>
+              openFile(
+                path,
+                showsCells
+                  ? { part: parts.find(({ label }) => /\d$/.test(label))?.label }
+                  : { line: file.hunks[0]?.newLine },
+              )
+            }
           />
         )}
       </div>
-      {(conflict || file.protected) && <p className="notice flush small">{conflict ?? t.protected}</p>}
+      {warning && <p className="notice flush small">{warning}</p>}
       {notes.length > 0 && <p className="hunk-bar">{notes.join(" · ")}</p>}
-      {isOpen && <Hunks file={file} onAccept={onAccept} />}
+      {isOpen &&
+        (showsCells ? (
+          <Parts file={file} onAccept={onAccept} onReject={onReject} />
+        ) : (
+          <Hunks file={file} onAccept={onAccept} />
+        ))}
     </div>
   );
 }
@@ -100,20 +143,28 @@ function File({ file, onAccept, startsOpen }: FileProps & { readonly startsOpen:
 export function DiffView({
   diff: { files, groups },
   onAccept,
+  onReject,
   unfoldedLines = USUAL_UNFOLDED_LINES,
-}: {
+}: Deciding & {
   readonly diff: Diff;
   /** A file starts folded once this many lines would be showing. */
   readonly unfoldedLines?: number;
-  readonly onAccept?: Accept;
 }): ReactNode {
   const [limit, setLimit] = useState(PAGE_FILES);
   let lines = 0;
   return (
     <div className="diffs">
       {files.slice(0, limit).map((file) => {
-        for (const hunk of file.hunks) lines += hunk.lines.length;
-        return <File key={file.path} file={file} onAccept={onAccept} startsOpen={lines <= unfoldedLines} />;
+        lines += file.parts?.length ?? file.hunks.reduce((sum, hunk) => sum + hunk.lines.length, 0);
+        return (
+          <File
+            key={file.path}
+            file={file}
+            onAccept={onAccept}
+            onReject={onReject}
+            startsOpen={lines <= unfoldedLines}
+          />
+        );
       })}
       {files.length > limit && (
         <button type="button" className="button" onClick={() => setLimit(limit + 10 * PAGE_FILES)}>

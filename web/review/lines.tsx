@@ -9,7 +9,7 @@ const KINDS = { " ": "same", "-": "removed", "+": "added" } as const;
 /** Controls, and the marks that reorder text or hide in it. */
 const INVISIBLE = /[^\P{Cc}\t]|\p{Bidi_Control}|[\u200b\ufeff]/gu;
 
-function visible(text: string): string {
+export function visible(text: string): string {
   const mark = (character: string): string =>
     character === "\r" ? "␍" : `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
   return text.replace(INVISIBLE, mark);

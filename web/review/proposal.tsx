@@ -53,7 +53,12 @@ export function Proposal({
         <span className={why === "review" ? "tag added" : "tag warning"}>{t[why]}</span>
       </header>
       {why !== "review" && !overwrite && <p className="muted">{message}</p>}
-      <DiffView diff={diff} onAccept={accept} unfoldedLines={isInChat ? CHAT_LINES : undefined} />
+      <DiffView
+        diff={diff}
+        onAccept={accept}
+        onReject={(only) => attempt(() => engine.review.reject(id, only))}
+        unfoldedLines={isInChat ? CHAT_LINES : undefined}
+      />
       <footer>
         <button type="button" className="button primary" onClick={() => accept({ overwrite })}>
           {overwrite ? t.overwriteAll : t.acceptAll}

@@ -33,6 +33,7 @@ const contents = strings({
   python: ["Python 3 with pip, venv and pytest", "Python 3，含 pip、venv 和 pytest"],
   data: ["Python 3 with pandas and openpyxl", "Python 3，含 pandas 和 openpyxl"],
   node: ["Node.js with npm", "Node.js 和 npm"],
+  bun: ["Bun, for JavaScript and TypeScript", "Bun，用于 JavaScript 和 TypeScript"],
   go: ["Go", "Go"],
   rust: ["rustc and Cargo", "rustc 和 Cargo"],
   java: ["OpenJDK", "OpenJDK"],

@@ -18,6 +18,8 @@ const RUNNERS: readonly (readonly [names: RegExp, needs: string, command: (file:
   [/\.py$/, "python", (file) => `python3 ${file}`],
   [/\.(ba)?sh$/, "base", (file) => `bash ${file}`],
   [/\.[cm]?js$/, "node", (file) => `node ${file}`],
+  [/\.test\.[cm]?tsx?$/, "bun", (file) => `bun test ${file}`],
+  [/\.[cm]?tsx?$/, "bun", (file) => `bun ${file}`],
   [/\.c$/, "c", (file) => `gcc ${file} -o /tmp/program -lm && /tmp/program`],
   [/\.go$/, "go", (file) => `go run ${file}`],
   [/\.rs$/, "rust", (file) => `rustc ${file} -o /tmp/program && /tmp/program`],

@@ -1,5 +1,6 @@
 // The proposals that wait for the person.
 
+import type { PartChoice } from "../workspace/part-choice.ts";
 import type { Approval, ApproveOptions, ProposalSummary, ShownProposal } from "../workspace/review.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { AppConversations } from "./conversations.ts";
@@ -10,7 +11,8 @@ export interface AppReview {
   /** Of those, and of the questions that wait. */
   count(): Promise<number>;
   approve(id: string, options: Omit<ApproveOptions, "by">): Promise<Approval>;
-  reject(id: string): Promise<void>;
+  /** With `only`, just those cells of one sheet. */
+  reject(id: string, only?: PartChoice): Promise<void>;
 }
 
 export function appReview({ review }: Workspace, runs: AppConversations): AppReview {
@@ -29,6 +31,6 @@ export function appReview({ review }: Workspace, runs: AppConversations): AppRev
     },
     count: async () => (await offered()).length + (await runs.questions()).length,
     approve: (id, options) => review.approve(id, { ...options, by: undefined }),
-    reject: (id) => review.reject(id),
+    reject: (id, only) => review.reject(id, undefined, only),
   };
 }
