@@ -8,6 +8,10 @@ export const LANGUAGE_NAMES: Readonly<Record<Language, string>> = { en: "English
 
 export const language = storedChoice("language", LANGUAGES, navigator.language.startsWith("zh") ? "zh-CN" : "en");
 
+/** For dates and numbers. It keeps the person's region, where their browser speaks the app's language. */
+export const locale = (): string =>
+  navigator.language.startsWith(`${language.get()}-`) ? navigator.language : language.get();
+
 /** In the order of `LANGUAGES`. */
 type Wording = readonly [english: string, chinese: string];
 type Table = Record<string, Wording | ((...values: never[]) => Wording)>;

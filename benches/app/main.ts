@@ -96,9 +96,9 @@ const visitor = drive(await first.newPage());
 await visitor.page.goto(address, { waitUntil: "networkidle" });
 report("Landing page, gzip", downloads.sizeBytes(gzipSync) / 1000, "kB", 30);
 await visitor.openFirstScreen();
-report("First screen, gzip, without the engine and the core", downloads.sizeBytes(gzipSync, "page") / 1000, "kB", 250);
-report("First screen, gzip, with them", downloads.sizeBytes(gzipSync) / 1000, "kB", 250);
-report("First screen, Brotli, with them", downloads.sizeBytes(brotliCompressSync) / 1000, "kB", 250);
+report("First screen, gzip: the page and the engine", downloads.sizeBytes(gzipSync, /\.wasm$/) / 1000, "kB", 250);
+report("First screen, gzip: with core.wasm too", downloads.sizeBytes(gzipSync) / 1000, "kB", 250);
+report("First screen, Brotli: with core.wasm too", downloads.sizeBytes(brotliCompressSync) / 1000, "kB", 250);
 await first.close();
 
 await page.goto(`${address}#workspace=sample`);

@@ -28,7 +28,7 @@ export function drive(page: Page) {
   };
   /** Runs a command, or opens a file, from the palette. */
   const command = async (name: string) => {
-    await page.getByRole("main").waitFor();
+    await page.locator(".app").waitFor();
     await page.keyboard.press("ControlOrMeta+Shift+P");
     await dialog.getByRole("combobox").fill(name);
     await dialog.getByRole("option", { name }).first().click();

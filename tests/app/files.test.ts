@@ -147,6 +147,7 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     // No test can answer the system's picker, so it gives a folder of the browser's own, through the same API.
     const app = await openApp({
       prepare: () => {
+        if (!isSecureContext) return;
         const folder = async () =>
           (await navigator.storage.getDirectory()).getDirectoryHandle("mine", { create: true });
         const file = async () => (await folder()).getFileHandle("a.txt", { create: true });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
+import type { Page } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { call, edit } from "../agent/agent.ts";
 import { bothyIn } from "../support/bothy.ts";
@@ -11,7 +12,7 @@ import { preparedEnvironments } from "../support/environments.ts";
 import { listen } from "../support/listen.ts";
 import { mockModel } from "../support/mock-model.ts";
 import { drive } from "./drive.ts";
-import { eventually, newContext, openApp, PHONE, SLOWLY } from "./page.ts";
+import { eventually, newContext, openApp, PHONE, SLOWLY, serve } from "./page.ts";
 import { BROKEN, MENDED } from "./samples.ts";
 
 const { variables: env, isLacking } = await preparedEnvironments("python");
@@ -113,23 +114,30 @@ describe.skipIf(lacksChromium() || isLacking)("the app with no network", SLOWLY,
   });
 
   test("a full disk refuses a save and loses nothing, and an only copy that is not persistent is said to be", async () => {
-    const app = await openApp();
+    const [address, context] = await Promise.all([serve(), newContext()]);
+    const openTab = async (page: Page) => {
+      await page.goto(`${address}#workspace=sample`);
+      return drive(page);
+    };
+    const page = await context.newPage();
+    const session = await context.newCDPSession(page);
+    const setQuota = (quotaSize?: number) =>
+      session.send("Storage.overrideQuotaForOrigin", { origin: new URL(address).origin, quotaSize });
+    // The browser remembers how much room it last found, and looks again only for a write that is larger.
+    await setQuota(3e6);
+    const app = await openTab(page);
     await app.click("The browser may clear this");
     await app.see("It holds the only copy");
     await app.open("kitty.py");
     const before = await app.textOf("kitty.py");
-    const session = await app.context.newCDPSession(app.page);
-    const setQuota = (quotaSize?: number) =>
-      session.send("Storage.overrideQuotaForOrigin", { origin: new URL(app.address).origin, quotaSize });
     await setQuota(1);
-    // The browser looks at its quota again only once a write is large, or some time has passed.
     await app.pick({ "large.bin": randomBytes(4e6) }, () => app.command("Import files"));
     await app.see("There is no room");
     await app.click("Dismiss");
     await app.type("kitty.py", "Home", "# Mine\n");
     await app.click("Save");
     await app.see("There is no room");
-    const other = await app.openTab();
+    const other = await openTab(await context.newPage());
     await other.open("kitty.py");
     expect(await other.textOf("kitty.py")).toBe(before);
     expect(await other.row("large.bin").count()).toBe(0);

@@ -31,7 +31,7 @@ describe.skipIf(lacksChromium())("the inbox and the timeline", SLOWLY, () => {
     await main.getByText("twenty-eight").waitFor({ state: "detached" });
     await press("Accept b.txt");
     await app.row("b.txt").waitFor();
-    await main.getByText("b.txt").waitFor({ state: "detached" });
+    await main.getByRole("article").getByText("b.txt").waitFor({ state: "detached" });
     await press("Reject");
     await app.see("Nothing waits for you");
     expect(await app.row("c.txt").count()).toBe(0);

@@ -56,7 +56,7 @@ describe.skipIf(lacksChromium())("the settings", SLOWLY, () => {
     await app.send("Again");
     await app.see("Keyless");
     expect(model.requests[2]?.headers.authorization).toBeUndefined();
-    await app.click("Make Built-in assistant the default");
+    await app.click("Make default: Built-in assistant");
     await app.command("New conversation");
     await app.button("Model: Built-in assistant").waitFor();
   });

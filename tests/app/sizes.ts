@@ -12,10 +12,9 @@ export function watchDownloads(context: BrowserContext) {
   context.on("request", (request) => request.url().includes("/environments/") || files.add(builtFile(request.url())));
   return {
     names: () => Array.from(files, (file) => basename(file)),
-    /** The page's share leaves out the engine's first script and the core. */
-    sizeBytes: (compress: (bytes: Buffer) => Buffer, share?: "page") =>
+    sizeBytes: (compress: (bytes: Buffer) => Buffer, except?: RegExp) =>
       [...files]
-        .filter((file) => !share || !/engine-worker|\.wasm$/.test(file))
+        .filter((file) => !except?.test(file))
         .reduce((sum, file) => sum + compress(readFileSync(file)).length, 0),
   };
 }

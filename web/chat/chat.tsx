@@ -1,19 +1,8 @@
 // The chat pane: one conversation at a time, or the list of them.
 
 import "./chat.css";
-import {
-  ChevronDown,
-  Download,
-  HistoryIcon,
-  MessagesSquare,
-  Pencil,
-  Plus,
-  Shield,
-  Sparkles,
-  SquarePen,
-  Trash2,
-} from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
+import { ChevronDown, Download, HistoryIcon, Pencil, Plus, Shield, Sparkles, SquarePen, Trash2 } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
 import { isAssistant } from "../../worker/agent/models/providers.ts";
 import type { Choices } from "../../worker/app/conversations.ts";
@@ -30,12 +19,12 @@ import { attempt } from "../parts/toasts.tsx";
 import { showSettings } from "../settings/section.ts";
 import { useSettings } from "../settings/use-settings.ts";
 import { useCommands } from "../shell/commands.ts";
-import { changeView, showPane, view } from "../shell/view.ts";
+import { changeView, view } from "../shell/view.ts";
 import { addModelFor, ChoiceButtons } from "./choices.tsx";
 import { Composer } from "./composer.tsx";
 import { changesConversations, useConversation } from "./conversation.ts";
 import { outbox, post } from "./outbox.ts";
-import { showConversation } from "./requests.ts";
+import { isListing, listConversations, showConversation } from "./requests.ts";
 import { t } from "./strings.ts";
 
 const Thread = lazy(() => import("./thread.tsx"));
@@ -115,24 +104,10 @@ function actionsOn({ id, title }: RunSummary): Action[] {
 export default function Chat(): ReactNode {
   const { conversation: run } = useStore(view);
   const runs = useAnswer(() => engine.runs.list(), "", changesConversations);
-  /** The conversation that was showing when the list was opened. */
-  const [listedFrom, setListedFrom] = useState<string>();
+  const showsList = useStore(isListing);
   useEffect(() => void (runs && !run && changeView({ conversation: runs[0]?.id ?? newRunId() })), [runs, run]);
   const current = runs?.find(({ id }) => id === run);
-  const isListing = run !== undefined && listedFrom === run;
-  const show = (wanted: string): void => {
-    setListedFrom(undefined);
-    showConversation(wanted);
-  };
-  const list = (): void => {
-    setListedFrom(run);
-    showPane("chat");
-  };
-  useCommands(() => [
-    { label: t.newConversation, icon: SquarePen, keys: "Mod+Shift+O", run: () => show(newRunId()) },
-    { label: t.searchConversations, icon: MessagesSquare, keys: "Mod+Alt+O", run: list },
-    ...(current ? actionsOn(current) : []),
-  ]);
+  useCommands(() => (current ? actionsOn(current) : []));
   if (!run) return <Loading />;
 
   return (
@@ -142,21 +117,21 @@ export default function Chat(): ReactNode {
           type="button"
           className="link-row"
           title={t.conversations}
-          aria-expanded={isListing}
-          onClick={() => (isListing ? show(run) : list())}
+          aria-expanded={showsList}
+          onClick={() => (showsList ? showConversation(run) : listConversations())}
         >
           <span className="grow">{current?.title ?? t.newConversation}</span>
           <ChevronDown />
         </button>
         {current && <MenuButton label={t.conversationActions} actions={() => [actionsOn(current)]} />}
-        <IconButton icon={SquarePen} label={t.newConversation} onClick={() => show(newRunId())} />
+        <IconButton icon={SquarePen} label={t.newConversation} onClick={() => showConversation(newRunId())} />
       </header>
-      {isListing && (
+      {showsList && (
         <Suspense fallback={<Loading />}>
-          <ConversationList current={run} onChoose={show} />
+          <ConversationList current={run} onChoose={showConversation} />
         </Suspense>
       )}
-      <div className="column" hidden={isListing}>
+      <div className="column" hidden={showsList}>
         <Conversation key={run} run={run} />
       </div>
     </>

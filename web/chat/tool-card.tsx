@@ -21,7 +21,11 @@ const ESCAPES = /\x1b\[[\d;?]*[a-zA-Z]/g;
 
 /** The call's own words make the diff, so it is there whether or not the change has landed. */
 function diffOf(call: ToolCall): DiffLine[] | undefined {
-  const { old_text, new_text, content } = argumentsOf(call) ?? {};
+  const { old_text, new_text, content, cells } = argumentsOf(call) ?? {};
+  if (call.name === "write_cells" && Array.isArray(cells))
+    return cells
+      .map(Object)
+      .map(({ cell, value }) => ({ sign: value === null ? "-" : "+", text: `${cell}  ${value ?? ""}` }));
   const written = call.name === "edit_file" ? new_text : call.name === "write_file" ? content : undefined;
   if (typeof written !== "string") return undefined;
   const [before = [], after = []] = [String(old_text ?? ""), written].map((text) =>

@@ -16,7 +16,7 @@ import { Fragment, type ReactNode, useState } from "react";
 import type { HistoryFilter, ListedReceipt } from "../../worker/app/history.ts";
 import { engine } from "../engine.ts";
 import { never, useAnswer, useStore } from "../hooks.ts";
-import { language } from "../language.ts";
+import { locale } from "../language.ts";
 import { Empty, Loading } from "../parts/empty.tsx";
 import { nameOfAuthor } from "../parts/formats.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
@@ -34,8 +34,7 @@ const AUTHOR_COMMITS = 1000;
 const MAX_NAMED_PATHS = 3;
 
 const narrow = (change: HistoryFilter): void => historyFilter.set({ ...historyFilter.get(), ...change });
-const dayOf = ({ time }: ListedReceipt): string =>
-  new Date(time).toLocaleDateString(language.get(), { dateStyle: "full" });
+const dayOf = ({ time }: ListedReceipt): string => new Date(time).toLocaleDateString(locale(), { dateStyle: "full" });
 
 function iconOf({ via, author }: ListedReceipt): LucideIcon {
   if (via === "undo") return Undo2;
@@ -105,7 +104,7 @@ function Commit({ receipt, undid, path, startsOpen }: CommitProps): ReactNode {
           <Icon />
           <span className="grow commit-reason">{undid ? t.undoOf(undid.reason) : reason}</span>
           <time className="muted small" dateTime={time}>
-            {new Date(time).toLocaleTimeString(language.get(), { timeStyle: "short" })}
+            {new Date(time).toLocaleTimeString(locale(), { timeStyle: "short" })}
           </time>
           <span className="grow muted small">{facts.filter(Boolean).join(" · ")}</span>
         </button>

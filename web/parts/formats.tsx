@@ -2,19 +2,19 @@
 
 import type { ReactNode } from "react";
 import type { Author } from "../../worker/ledger/change-set.ts";
-import { language } from "../language.ts";
+import { locale } from "../language.ts";
 import { words } from "./strings.ts";
 
 export function When({ time }: { readonly time: string }): ReactNode {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
-  const shown = date.toLocaleString(language.get(), { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
+  const shown = date.toLocaleString(locale(), { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
   return <time dateTime={time}>{shown}</time>;
 }
 
 export function sizeOf(sizeBytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(sizeBytes, 1)) / 3));
-  const number = (sizeBytes / 1000 ** power).toLocaleString(language.get(), { maximumFractionDigits: 1 });
+  const number = (sizeBytes / 1000 ** power).toLocaleString(locale(), { maximumFractionDigits: 1 });
   return `${number} ${["B", "kB", "MB", "GB"][power]}`;
 }
 

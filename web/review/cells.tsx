@@ -20,7 +20,14 @@ function Value({ value, side }: { readonly value?: PartValue; readonly side: "ad
   return <code className={`line-${side}`}>{text.split("\n").map(visible).join("\n")}</code>;
 }
 
-function Cell({ change, decisions }: { readonly change: PartChange; readonly decisions?: Decisions }): ReactNode {
+interface CellProps {
+  readonly change: PartChange;
+  /** One source is usually given for many cells, and is shown once. */
+  readonly above?: PartChange;
+  readonly decisions?: Decisions;
+}
+
+function Cell({ change, above, decisions }: CellProps): ReactNode {
   const { label, before, after, evidence, conflict } = change;
   return (
     <tr>
@@ -32,7 +39,7 @@ function Cell({ change, decisions }: { readonly change: PartChange; readonly dec
         <Value value={after} side="added" />
         {conflict && <small className="warning">{t.cellConflict}</small>}
         {decisions && change.protected && <small className="warning">{t.losesFormula}</small>}
-        {evidence && <small className="muted">{evidence}</small>}
+        {evidence && evidence !== above?.evidence && <small className="muted">{evidence}</small>}
       </td>
       {decisions && (
         <td className="cell-decisions">
@@ -75,8 +82,8 @@ export function Cells({ path, parts, omitted = 0, decisions }: Props): ReactNode
           </tr>
         </thead>
         <tbody>
-          {shown.map((change) => (
-            <Cell key={change.part} change={change} decisions={decisions} />
+          {shown.map((change, index) => (
+            <Cell key={change.part} change={change} above={shown[index - 1]} decisions={decisions} />
           ))}
         </tbody>
       </table>

@@ -12,7 +12,7 @@ export const t = strings({
   assistantAbout: ["No key or network. It is not a language model.", "无需密钥或网络，不是语言模型。"],
   isDefault: ["Default", "默认"],
   makeDefault: ["Make default", "设为默认"],
-  makeDefaultNamed: (name: string) => [`Make ${name} the default`, `将 ${name} 设为默认`],
+  makeDefaultNamed: (name: string) => [`Make default: ${name}`, `设为默认：${name}`],
   providers: ["Providers and keys", "服务商与密钥"],
   providersAbout: [
     "A key is kept encrypted in this browser, and is sent only to its own service.",

@@ -3,6 +3,7 @@
 import "./shell.css";
 import { FileText, Folder, Inbox, type LucideIcon, MessageSquare, SquareTerminal } from "lucide-react";
 import { type CSSProperties, lazy, type ReactNode, useEffect } from "react";
+import { chatCommands } from "../chat/requests.ts";
 import { engine } from "../engine.ts";
 import { fileCommands } from "../files/actions.ts";
 import { useAnswer, useStore } from "../hooks.ts";
@@ -57,7 +58,7 @@ export function App(): ReactNode {
       "",
       ({ type }) => type === "changed" || type === "conversations",
     ) ?? 0;
-  useCommands(() => [...shellCommands(), ...fileCommands()]);
+  useCommands(() => [...shellCommands(), ...chatCommands(), ...fileCommands()]);
   useEffect(() => {
     addEventListener("keydown", runShortcut);
     return () => removeEventListener("keydown", runShortcut);

@@ -23,9 +23,11 @@ interface Props {
 function commandsMatching(typed: string): Action[] {
   const wanted = typed.toLowerCase().trim();
   const isWhole = ({ label }: Action): number => Number(label.toLowerCase().includes(wanted));
+  // What is used most has a shortcut.
+  const isUsual = ({ keys }: Action): number => Number(keys !== undefined);
   return allCommands()
     .filter(({ label }) => wanted.split(/\s+/).every((word) => label.toLowerCase().includes(word)))
-    .sort((a, b) => isWhole(b) - isWhole(a));
+    .sort((a, b) => isWhole(b) - isWhole(a) || isUsual(b) - isUsual(a));
 }
 
 async function matching(typed: string, isFilesOnly: boolean): Promise<Action[]> {

@@ -59,7 +59,7 @@ function viewFrom(json = "{}"): View {
   }
   const tabs = texts(cached.tabs).filter(isTab).slice(0, MAX_TABS);
   const sides = Object.keys(SIZES) as SidePane[];
-  const shown = texts(cached.shown ?? ["files", "chat"]);
+  const shown = Array.isArray(cached.shown) ? texts(cached.shown) : ["files", "chat"];
   return {
     tabs: tabs.length > 0 ? tabs : ["welcome"],
     active: tabs.find((tab) => tab === cached.active) ?? tabs[0] ?? "welcome",
