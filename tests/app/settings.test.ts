@@ -23,18 +23,15 @@ describe.skipIf(lacksChromium())("the settings", SLOWLY, () => {
   });
 
   test("keys, the default model, how messages show, and grants all take effect", async () => {
-    const page = await listen((_, response) =>
-      response.setHeader("access-control-allow-origin", "*").end("Open until six"),
-    );
     const model = await mockModel([
-      { reasoning: "I should look.", ...call("fetch_url", { url: page.url }) },
+      { reasoning: "I should look.", ...call("read_file", { path: "hours.txt" }) },
       { text: "Until six" },
       { text: "Keyless" },
     ]);
     const app = await openApp();
+    await app.importFiles({ "hours.txt": "Open until six" });
     await app.addModel(model.baseUrl, { key: "dummy-key" });
     await app.send("When does it close?");
-    await app.click("Allow for this conversation");
     await app.see("Until six");
     expect(model.requests[0]?.headers.authorization).toBe("Bearer dummy-key");
     expect(await app.pane("Messages").innerText()).not.toMatch(/I should look|Open until six/);
@@ -46,7 +43,9 @@ describe.skipIf(lacksChromium())("the settings", SLOWLY, () => {
     await app.see("Open until six");
 
     await app.click("Permissions");
-    await app.see(`Granted: ${new URL(page.url).host}`);
+    await app.editor("Host, file or tool").fill("maps.invalid");
+    await app.click("Grant");
+    await app.see("Granted: maps.invalid");
     await app.click(/^Revoke/);
     await app.page.getByText("Granted:").waitFor({ state: "detached" });
 
