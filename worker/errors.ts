@@ -28,6 +28,7 @@ const NEXT_STEPS = {
   "bad-json": "Mend the text at that place.",
   "no-file": "Check the path.",
   "stale-read": "Read it again, and redo the change.",
+  "stale-comment": "Look at the document again.",
   "bad-cell": "Nothing was changed.",
   "bad-workbook": "Open it in the program that made it, and save it as .xlsx or .csv, without a password.",
   "bad-csv": "Mend that line, or name the separator with --separator.",

@@ -7,6 +7,7 @@ import {
   FileArchive,
   FileCode,
   FilePlus,
+  FileSpreadsheet,
   FolderPlus,
   FolderUp,
   HistoryIcon,
@@ -32,9 +33,11 @@ import { hasOwnViewer } from "./viewers.ts";
 
 export type Kind = "file" | "folder";
 
-export async function createEntry(folder: string, kind: Kind): Promise<void> {
+export async function createEntry(folder: string, kind: Kind, workbook?: string): Promise<void> {
   const question = {
-    title: kind === "file" ? t.newFile : t.newFolder,
+    title: workbook ? t.newWorkbook : kind === "file" ? t.newFile : t.newFolder,
+    initial: workbook,
+    selected: workbook ? ([0, workbook.lastIndexOf(".")] as const) : undefined,
     label: words.name,
     action: words.create,
     hint: t.pathHint,
@@ -94,6 +97,7 @@ export async function trashEntry(path: string): Promise<void> {
 
 const creations = (folder: string): Action[] => [
   { label: t.newFile, icon: FilePlus, keys: folder ? undefined : "Mod+Alt+N", run: () => createEntry(folder, "file") },
+  { label: t.newWorkbook, icon: FileSpreadsheet, run: () => createEntry(folder, "file", "Book.xlsx") },
   { label: t.newFolder, icon: FolderPlus, run: () => createEntry(folder, "folder") },
 ];
 

@@ -3,6 +3,7 @@ import { counted, strings } from "../language.ts";
 export const t = strings({
   files: ["Files", "文件"],
   newFile: ["New file", "新建文件"],
+  newWorkbook: ["New workbook", "新建工作簿"],
   newFolder: ["New folder", "新建文件夹"],
   pathHint: [
     "A name such as notes/plan.md makes its folders too.",

@@ -1,6 +1,6 @@
 // Picks the viewer for a file. The first that matches wins, and each loads when it is first needed.
 
-import { File, FileCode, FileImage, FileText, type LucideIcon } from "lucide-react";
+import { File, FileCode, FileImage, FileSpreadsheet, FileText, type LucideIcon } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Place } from "../shell/view.ts";
 
@@ -27,7 +27,9 @@ const VIEWERS: readonly Viewer[] = [
     Screen: lazy(() => import("./image-viewer.tsx")),
   },
   { paths: /\.pdf$/i, icon: FileText, Screen: lazy(() => import("./pdf-viewer.tsx")) },
-  { ...TEXT, paths: /\.(md|txt|rst)$/i, icon: FileText },
+  { paths: /\.(xls[xm]?|[ct]sv)$/i, icon: FileSpreadsheet, Screen: lazy(() => import("../sheets/sheet-viewer.tsx")) },
+  { paths: /\.(md|markdown)$/i, icon: FileText, Screen: lazy(() => import("../documents/document-viewer.tsx")) },
+  { ...TEXT, paths: /\.(txt|rst)$/i, icon: FileText },
   {
     ...TEXT,
     paths: /\.(py|[cm]?[jt]sx?|json|[ch](pp)?|go|rs|java|sh|html|css|lua|rb|sql|toml|ya?ml)$/i,

@@ -26,6 +26,7 @@ const advice = strings({
     "Someone else has changed it meanwhile. Look again, and redo the change.",
     "其他人已改动了它。请重新查看后再改。",
   ],
+  "stale-comment": ["The comment was not saved.", "评论未能保存。"],
   "bad-cell": ["The sheet cannot take that, so nothing was changed.", "表格无法接受该操作，内容没有改动。"],
   "bad-workbook": [
     "That cannot be opened as a sheet. In the program that made it, save it as .xlsx or .csv, without a password.",

@@ -2,6 +2,7 @@
 
 import type { Awaitable } from "../ports/tree.ts";
 import type { AppConversations } from "./conversations.ts";
+import type { AppDocuments } from "./documents.ts";
 import type { AppEnvironments, Readiness } from "./environments.ts";
 import type { AppFiles } from "./files.ts";
 import type { AppHistory } from "./history.ts";
@@ -10,6 +11,7 @@ import type { AppMachine } from "./machine.ts";
 import type { AppReview } from "./review.ts";
 import type { AppSearch } from "./search.ts";
 import type { AppSettings } from "./settings.ts";
+import type { AppSheets } from "./sheets.ts";
 import type { AppTerminals } from "./terminals.ts";
 import type { AppTransfers } from "./transfers.ts";
 
@@ -34,6 +36,8 @@ export type EngineListener = (event: EngineEvent) => Awaitable<unknown>;
 /** A method that fails rejects with an error that has a `message` and, if it is one of Bothy's, a `code`. */
 export interface AppEngine {
   readonly files: AppFiles;
+  readonly sheets: AppSheets;
+  readonly documents: AppDocuments;
   readonly search: AppSearch;
   readonly transfers: AppTransfers;
   readonly history: AppHistory;

@@ -4,10 +4,12 @@ import { inStyleOf, isUtf8 } from "../agent/tools/text.ts";
 import { toBytes, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { ListedEntry } from "../ports/tree.ts";
+import { sheetKindOf } from "../sheets/kinds.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { isWithin, resolvePath } from "../workspace/paths.ts";
 import { isBinary } from "../workspace/rebase.ts";
 import type { TrashEntry } from "../workspace/upkeep/trash.ts";
+import { loadFormat } from "../workspace/versions.ts";
 import type { View } from "../workspace/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
@@ -79,6 +81,13 @@ async function everythingAt(view: View, path: string): Promise<Walked[]> {
   return [{ path, kind }, ...(kind === "folder" ? await walk(view, path) : [])];
 }
 
+/** An empty file is no workbook to Excel. */
+async function blankFor(path: string): Promise<Uint8Array> {
+  if (sheetKindOf(path) !== "xlsx") return new Uint8Array();
+  const format = await loadFormat();
+  return format.save(format.open(new Uint8Array(), path));
+}
+
 const removal = ({ path }: Walked): FileChange => ({ op: "remove", path });
 
 export function appFiles(workspace: Workspace): AppFiles {
@@ -124,7 +133,7 @@ export function appFiles(workspace: Workspace): AppFiles {
       const view = await workspace.view();
       const path = await freePath(view, typed);
       const change: FileChange =
-        kind === "file" ? { op: "write", path, content: new Uint8Array() } : { op: kind, path };
+        kind === "file" ? { op: "write", path, content: await blankFor(path) } : { op: kind, path };
       await landOrThrow(view, [change], reason);
       return path;
     },

@@ -53,6 +53,8 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
   return {
     files: appFiles(workspace),
+    sheets: onDemand(async () => (await import("./sheets.ts")).appSheets(workspace)),
+    documents: onDemand(async () => (await import("./documents.ts")).appDocuments(workspace)),
     search: onDemand(async () => (await import("./search.ts")).appSearch(context)),
     transfers: onDemand(async () => (await import("./transfers.ts")).appTransfers(workspace)),
     history: onDemand(async () => (await import("./history.ts")).appHistory(workspace)),

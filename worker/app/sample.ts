@@ -1,7 +1,10 @@
-// The files that a new workspace starts with: a small Python project, one of whose tests fails.
+// The files that a new workspace starts with: a budget, a plan with comments, and a Python project with a failing test.
 
 import { toBytes } from "../core/bytes.ts";
+import { applyEdits } from "../sheets/edit/apply.ts";
+import { sheetFormat } from "../sheets/format.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { BUDGET } from "./sample-budget.ts";
 
 export const SAMPLE: Readonly<Record<string, string>> = {
   "README.md": `# Kitty
@@ -14,6 +17,31 @@ Run them in the terminal, which is real Debian inside this page:
 
 Then mend kitty.py yourself, or ask the agent to. Either way History says
 who changed what, and can undo it.
+
+The forecast in budget.xlsx lacks some totals. With no key, you can still ask:
+
+    fill column Total in budget.xlsx
+`,
+  "plan.md": `# A weekend at Staoineag
+
+Three of us, two nights, and no signal. The costs are in budget.xlsx.
+
+## Route
+
+1. Friday: the train to Corrour, then along Loch Treig to the bothy.
+2. Saturday: over the river and up Stob Bàn, with light packs.
+   <!-- REVIEW(@Chen): The stepping stones go under after rain. Is there another way? -->
+   <!-- REVIEW(@Ailsa): Back to the bridge at the loch. It adds an hour. -->
+3. Sunday: down Glen Nevis, and the bus home.
+
+## Still to do
+
+- [x] Book the train
+- [ ] Fill in the forecast's totals
+- [ ] Mend the script that splits the costs
+
+We carry our own coal in, and all our rubbish out.
+<!-- REVIEW(@Ben): Two bags should do. I have put them in the budget. -->
 `,
   "kitty.py": `"""Splits the costs of a trip. All amounts are whole pence."""
 
@@ -72,8 +100,13 @@ Ben,Map,1299
 
 /** The id makes two tabs that open at once add it once. */
 export async function addSample(workspace: Workspace): Promise<void> {
-  const changes = Object.entries(SAMPLE).map(
-    ([path, text]) => ({ op: "write", path, content: toBytes(text) }) as const,
-  );
+  const blank = sheetFormat.open(new Uint8Array(), "budget.xlsx");
+  const budget = applyEdits({ document: blank, identities: sheetFormat.identify(blank) }, BUDGET).document;
+  const files: { path: string; content: Uint8Array }[] = Object.entries(SAMPLE).map(([path, text]) => ({
+    path,
+    content: toBytes(text),
+  }));
+  files.push({ path: "budget.xlsx", content: sheetFormat.save(budget) });
+  const changes = files.map((file) => ({ op: "write", ...file }) as const);
   await (await workspace.view()).land(changes, { id: "sample", reason: "Start from the sample project" });
 }

@@ -4,13 +4,11 @@ import { BothyError } from "../errors.ts";
 import { CsvFile, PLAIN_CSV } from "./csv/file.ts";
 import { Editor } from "./edit/editor.ts";
 import { enter, inputOf } from "./edit/input.ts";
-import { shownText } from "./find.ts";
 import { ownFormula } from "./formula/formula.ts";
+import { fittedWidth } from "./grid/plan.ts";
 import { sheetKindOf } from "./kinds.ts";
-import { newRow, type Sheet, type Workbook } from "./workbook.ts";
+import { DEFAULT_WIDTH, newRow, type Sheet, type Workbook } from "./workbook.ts";
 import { blankXlsx } from "./xlsx/read.ts";
-
-const WIDTHS = { least: 9, most: 60, sampledRows: 200 };
 
 /** It holds results in place of formulas, and no text in it can be taken for one. */
 function asCsv(book: Workbook, sheet: Sheet, separator: string): Uint8Array {
@@ -21,20 +19,18 @@ function asCsv(book: Workbook, sheet: Sheet, separator: string): Uint8Array {
 
 function asXlsx(book: Workbook, sheet: Sheet): Uint8Array {
   const editor = Editor.of(blankXlsx(sheet.name));
-  const widths: number[] = [];
   sheet.rows.forEach((cells, row) => {
     cells?.values.forEach((value, column) => {
       if (ownFormula(cells.formulas?.[column]))
         enter(editor, 0, row, column, inputOf(book, sheet, row, column) ?? null);
       else editor.set(0, row, column, { value });
       if (cells.styles?.[column]) editor.changeStyle(0, row, column, book.styles.at(cells.styles[column]));
-      if (row < WIDTHS.sampledRows)
-        widths[column] = Math.max(widths[column] ?? 0, shownText(book, sheet, row, column).length + 2);
     });
   });
-  widths.forEach((width, column) => {
-    if (width > WIDTHS.least) editor.changeColumn(0, column, () => ({ width: Math.min(width, WIDTHS.most) }));
-  });
+  for (let column = 0; column < sheet.width; column++) {
+    const width = fittedWidth(book, sheet, column);
+    if (width > DEFAULT_WIDTH) editor.changeColumn(0, column, () => ({ width }));
+  }
   const made = editor.finish();
   return made.file.save(made);
 }

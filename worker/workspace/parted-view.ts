@@ -12,15 +12,18 @@ import { Versions } from "./versions.ts";
 import type { Landing, LandOptions } from "./view.ts";
 
 /** A version of a file, as a later change can name it for its base. */
-export interface Opened<V extends Version> {
-  readonly version: V;
+export interface PartedBase {
   readonly state: FileState;
   readonly asOf: number;
 }
 
+export interface Opened<V extends Version> extends PartedBase {
+  readonly version: V;
+}
+
 export interface ChangeOptions extends LandOptions {
   /** By default, what the view last read. */
-  readonly base?: Pick<Opened<Version>, "state" | "asOf">;
+  readonly base?: PartedBase;
 }
 
 export class PartedView<V extends Version> {
@@ -37,6 +40,13 @@ export class PartedView<V extends Version> {
   /** The file as it is now. That does not count as having read it. */
   peek(): Promise<Opened<V>> {
     return transact(this.#session.engine, async (transaction) => (await this.#look(transaction)).now);
+  }
+
+  /** A version that `peek` or `change` gave earlier. */
+  at({ state }: PartedBase): Promise<V> {
+    return transact(this.#session.engine, async (transaction) => {
+      return (await (await Versions.of(transaction, this.#rooted)).open(state)) as V;
+    });
   }
 
   /**
@@ -60,11 +70,11 @@ export class PartedView<V extends Version> {
     });
   }
 
-  /** A file that does not exist is made from an empty one. `made` is the version as its author meant it. */
+  /** A file that does not exist is made from an empty one. `made`, in `state`, is the version as its author meant it. */
   async change(
     make: (base: V) => { version: V; evidence?: string },
     { base: given, ...options }: ChangeOptions,
-  ): Promise<{ landing: Landing; base: V; made: V }> {
+  ): Promise<{ landing: Landing; base: V; made: V; state: FileState }> {
     const { engine } = this.#session;
     const path = this.#rooted;
     const { change, ...ends } = await transact(engine, async (transaction) => {
@@ -82,7 +92,8 @@ export class PartedView<V extends Version> {
       const parts: string[] = [];
       for (const { part } of versions.format.changes(old, made)) if (parts.push(part) > MAX_RECORDED_PARTS) break;
       const state = parts.length === 0 && basedOn.before ? from : await versions.hold(made, attributes);
-      await transaction.contents.keep([basedOn.before]);
+      // Where it has to be merged, nothing else keeps it for the author's next change to start from.
+      await transaction.contents.keep([basedOn.before, given && !sameContent(from, current) ? state : undefined]);
       const notes = evidence
         ? (parts.length > MAX_RECORDED_PARTS ? [MANY_PARTS] : parts).map((part) => [part, evidence])
         : [];
@@ -90,6 +101,7 @@ export class PartedView<V extends Version> {
       return {
         base: old,
         made,
+        state,
         change: { op: "write", path: this.#path, content, basedOn, evidence: Object.fromEntries(notes) } as const,
       };
     });

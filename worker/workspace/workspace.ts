@@ -150,16 +150,21 @@ export class Workspace {
     if (!mayWrite(engine, holder) || (takeOver && engine.roleOf(holder) !== "owner")) {
       return { ok: false, reason: "role", held: [] };
     }
-    const paths = targets.map(({ path }) => this.#rooted(path));
-    const files = await engine.ledger.elements<FileState>(paths.map(fileElement));
-    const elements = paths.map((path, index) => {
-      const part = targets[index]?.part;
-      return part === undefined ? fileElement(path) : partElement(files[index]?.value?.id ?? path, part);
-    });
+    const elements = await Promise.all(
+      targets.map(async ({ path, part }) =>
+        part === undefined ? fileElement(this.#rooted(path)) : partElement(await this.fileId(path), part),
+      ),
+    );
     const grant = await engine.locks.acquire(holder, elements, leaseMs, takeOver);
     if (grant.ok) announce(engine, { paths: [] });
     if (grant.ok && takeOver) await retryLocked(engine);
     return grant;
+  }
+
+  /** What the elements of a file's parts are named after. A rename keeps it. */
+  async fileId(path: string): Promise<string> {
+    const rooted = this.#rooted(path);
+    return (await this.#engine.ledger.elements<FileState>([fileElement(rooted)]))[0]?.value?.id ?? rooted;
   }
 
   /** Ends a lease, and tries again the changes that were waiting. */
