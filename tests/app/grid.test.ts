@@ -25,7 +25,7 @@ describe.skipIf(lacksChromium())("the grid", SLOWLY, () => {
     await grid.shows({ A12: "10", A14: "13" });
 
     await grid.go("B12:B13");
-    const corner = await grid.shown(".pane:not(.left, .top) [data-handle=fill]").boundingBox();
+    const corner = await grid.shown(".quarter:not(.left, .top) [data-handle=fill]").boundingBox();
     await app.page.mouse.move(corner.x + 4, corner.y + 4);
     await app.page.mouse.down();
     await app.page.mouse.move(...(await grid.pointOf("B15")), { steps: 3 });
@@ -88,7 +88,14 @@ describe.skipIf(lacksChromium())("the grid", SLOWLY, () => {
     await app.editor("Replace with").fill("bu");
     await app.click("Replace all");
     await grid.shows({ A2: "bur" });
-    const [download] = await Promise.all([app.page.waitForEvent("download"), app.command("Export a.csv")]);
+    const [download] = await Promise.all([
+      app.page.waitForEvent("download"),
+      app
+        .pane("Editor")
+        .getByRole("button", { name: "More actions" })
+        .click()
+        .then(() => app.choose("Export")),
+    ]);
     expect((await (await download.createReadStream()).toArray()).join("")).toBe(
       "Name;Cost\r\nbur;\r\nbug;3,5\r\npear;\r\napple;1,25\r\n",
     );

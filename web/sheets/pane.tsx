@@ -28,7 +28,7 @@ export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
     left: isLeft ? snapshot.gutterPx : -frozenWidthPx,
     top: isTop ? ROW_PX : scrolled.scrollTop - downPx - frozenHeightPx,
   };
-  const classes = `pane ${isTop ? "top" : ""} ${isLeft ? "left" : ""}`;
+  const classes = `quarter ${isTop ? "top" : ""} ${isLeft ? "left" : ""}`;
   return (
     <div className={classes} aria-hidden>
       <div className="layer" style={{ ...origin, width: snapshot.columns.lengthPx }}>

@@ -24,8 +24,7 @@ function add(sheet: OpenSheet): Promise<void> {
   );
 }
 
-function rename(sheet: OpenSheet): Promise<void> {
-  const from = sheet.snapshot.name;
+function rename(sheet: OpenSheet, from = sheet.snapshot.name): Promise<void> {
   return askText({ title: t.renameSheet, label: words.name, action: words.rename, initial: from }, (name) =>
     sheet.edit([{ op: "rename-sheet", sheet: from, name }], t.renamedSheet(from, name)),
   );
@@ -63,7 +62,7 @@ export function SheetTabs({
                 type="button"
                 aria-current={index === at.sheet}
                 onClick={() => onChoose(index)}
-                onDoubleClick={() => attempt(() => rename(sheet))}
+                onDoubleClick={() => attempt(() => rename(sheet, name))}
               >
                 {name}
               </button>

@@ -10,6 +10,7 @@ import { labelAt, layoutPhrases } from "../../sheets/merge/describe.ts";
 import { placeOfPart, type SheetVersion } from "../../sheets/merge/layout.ts";
 import { description, matchesReport, type Report, rangeReport } from "../../sheets/report.ts";
 import { cellData } from "../../sheets/sheets.ts";
+import { valueText } from "../../sheets/values.ts";
 import { cutToFit, landed, type ToolContext, type ToolOutcome } from "../tool.ts";
 import type { SheetAction } from "./sheets.ts";
 
@@ -57,7 +58,8 @@ function account(base: SheetVersion, made: SheetVersion, now: SheetVersion): str
       cellData(now.document, ...place),
     ];
     const result =
-      data?.formula && ` → ${data.value}${data.notCalculated ? ` (not calculated: ${data.notCalculated})` : ""}`;
+      data?.formula &&
+      ` → ${valueText(data.value)}${data.notCalculated ? ` (not calculated: ${data.notCalculated})` : ""}`;
     return meant !== label
       ? [`${meant} is now ${label}, as others have moved it${result ?? ""}`]
       : result

@@ -30,7 +30,10 @@ function refusal(row: number, column: number, why: string): BothyError {
 
 function formulaOf(editor: Editor, index: number, row: number, column: number, text: string): Formula {
   const sheet = editor.sheet(index);
-  const plain = typedFormula(text, row, column, editor.book, sheet);
+  // Most formulas are the one above, a row further on, and spelling that costs far less than reading this.
+  const above = sheet.rows[row - 1]?.formulas?.[column];
+  const repeats = above?.kind === "plain" && !/[#[]/.test(text) && typedText(above, row, column) === text;
+  const plain = repeats ? above : typedFormula(text, row, column, editor.book, sheet);
   if (!plain)
     throw refusal(row, column, `${text} is not a well-formed formula. To keep it as text, put an apostrophe first.`);
   // Nothing can spill in a table.

@@ -135,14 +135,14 @@ export class Calculator implements World {
   }
 
   #noteChange(cells: Cells, row: number, column: number): void {
-    cells.touch(column);
+    cells.touch(row, column);
     this.#changed.push({ cells, row, column });
   }
 
   #markStale(cells: Cells, row: number, column: number): void {
     if (cells.states[column]?.[row]) return;
     cells.setState(row, column, STALE);
-    cells.touch(column);
+    cells.touch(row, column);
     this.#stale.push({ cells, row, column });
   }
 
@@ -232,7 +232,7 @@ export class Calculator implements World {
     const start = stack.findLastIndex((frame) => frame.cells === cells && frame.row === row && frame.column === column);
     for (const frame of stack.slice(start)) frame.isCircular = true;
     // What was remembered of a range with this cell in it holds a result that is about to change.
-    cells.touch(column);
+    cells.touch(row, column);
   }
 
   #calculateTop(): void {
@@ -253,7 +253,7 @@ export class Calculator implements World {
       else throw thrown instanceof RangeError ? UNWIND : thrown;
     }
     if (frame.isCircular) {
-      cells.touch(column);
+      cells.touch(row, column);
       value = this.book.iterates ? (stored ?? CIRCULAR) : CIRCULAR;
       problem = "It depends on its own result.";
     }

@@ -8,6 +8,8 @@ import { Block, Totals } from "./operands.ts";
 /** Below this many cells, remembering costs more than reading again. */
 const MIN_REMEMBERED_CELLS = 48;
 const MAX_STRIPS = 4096;
+/** Totals are kept at each band of this many rows, so that a change low in a column spares what is above it. */
+const BAND_ROWS = 256;
 
 export const FRESH = 0;
 export const STALE = 1;
@@ -16,14 +18,17 @@ export const CALCULATING = 2;
 /** What is known of some columns from one row down. It grows, so that a running total reads each cell once. */
 class Strip {
   readonly stamp: number;
+  /** Of no band, of the first, of the first two, and so on. */
+  readonly banded: Totals[];
   totals = new Totals();
   totalledRows = 0;
   readonly rowsByKey = new Map<Value, number[]>();
   indexedRows = 0;
   readonly results = new Map<string, unknown>();
 
-  constructor(stamp: number) {
+  constructor(stamp: number, banded = [new Totals()]) {
     this.stamp = stamp;
+    this.banded = banded;
   }
 }
 
@@ -33,8 +38,8 @@ export class Cells {
   /** By column and row: FRESH, STALE or CALCULATING. */
   readonly states: (Uint8Array | undefined)[] = [];
   readonly #settle: (cells: Cells, row: number, column: number) => void;
-  /** By column, when it last changed. */
-  readonly #stamps: number[] = [];
+  /** By column, its changes in order, without those that a later one at or above its band has outdated. */
+  readonly #changes: { readonly band: number; stamp: number }[][] = [];
   readonly #strips = new Map<number, Strip>();
   #now = 0;
 
@@ -59,23 +64,35 @@ export class Cells {
     states[row] = state;
   }
 
-  /** Forgets what was remembered of a column. */
-  touch(column: number): void {
-    this.#stamps[column] = ++this.#now;
+  /** Forgets what was remembered of a cell. */
+  touch(row: number, column: number): void {
+    this.#changes[column] ??= [];
+    const [changes, band] = [this.#changes[column], Math.floor(row / BAND_ROWS)];
+    while ((changes.at(-1)?.band ?? -1) > band) changes.pop();
+    const last = changes.at(-1);
+    if (last?.band === band) last.stamp = ++this.#now;
+    else changes.push({ band, stamp: ++this.#now });
   }
 
   stripOf({ top, left, right }: Area): Strip {
     const key = (top * 2 ** 14 + left) * 2 ** 14 + right;
     const known = this.#strips.get(key);
     let stamp = 0;
-    for (let column = Math.min(right, this.#stamps.length - 1); column >= left; column--) {
-      stamp = Math.max(stamp, this.#stamps[column] ?? 0);
+    for (let column = Math.min(right, this.#changes.length - 1); column >= left; column--) {
+      stamp = Math.max(stamp, this.#changes[column]?.at(-1)?.stamp ?? 0);
     }
     if (known?.stamp === stamp) return known;
     if (this.#strips.size > MAX_STRIPS) this.#strips.clear();
-    const strip = new Strip(stamp);
+    const strip = new Strip(stamp, known?.banded.slice(0, this.#sparedBands(known, top, left, right) + 1));
     this.#strips.set(key, strip);
     return strip;
+  }
+
+  #sparedBands({ stamp }: Strip, top: number, left: number, right: number): number {
+    const first = this.#changes
+      .slice(left, right + 1)
+      .reduce((least, changes) => Math.min(least, changes.find((each) => each.stamp > stamp)?.band ?? least), Infinity);
+    return Math.max(0, Math.floor((first * BAND_ROWS - top) / BAND_ROWS));
   }
 }
 
@@ -121,11 +138,19 @@ export class Reference extends Block {
     const strip = this.cells.stripOf(this.area);
     const rows = this.usedHeight;
     if (strip.totalledRows === rows) return strip.totals;
-    if (strip.totalledRows > rows) return this.remembered("totals", () => super.totals());
     // Reading may calculate other formulas, which use this strip too, or be abandoned and begun again.
-    const totals = new Totals();
-    totals.include(strip.totals);
-    this.each((value) => totals.add(value), strip.totalledRows);
+    const bands = Math.min(strip.banded.length - 1, Math.floor(rows / BAND_ROWS));
+    const goesOn = strip.totalledRows < rows && strip.totalledRows > bands * BAND_ROWS;
+    let [from, totals] = goesOn
+      ? [strip.totalledRows, strip.totals]
+      : [bands * BAND_ROWS, strip.banded[bands] as Totals];
+    while (from < rows) {
+      const [to, further] = [Math.min(rows, from - (from % BAND_ROWS) + BAND_ROWS), new Totals()];
+      further.include(totals);
+      this.part(from, 0, to - from, this.width).each((value) => further.add(value));
+      if (to === strip.banded.length * BAND_ROWS) strip.banded.push(further);
+      [from, totals] = [to, further];
+    }
     strip.totals = totals;
     strip.totalledRows = rows;
     return totals;

@@ -1,8 +1,9 @@
 // A formula apart from its place. Its relative references are offsets, so a column filled down is one object.
 
-import { parseA1Range, tokenize } from "@borgar/fx/xlsx";
+import { parseA1Range } from "@borgar/fx/xlsx";
 import { type Area, columnName, MAX_COLUMNS, MAX_ROWS, quotedSheet, splitSheet } from "../address.ts";
 import { type BookMove, movedArea, moveOfSheet, type SheetMove } from "../moves.ts";
+import { tokensOf } from "./tokens.ts";
 
 /** Each side is a place if it is fixed with a dollar sign, and otherwise an offset from the formula's own cell. */
 export interface Ref extends Area {
@@ -191,7 +192,7 @@ export class Formula {
   static parse(text: string, row: number, column: number, kind: FormulaKind = "plain"): Formula {
     const parts = [""];
     const refs: Ref[] = [];
-    for (const { type, value } of tokenize(text)) {
+    for (const { type, value } of tokensOf(text)) {
       const ref = type === "range" || type === "range_beam" ? refOf(value, row, column) : undefined;
       const prefix = type === "range_named" ? value.slice(0, value.lastIndexOf("!") + 1) : "";
       if (ref || prefix) {

@@ -55,9 +55,9 @@ export abstract class Block {
   }
 
   /** Visits the used cells, row by row. */
-  each(visit: (value: Value, row: number, column: number) => void, firstRow = 0): void {
+  each(visit: (value: Value, row: number, column: number) => void): void {
     const { usedHeight, usedWidth } = this;
-    for (let row = firstRow; row < usedHeight; row++) {
+    for (let row = 0; row < usedHeight; row++) {
       for (let column = 0; column < usedWidth; column++) visit(this.at(row, column), row, column);
     }
   }

@@ -1,9 +1,10 @@
 // A formula is typed one way and stored another. A file marks newer functions and variables with prefixes, and spells
 // out `A1#`, `@A1:A9` and `[@Price]`.
 
-import { parseStructRef, stringifyStructRef, type Token, tokenize } from "@borgar/fx/xlsx";
+import { parseStructRef, stringifyStructRef, type Token } from "@borgar/fx/xlsx";
 import type { Formula } from "./formula.ts";
 import { bareName } from "./syntax.ts";
+import { tokensOf } from "./tokens.ts";
 
 /** Those since Excel 2007 whose names have no full stop. Nearly all that have one are new too. */
 const NEWER = new Set(
@@ -51,7 +52,7 @@ function variablesIn(tokens: readonly Token[]): Set<string> {
 
 /** `table` is the one that the cell is in, which `[@Price]` means. Brackets that were left open are closed. */
 export function storedText(typed: string, table = "", isOwnFunction: (name: string) => boolean): string {
-  const tokens = tokenize(typed).filter(({ type }) => type !== "fx_prefix");
+  const tokens = tokensOf(typed).filter(({ type }) => type !== "fx_prefix");
   const variables = variablesIn(tokens);
   const texts = tokens.map(({ type, value }) => {
     const name = bareName(value);
@@ -78,7 +79,7 @@ export function typedText(formula: Formula, row: number, column: number): string
   const text = formula.textAt(row, column);
   if (formula.kind === "data-table") return "=TABLE()";
   if (!/_xl|\[#This Row/i.test(text)) return `=${text}`;
-  const tokens = tokenize(text);
+  const tokens = tokensOf(text);
   const texts = tokens.map(({ type, value }) => {
     const struct = type === "structured" ? parseStructRef(value) : undefined;
     return struct ? stringifyStructRef(struct) : type === "string" ? value : bareName(value);

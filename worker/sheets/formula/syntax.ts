@@ -1,7 +1,8 @@
 // Parses a formula into a tree in which each reference is the index of one of the formula's own.
 
-import { type AstExpression, parse, type Token, tokenize } from "@borgar/fx/xlsx";
+import { type AstExpression, parse, type Token } from "@borgar/fx/xlsx";
 import type { Formula } from "./formula.ts";
+import { tokensOf } from "./tokens.ts";
 
 export type Expression = AstExpression;
 export type Call = Extract<Expression, { type: "CallExpression" }>;
@@ -22,15 +23,24 @@ function withoutDebris(tokens: readonly Token[]): Token[] {
   });
 }
 
+const MAX_TREES = 1000;
+/** Formulas that differ only in where they point have one tree. */
+const trees = new Map<string, Expression>();
+
 /** Throws if it is malformed. A name from another sheet follows the index of its sheet: `_2!Rate`. */
 export function treeOf(formula: Formula): Expression {
   // Row numbers stand for the references, since the tokeniser reads nothing else as one.
   const text = formula.spelled(({ shape }, index) => (shape === "name" ? `_${index}!` : `_!A${index + 1}`));
-  const tokens = withoutDebris(tokenize(text)).map((token) => {
+  const known = trees.get(text);
+  if (known) return known;
+  const tokens = withoutDebris(tokensOf(text)).map((token) => {
     // The parser has forms of its own for LET and LAMBDA, but only without the prefix. With it they are plain calls.
     return token.type === "func" ? { ...token, value: `_xlfn.${bareName(token.value).toUpperCase()}` } : token;
   });
-  return parse(tokens, { looseRefCalls: true });
+  const tree = parse(tokens, { looseRefCalls: true });
+  if (trees.size > MAX_TREES) trees.clear();
+  trees.set(text, tree);
+  return tree;
 }
 
 /** The index of the reference that a node's text stands for, and the name after it, if it is a sheet before one. */
