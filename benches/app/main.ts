@@ -11,7 +11,10 @@ import { prepareEnvironments } from "../../hosts/node/environments/index.ts";
 import { drive } from "../../tests/app/drive.ts";
 import { watchDownloads } from "../../tests/app/sizes.ts";
 import { launchChromium } from "../../tests/support/chromium.ts";
+import { applyEdits } from "../../worker/sheets/edit/apply.ts";
+import { sheetFormat } from "../../worker/sheets/format.ts";
 import { median, rounded, under } from "../core/measure.ts";
+import { millionCells } from "../sheets/workloads.ts";
 import { LAST_WORDS, streamingModel } from "./streaming-model.ts";
 
 const VISITS = 7;
@@ -167,6 +170,22 @@ await reportScrolling(page, `${rounded(FILES)} files`, ".tree", 120);
 await reportTime("Going to one of them by name", async () => {
   await app.command(`file-${FILES - 1}.txt`);
   await app.see(`File ${FILES - 1}`);
+});
+
+const blank = sheetFormat.open(new Uint8Array(), "large.xlsx");
+const filling = { op: "set-rows", cell: "A1", rows: millionCells() } as const;
+const large = applyEdits({ document: blank, identities: sheetFormat.identify(blank) }, [filling]).document;
+await reportTime("Importing and opening a workbook of 1,000,000 cells", async () => {
+  await app.pick({ "large.xlsx": sheetFormat.save(large) }, () => app.command("Import files"));
+  await app.see("Imported 1 file");
+  await app.command("large.xlsx");
+  await app.see(/^Note 2$/);
+});
+await reportScrolling(page, "1,000,000 cells", ".sheet-grid", 120);
+await page.locator(".sheet-grid").click();
+await reportTasks(page, "while typing into them", async () => {
+  await page.keyboard.type("=SUM(E1:E9)\n12\nSome words\n", { delay: 120 });
+  await page.locator(".cell.pending").first().waitFor({ state: "detached" });
 });
 
 await browser.close();

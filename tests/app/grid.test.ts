@@ -121,6 +121,7 @@ describe.skipIf(lacksChromium())("the grid", SLOWLY, () => {
     expect(await grid.shown(".cell-row").count()).toBeLessThan(100);
     await app.button("Sheet1").dblclick();
     await app.answer("My rates");
+    await app.dialog.waitFor({ state: "detached" });
     await grid.holds("Two!A3", "='My rates'!$A$1*ROW()");
   });
 

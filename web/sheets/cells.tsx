@@ -69,7 +69,7 @@ export const CellRow = memo(({ cells, topPx, columns, first, last, merges }: Row
     let end = column + 1;
     const mayOverrun =
       !cell.kind &&
-      cell.text.length * 6 > widthPx - 12 &&
+      cell.text.length * 10 > widthPx - 12 &&
       !cell.style?.wrap &&
       (cell.style?.align ?? "left") === "left";
     while (mayOverrun && end <= column + MAX_OVERRUN && !cells[end]?.text && !isMerged(end)) end++;

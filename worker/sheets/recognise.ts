@@ -95,7 +95,8 @@ function date(text: string, { dates }: Conventions): Recognised | undefined {
 
 /** Text that is nothing else comes back as it is. So do leading zeros and long ids. */
 export function recognise(given: string, conventions: Conventions): Recognised {
-  const text = given.trim();
+  // A Chinese or Japanese keyboard types digits and their signs at full width.
+  const text = (/[０-９]/.test(given) ? given.normalize("NFKC") : given).trim();
   if (/^(true|false)$/i.test(text)) return { value: text.length === 4 };
   if (!/\d/.test(text) || text.startsWith("#"))
     return { value: CLASSIC_ERRORS.find((error) => error.text === text) ?? given };
