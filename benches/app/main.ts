@@ -8,7 +8,7 @@ import { strToU8, zipSync } from "fflate";
 import type { Page } from "playwright-core";
 import { serveApp } from "../../hosts/node/app-server.ts";
 import { prepareEnvironments } from "../../hosts/node/environments/index.ts";
-import { drive } from "../../tests/app/drive.ts";
+import { drive, PATIENCE_MS } from "../../tests/app/drive.ts";
 import { watchDownloads } from "../../tests/app/sizes.ts";
 import { launchChromium } from "../../tests/support/chromium.ts";
 import { applyEdits } from "../../worker/sheets/edit/apply.ts";
@@ -89,7 +89,7 @@ const [server, model, browser] = await Promise.all([
 ]);
 const address = addressOf(server);
 const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, locale: "en-GB" });
-context.setDefaultTimeout(300_000);
+context.setDefaultTimeout(PATIENCE_MS);
 const app = drive(await context.newPage());
 const { page } = app;
 

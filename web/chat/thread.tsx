@@ -30,6 +30,8 @@ interface Row {
   /** The one that a result answers. */
   readonly call?: ToolCall;
   readonly turn?: TurnFacts;
+  /** Only its reasoning has come so far. */
+  readonly isThinking?: boolean;
 }
 
 function rowsOf(journal: readonly Entry[]): Row[] {
@@ -54,17 +56,24 @@ function rowsOf(journal: readonly Entry[]): Row[] {
   return rows;
 }
 
+/** It takes the place that it will have in the journal, so a long reply is not drawn all over again when it ends. */
+function arrivingRow(index: number, { text = "", reasoning }: Live = {}): Row | undefined {
+  if (!text && !reasoning) return undefined;
+  const usage = { inputTokens: 0, outputTokens: 0 };
+  return { index, entry: { type: "reply", text, reasoning, calls: [], isCut: false, usage }, isThinking: !text };
+}
+
 interface RowProps extends Row {
   readonly run: string;
   readonly settings: Settings;
   readonly isLast: boolean;
 }
 
-const Settled = memo(({ run, index, entry, call, turn, settings, isLast }: RowProps): ReactNode => {
+const Message = memo(({ run, index, entry, call, turn, isThinking, settings, isLast }: RowProps): ReactNode => {
   const id = `${run}/${index}`;
   if (entry.type === "task") return <TaskMessage run={run} index={index} task={entry} />;
   if (entry.type === "reply")
-    return <Words id={id} text={entry.text} reasoning={entry.reasoning} shows={settings.reasoning} />;
+    return <Words id={id} text={entry.text} reasoning={entry.reasoning} isThinking={isThinking} shows={settings.reasoning} />;
   if (entry.type === "result")
     return (
       <ToolCard id={id} call={call ?? { ...entry.call, arguments: "" }} result={entry} shows={settings.toolCards} />
@@ -73,7 +82,7 @@ const Settled = memo(({ run, index, entry, call, turn, settings, isLast }: RowPr
   return <p className="muted small">{t.summary}</p>;
 });
 
-function Arriving({
+function Working({
   run,
   id,
   live,
@@ -88,7 +97,6 @@ function Arriving({
   const isQuiet = !text && !call && !request && (!reasoning || settings.reasoning === "hidden");
   return (
     <>
-      <Words id={id} text={text} reasoning={reasoning} isThinking={!text} shows={settings.reasoning} />
       {call && <ToolCard id={id} call={call} output={output} shows={settings.toolCards} />}
       {request && <GrantCard run={run} request={request} />}
       {(isQuiet || progress) && (
@@ -116,6 +124,7 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
   const follows = useRef({ isOn: true, top: 0 });
   const [isAtEnd, setIsAtEnd] = useState(true);
   const rows = useMemo(() => rowsOf(journal), [journal]);
+  const arriving = arrivingRow(journal.length, live);
   const proposals =
     useAnswer(
       () => engine.review.list(run),
@@ -123,7 +132,7 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
       ({ type }) => type === "changed" || type === "conversations",
     ) ?? [];
   const list = useVirtualizer({
-    count: rows.length,
+    count: rows.length + (arriving ? 1 : 0),
     getScrollElement: () => scroller.current,
     estimateSize: () => USUAL_ROW_PIXELS,
     initialOffset: rows.length * USUAL_ROW_PIXELS,
@@ -163,12 +172,12 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
         onScroll={onScroll}
       >
         <div ref={content}>
-          <div style={{ height: list.getTotalSize(), paddingTop: shown[0]?.start }}>
+          <div style={{ minHeight: list.getTotalSize(), paddingTop: shown[0]?.start }}>
             {shown.map(({ index }) => {
-              const row = rows[index] as Row;
+              const row = rows[index] ?? (arriving as Row);
               return (
-                <div key={row.index} ref={list.measureElement} data-index={index} className="message">
-                  <Settled
+                <div key={index} ref={list.measureElement} data-index={index} className="message">
+                  <Message
                     key={language.get()}
                     {...row}
                     run={run}
@@ -181,7 +190,7 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
           </div>
           <div className="message thread-end">
             {unsent.map((message) => !isEchoed(message) && <Unsent key={message.id} message={message} />)}
-            {live && <Arriving run={run} id={`${run}/${journal.length}`} live={live} settings={settings} />}
+            {live && <Working run={run} id={`${run}/${journal.length}`} live={live} settings={settings} />}
             {!live && last && last.type !== "end" && (
               <p className="row actions muted">
                 <GoOn run={run} /> {t.interrupted}
