@@ -2,7 +2,7 @@
 
 import "./chat.css";
 import { ChevronDown, Download, HistoryIcon, Pencil, Plus, Shield, Sparkles, SquarePen, Trash2 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
 import { isAssistant } from "../../worker/agent/models/providers.ts";
 import type { Choices } from "../../worker/app/conversations.ts";
@@ -13,6 +13,7 @@ import { useAnswer, useStore } from "../hooks.ts";
 import { askText, confirm } from "../parts/dialogs.tsx";
 import { Empty, Loading } from "../parts/empty.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
+import { lazy } from "../parts/lazy.tsx";
 import { type Action, MenuButton } from "../parts/menus.tsx";
 import { words } from "../parts/strings.ts";
 import { attempt } from "../parts/toasts.tsx";
@@ -69,11 +70,7 @@ function Conversation({ run }: { readonly run: string }): ReactNode {
     <>
       {!isReady && <Loading />}
       {isReady && isEmpty && <Beginning run={run} choices={choices} />}
-      {isReady && !isEmpty && (
-        <Suspense fallback={<Loading />}>
-          <Thread run={run} conversation={conversation} unsent={unsent} settings={settings} />
-        </Suspense>
-      )}
+      {isReady && !isEmpty && <Thread run={run} conversation={conversation} unsent={unsent} settings={settings} />}
       <Composer run={run} isWorking={conversation?.live !== undefined}>
         {isReady && <ChoiceButtons run={run} choices={choices} settings={settings} />}
       </Composer>
@@ -101,7 +98,7 @@ function actionsOn({ id, title }: RunSummary): Action[] {
   ];
 }
 
-export default function Chat(): ReactNode {
+export function Chat(): ReactNode {
   const { conversation: run } = useStore(view);
   const runs = useAnswer(() => engine.runs.list(), "", changesConversations);
   const showsList = useStore(isListing);
@@ -126,11 +123,7 @@ export default function Chat(): ReactNode {
         {current && <MenuButton label={t.conversationActions} actions={() => [actionsOn(current)]} />}
         <IconButton icon={SquarePen} label={t.newConversation} onClick={() => showConversation(newRunId())} />
       </header>
-      {showsList && (
-        <Suspense fallback={<Loading />}>
-          <ConversationList current={run} onChoose={showConversation} />
-        </Suspense>
-      )}
+      {showsList && <ConversationList current={run} onChoose={showConversation} />}
       <div className="column" hidden={showsList}>
         <Conversation key={run} run={run} />
       </div>

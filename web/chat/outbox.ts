@@ -15,11 +15,11 @@ export interface Outgoing {
   readonly failure?: unknown;
 }
 
-const KEY = `outbox/${workspace.id}`;
+const key = (): string => `outbox/${workspace.id}`;
 
 function kept(): Outgoing[] {
   try {
-    const rows: unknown[][] = JSON.parse(recall(KEY) ?? "[]");
+    const rows: unknown[][] = JSON.parse(recall(key()) ?? "[]");
     return rows.map(([id, run, text, lost]) => ({
       id: String(id),
       run: String(run),
@@ -32,14 +32,18 @@ function kept(): Outgoing[] {
   }
 }
 
-export const outbox = createStore<readonly Outgoing[]>(kept());
+export const outbox = createStore<readonly Outgoing[]>([]);
 const rowOf = ({ id, run, text, files, lost }: Outgoing): string[] => [
   id,
   run,
   text,
   lost || files.map(({ name }) => name).join(", "),
 ];
-outbox.subscribe(() => remember(KEY, JSON.stringify(outbox.get().map(rowOf))));
+
+export function restoreOutbox(): void {
+  outbox.set(kept());
+  outbox.subscribe(() => remember(key(), JSON.stringify(outbox.get().map(rowOf))));
+}
 
 export const discard = ({ id }: Outgoing): void => outbox.set(outbox.get().filter((other) => other.id !== id));
 

@@ -73,7 +73,9 @@ const Message = memo(({ run, index, entry, call, turn, isThinking, settings, isL
   const id = `${run}/${index}`;
   if (entry.type === "task") return <TaskMessage run={run} index={index} task={entry} />;
   if (entry.type === "reply")
-    return <Words id={id} text={entry.text} reasoning={entry.reasoning} isThinking={isThinking} shows={settings.reasoning} />;
+    return (
+      <Words id={id} text={entry.text} reasoning={entry.reasoning} isThinking={isThinking} shows={settings.reasoning} />
+    );
   if (entry.type === "result")
     return (
       <ToolCard id={id} call={call ?? { ...entry.call, arguments: "" }} result={entry} shows={settings.toolCards} />

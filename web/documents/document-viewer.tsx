@@ -1,7 +1,8 @@
 // A Markdown file: rendered with its comments, or in the text editor.
 
 import { BookOpen, Pencil } from "lucide-react";
-import { lazy, type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { lazy } from "../parts/lazy.tsx";
 import type { CommentChange } from "../../worker/documents/comments.ts";
 import { engine } from "../engine.ts";
 import { changesFile, Unavailable, ViewerBar } from "../files/viewer-parts.tsx";

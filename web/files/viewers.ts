@@ -1,7 +1,8 @@
 // Picks the viewer for a file. The first that matches wins, and each loads when it is first needed.
 
 import { File, FileCode, FileImage, FileSpreadsheet, FileText, type LucideIcon } from "lucide-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { lazy } from "../parts/lazy.tsx";
 import type { Place } from "../shell/view.ts";
 
 export interface ViewerProps {

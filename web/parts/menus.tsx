@@ -1,13 +1,14 @@
 // Menus of actions, from a button or at a point. What draws them loads when the first one opens.
 
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import { lazy, type MouseEvent, type ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { IconButton } from "./icon-button.tsx";
+import { lazy } from "./lazy.tsx";
 import { showOverlay } from "./overlays.tsx";
 import { words } from "./strings.ts";
 import { attempt } from "./toasts.tsx";
 
-const MenuPopover = lazy(() => import("./menu-popover.tsx"));
+const MenuPopover = lazy(() => import("./menu-popover.tsx"), null);
 
 export interface Action {
   readonly label: string;

@@ -1,6 +1,6 @@
 // Whatever lies over the screen until it is answered: dialogs, menus and the palette.
 
-import { type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { useStore } from "../hooks.ts";
 import { createStore } from "../store.ts";
 import { Boundary } from "./boundary.tsx";
@@ -39,7 +39,7 @@ function giveUp(error: unknown): void {
 export function Overlays(): ReactNode {
   return useStore(overlays).map(({ key, node }) => (
     <Boundary key={key} onCrash={giveUp} fallback={() => null}>
-      <Suspense>{node}</Suspense>
+      {node}
     </Boundary>
   ));
 }

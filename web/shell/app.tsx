@@ -2,13 +2,15 @@
 
 import "./shell.css";
 import { FileText, Folder, Inbox, type LucideIcon, MessageSquare, SquareTerminal } from "lucide-react";
-import { type CSSProperties, lazy, type ReactNode, useEffect } from "react";
+import { type CSSProperties, type ReactNode, useEffect } from "react";
+import { Chat } from "../chat/chat.tsx";
 import { chatCommands } from "../chat/requests.ts";
 import { engine } from "../engine.ts";
 import { fileCommands } from "../files/actions.ts";
 import { useAnswer, useStore } from "../hooks.ts";
 import { language } from "../language.ts";
 import { Banners } from "../offline/banners.tsx";
+import { lazy } from "../parts/lazy.tsx";
 import { Overlays } from "../parts/overlays.tsx";
 import { Toasts } from "../parts/toasts.tsx";
 import { runShortcut, useCommands } from "./commands.ts";
@@ -19,7 +21,6 @@ import { t } from "./strings.ts";
 import { OnceSeen, TabContents, TabStrip } from "./tabs.tsx";
 import { isNarrow, isShown, openTab, type Pane, showPane, view } from "./view.ts";
 
-const Chat = lazy(() => import("../chat/chat.tsx"));
 const TerminalPane = lazy(() => import("../terminal/terminal-pane.tsx"));
 
 function PaneBar({ waiting }: { readonly waiting: number }): ReactNode {

@@ -1,7 +1,8 @@
 // The tabs that are no files. All but the first load when they are opened.
 
 import { AppWindow, HistoryIcon, House, Inbox, type LucideIcon, Search, Settings, Trash2 } from "lucide-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { lazy } from "../parts/lazy.tsx";
 import type { PageName } from "./view.ts";
 import { Welcome } from "./welcome.tsx";
 

@@ -3,6 +3,7 @@
 import "../parts/parts.css";
 import { type ReactNode, useState } from "react";
 import { createRoot } from "react-dom/client";
+import { restoreOutbox } from "../chat/outbox.ts";
 import { workspace } from "../engine.ts";
 import { prepareDevice } from "../offline/device.ts";
 import { Boundary } from "../parts/boundary.tsx";
@@ -39,6 +40,7 @@ function Root(): ReactNode {
 
 export function render(element: HTMLElement): void {
   restoreView();
+  restoreOutbox();
   workspaceName.set(workspace.name);
   prepareDevice();
   createRoot(element).render(<Root />);

@@ -14,8 +14,8 @@ import {
   SunMoon,
   X,
 } from "lucide-react";
-import { lazy } from "react";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "../language.ts";
+import { lazy } from "../parts/lazy.tsx";
 import type { Action } from "../parts/menus.tsx";
 import { showOverlay } from "../parts/overlays.tsx";
 import { attempt } from "../parts/toasts.tsx";
@@ -27,7 +27,7 @@ import { t } from "./strings.ts";
 import { closeTabs } from "./unsaved.ts";
 import { hidePane, isShown, openTab, PAGE_NAMES, type SidePane, type Tab, view } from "./view.ts";
 
-const Palette = lazy(() => import("./palette.tsx"));
+const Palette = lazy(() => import("./palette.tsx"), null);
 
 export async function openPalette(isFilesOnly = false): Promise<void> {
   const chosen = await showOverlay<Action>((close) => <Palette isFilesOnly={isFilesOnly} onClose={close} />);
