@@ -70,7 +70,18 @@ const steps: readonly Step[] = [
   {
     name: "web",
     inputs: ["web", "worker", "hosts/browser", "wasm-core"],
-    run: () => runTool("vite/bin/vite.js", "build", "web"),
+    run: async () => {
+      runTool(
+        "assemblyscript/bin/asc.js",
+        "wasm-core/without-guest.ts",
+        "--config",
+        "wasm-core/options.json",
+        "--outFile",
+        "dist/core-without-guest.wasm",
+      );
+      writeFileSync("dist/budget.xlsx", (await import("../worker/app/sample-budget.ts")).budgetWorkbook());
+      runTool("vite/bin/vite.js", "build", "web");
+    },
   },
 ];
 

@@ -31,7 +31,7 @@ export default defineConfig({
       injectRegister: false,
       // Taking over at once lets the first visit go on working when the server stops.
       workbox: {
-        globPatterns: ["**/*.{html,js,css,wasm,svg,png,woff2}"],
+        globPatterns: ["**/*.{html,js,css,wasm,svg,png,woff2,xlsx}"],
         // Other pages and a hub's API may share the app's folder, so only the app's own address is answered.
         navigateFallback: null,
         ignoreURLParametersMatching: [/./],

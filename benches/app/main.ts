@@ -2,7 +2,7 @@
 
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { brotliCompressSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { strToU8, zipSync } from "fflate";
 import type { Page } from "playwright-core";
@@ -99,9 +99,7 @@ const visitor = drive(await first.newPage());
 await visitor.page.goto(address, { waitUntil: "networkidle" });
 report("Landing page, gzip", downloads.sizeBytes(gzipSync) / 1000, "kB", 30);
 await visitor.openFirstScreen();
-report("First screen, gzip: the page and the engine", downloads.sizeBytes(gzipSync, /\.wasm$/) / 1000, "kB", 250);
-report("First screen, gzip: with core.wasm too", downloads.sizeBytes(gzipSync) / 1000, "kB", 250);
-report("First screen, Brotli: with core.wasm too", downloads.sizeBytes(brotliCompressSync) / 1000, "kB", 250);
+report("First screen, with the engine and the sample, gzip", downloads.sizeBytes(gzipSync) / 1000, "kB", 250);
 await first.close();
 
 await page.goto(`${address}#workspace=sample`);

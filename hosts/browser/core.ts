@@ -16,9 +16,10 @@ export function compileCore(): Promise<WebAssembly.Module> {
   return compiled;
 }
 
-export async function downloadCore(): Promise<ArrayBuffer> {
-  // This file and its bundle both lie two folders below the package's root, and bundlers copy what such a URL names.
-  const url = new URL("../../dist/core.wasm", import.meta.url);
+// This file and its bundle both lie two folders below the package's root, and bundlers copy what such a URL names.
+export const downloadCore = (): Promise<ArrayBuffer> => download(new URL("../../dist/core.wasm", import.meta.url));
+
+export async function download(url: URL): Promise<ArrayBuffer> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
   return response.arrayBuffer();

@@ -6,8 +6,9 @@ import type { AppEngine, EngineListener } from "../../worker/app/engine.ts";
 import type { AppHost } from "../../worker/app/host.ts";
 import { localEngine } from "../../worker/app/local-engine.ts";
 import { onDemand } from "../../worker/app/on-demand.ts";
+import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { browserAgentHost } from "./agent-host.ts";
-import { compileCore } from "./core.ts";
+import { download } from "./core.ts";
 import { offlineEnvironments } from "./environments.ts";
 import { openWorkspace } from "./open-workspace.ts";
 import { tabsOf } from "./peers.ts";
@@ -21,11 +22,22 @@ export type OpenEngine = (
   listener: EngineListener,
 ) => Promise<AppEngine>;
 
+// It is compiled while the page is still finding its workspace. The whole core loads with the first sandbox.
+const core = download(new URL("../../dist/core-without-guest.wasm", import.meta.url)).then(WebAssembly.compile);
+// A failure is met again, and reported, on opening.
+core.catch(() => {});
+
+async function addSample(workspace: Workspace): Promise<void> {
+  const [sample, budget] = await Promise.all([
+    import("../../worker/app/sample.ts"),
+    download(new URL("../../dist/budget.xlsx", import.meta.url)),
+  ]);
+  await sample.addSample(workspace, new Uint8Array(budget));
+}
+
 const openEngine: OpenEngine = async ({ id, folder }, environments, listener) => {
-  const [workspace, preferences] = await Promise.all([openWorkspace(id, { folder }), openPreferences()]);
-  if (id === "sample" && (await workspace.log({ limit: 1 })).length === 0) {
-    await (await import("../../worker/app/sample.ts")).addSample(workspace);
-  }
+  const [workspace, preferences] = await Promise.all([openWorkspace(id, { folder, core }), openPreferences()]);
+  if (id === "sample" && (await workspace.log({ limit: 1 })).length === 0) await addSample(workspace);
   const host: AppHost = {
     ...browserAgentHost,
     ...preferences,
@@ -40,6 +52,4 @@ const openEngine: OpenEngine = async ({ id, folder }, environments, listener) =>
   return proxy(localEngine(host, (event) => listener(event)));
 };
 
-// It is compiled while the page is still finding its workspace. A failure is met again, and reported, on opening.
-compileCore().catch(() => {});
 expose(openEngine);

@@ -14,6 +14,8 @@ export interface OpenOptions extends WorkspaceOptions {
   readonly person?: string;
   /** A folder of the person's to work in. Without one, the files live in the browser. */
   readonly folder?: FileSystemDirectoryHandle;
+  /** A build of the core that is already on its way. By default core.wasm is fetched. */
+  readonly core?: Promise<WebAssembly.Module>;
 }
 
 export function webLock(name: string): Lock {
@@ -34,7 +36,7 @@ export function broadcast<Message>(name: string): Channel<Message> {
 export async function openWorkspace(name: string, options: OpenOptions = {}): Promise<Workspace> {
   if (!isSecureContext) throw new BothyError("insecure-page", "A browser shares storage safely only on a secure page.");
   const key = storageKeyOf(name);
-  const [core, store] = await Promise.all([compileCore(), openIndexedDbStore(key)]);
+  const [core, store] = await Promise.all([options.core ?? compileCore(), openIndexedDbStore(key)]);
   const person = options.person ?? "You";
   const folder = options.folder && (await import("./picked-folder.ts")).pickedFolder(options.folder);
   const id = `workspace-${encodeURIComponent(name)}`;

@@ -36,6 +36,8 @@ describe.skipIf(lacksChromium())("the app for everyone", SLOWLY, () => {
         text: "| a |\n|---|\n| $x$ |\n\n- [x] one\n\n```py\nimport a # b\n```",
         ...edit("kitty.py", BROKEN, MENDED),
       },
+      call("read_cells", { path: "budget.xlsx", range: "D2" }),
+      call("write_cells", { path: "budget.xlsx", cells: [{ cell: "D2", value: 80 }], evidence: "The ticket" }),
       call("ask_person", { question: "Is that all?", options: ["Yes"] }),
     ]);
     const app = await openApp(options);
@@ -63,6 +65,8 @@ describe.skipIf(lacksChromium())("the app for everyone", SLOWLY, () => {
     await app.command("Show or hide the terminal");
     await check("terminal", "Ended with status");
     const screens = {
+      "budget.xlsx": "Train to Corrour",
+      "plan.md": "The stepping stones",
       "Open Inbox": "Proposals to review",
       "Open History": "Start from the sample",
       "Open Search": "Type to find",

@@ -1,6 +1,7 @@
 // Drives the grid as a person would.
 
-import { type App, eventually } from "./page.ts";
+import type { App } from "./drive.ts";
+import { eventually } from "./page.ts";
 
 export async function openGrid(app: App, path = "budget.xlsx") {
   const { page } = app;

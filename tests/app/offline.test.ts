@@ -70,6 +70,11 @@ describe.skipIf(lacksChromium() || isLacking)("the app with no network", SLOWLY,
     await app.click("Show or hide the terminal");
     await app.shell("python3 kitty.py > owed.txt", /txt[\s\S]*#\s*$/);
     await app.row("owed.txt").waitFor();
+    await app.send("Fill column Total in budget.xlsx");
+    await app.click("Accept all");
+    await app.command("budget.xlsx");
+    await app.see("£42.60");
+    await app.open("kitty.py");
 
     await app.click("Who changed this, and why");
     await app.page

@@ -12,9 +12,7 @@ export function watchDownloads(context: BrowserContext) {
   context.on("request", (request) => request.url().includes("/environments/") || files.add(builtFile(request.url())));
   return {
     names: () => Array.from(files, (file) => basename(file)),
-    sizeBytes: (compress: (bytes: Buffer) => Buffer, except?: RegExp) =>
-      [...files]
-        .filter((file) => !except?.test(file))
-        .reduce((sum, file) => sum + compress(readFileSync(file)).length, 0),
+    sizeBytes: (compress: (bytes: Buffer) => Buffer) =>
+      [...files].reduce((sum, file) => sum + compress(readFileSync(file)).length, 0),
   };
 }

@@ -24,7 +24,7 @@ describe.skipIf(lacksChromium())("starting the app", SLOWLY, () => {
     await app.openFirstScreen();
     expect(app.downloaded.names().join(" ")).toMatch(/engine-worker.*\.wasm|\.wasm.*engine-worker/);
     expect(app.downloaded.names().join(" ")).not.toMatch(/text-viewer|terminal|thread|katex|pdf|responses/);
-    expect(app.downloaded.sizeBytes(gzipSync, /\.wasm$/)).toBeLessThan(250_000);
+    expect(app.downloaded.sizeBytes(gzipSync)).toBeLessThan(250_000);
 
     await app.page.clock.resume();
     await app.page.goto(app.address);

@@ -6,7 +6,7 @@ import { type ReactNode, useEffect } from "react";
 import { newRunId, type RunSummary } from "../../worker/agent/journal.ts";
 import { isAssistant } from "../../worker/agent/models/providers.ts";
 import type { Choices } from "../../worker/app/conversations.ts";
-import { engine } from "../engine.ts";
+import { engine, workspace } from "../engine.ts";
 import { handOver } from "../files/transfers.ts";
 import { showHistory } from "../history/filter.ts";
 import { useAnswer, useStore } from "../hooks.ts";
@@ -21,6 +21,7 @@ import { showSettings } from "../settings/section.ts";
 import { useSettings } from "../settings/use-settings.ts";
 import { useCommands } from "../shell/commands.ts";
 import { changeView, view } from "../shell/view.ts";
+import { SAMPLE } from "../start/address.ts";
 import { addModelFor, ChoiceButtons } from "./choices.tsx";
 import { Composer } from "./composer.tsx";
 import { changesConversations, useConversation } from "./conversation.ts";
@@ -32,14 +33,16 @@ const Thread = lazy(() => import("./thread.tsx"));
 const ConversationList = lazy(() => import("./conversation-list.tsx"));
 
 /** The assistant knows these in English only. */
-const ASSISTANT_TASKS = ["Run the tests", 'Replace "Ben" with "Benedict"'];
+const ASSISTANT_TASKS = ["Run the tests", 'Find "TODO"'];
+const SAMPLE_TASKS = ["Run the tests", "Fill column Total in budget.xlsx", 'Replace "Ben" with "Benedict"'];
 
 function Beginning({ run, choices }: { readonly run: string; readonly choices: Choices }): ReactNode {
   const hasModel = !isAssistant(choices.model);
+  const keyless = workspace.id === SAMPLE ? SAMPLE_TASKS : ASSISTANT_TASKS;
   return (
     <div className="scroll column">
       <Empty icon={Sparkles} title={t.whatToDo} about={hasModel ? t.aboutModel : t.aboutAssistant}>
-        {(hasModel ? [t.mendTests, t.explain] : ASSISTANT_TASKS).map((task) => (
+        {(hasModel ? [t.mendTests, t.explain] : keyless).map((task) => (
           <button key={task} type="button" className="button" onClick={() => post(run, task)}>
             {task}
           </button>

@@ -2,12 +2,12 @@
 
 import { BookOpen, Pencil } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { lazy } from "../parts/lazy.tsx";
 import type { CommentChange } from "../../worker/documents/comments.ts";
 import { engine } from "../engine.ts";
 import { changesFile, Unavailable, ViewerBar } from "../files/viewer-parts.tsx";
 import type { ViewerProps } from "../files/viewers.ts";
 import { useAnswer } from "../hooks.ts";
+import { lazy } from "../parts/lazy.tsx";
 import { useCommands } from "../shell/commands.ts";
 import { settle } from "../shell/unsaved.ts";
 import { recall, remember } from "../store.ts";

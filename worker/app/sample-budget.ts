@@ -1,11 +1,13 @@
 // The sample's workbook, as the edits that make it. Its forecast has totals left to fill in.
 
+import { applyEdits } from "../sheets/edit/apply.ts";
 import type { SheetEdit } from "../sheets/edit/edits.ts";
+import { sheetFormat } from "../sheets/format.ts";
 
 const HEADING = { bold: true, fill: "#DDEEDB" };
 const POUNDS = { format: "£#,##0.00" };
 
-export const BUDGET: readonly SheetEdit[] = [
+const BUDGET: readonly SheetEdit[] = [
   { op: "rename-sheet", sheet: "Sheet1", name: "Forecast" },
   { op: "add-sheet", name: "Trip" },
   {
@@ -43,3 +45,9 @@ export const BUDGET: readonly SheetEdit[] = [
   { op: "width", range: "B:E", width: 11 },
   { op: "freeze", rows: 1, columns: 0 },
 ];
+
+/** The build calls this, so that the first screen needs no formula engine. */
+export function budgetWorkbook(): Uint8Array {
+  const blank = sheetFormat.open(new Uint8Array(), "budget.xlsx");
+  return sheetFormat.save(applyEdits({ document: blank, identities: sheetFormat.identify(blank) }, BUDGET).document);
+}

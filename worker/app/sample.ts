@@ -1,10 +1,7 @@
 // The files that a new workspace starts with: a budget, a plan with comments, and a Python project with a failing test.
 
 import { toBytes } from "../core/bytes.ts";
-import { applyEdits } from "../sheets/edit/apply.ts";
-import { sheetFormat } from "../sheets/format.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { BUDGET } from "./sample-budget.ts";
 
 export const SAMPLE: Readonly<Record<string, string>> = {
   "README.md": `# Kitty
@@ -98,15 +95,13 @@ Ben,Map,1299
 `,
 };
 
-/** The id makes two tabs that open at once add it once. */
-export async function addSample(workspace: Workspace): Promise<void> {
-  const blank = sheetFormat.open(new Uint8Array(), "budget.xlsx");
-  const budget = applyEdits({ document: blank, identities: sheetFormat.identify(blank) }, BUDGET).document;
+/** `budget` is what `budgetWorkbook` gave when the app was built. The id makes two tabs that open at once add it once. */
+export async function addSample(workspace: Workspace, budget: Uint8Array): Promise<void> {
   const files: { path: string; content: Uint8Array }[] = Object.entries(SAMPLE).map(([path, text]) => ({
     path,
     content: toBytes(text),
   }));
-  files.push({ path: "budget.xlsx", content: sheetFormat.save(budget) });
+  files.push({ path: "budget.xlsx", content: budget });
   const changes = files.map((file) => ({ op: "write", ...file }) as const);
   await (await workspace.view()).land(changes, { id: "sample", reason: "Start from the sample project" });
 }
