@@ -35,9 +35,11 @@ async function addSample(workspace: Workspace): Promise<void> {
   await sample.addSample(workspace, new Uint8Array(budget));
 }
 
-const openEngine: OpenEngine = async ({ id, folder }, environments, listener) => {
-  const [workspace, preferences] = await Promise.all([openWorkspace(id, { folder, core }), openPreferences()]);
-  if (id === "sample" && (await workspace.log({ limit: 1 })).length === 0) await addSample(workspace);
+const openEngine: OpenEngine = async ({ id, folder, hub }, environments, listener) => {
+  let role = hub?.role;
+  const options = hub ? { core, person: hub.member, roleOf: () => role } : { core, folder };
+  const [workspace, preferences] = await Promise.all([openWorkspace(id, options), openPreferences()]);
+  if (id === "sample" && !hub && (await workspace.log({ limit: 1 })).length === 0) await addSample(workspace);
   const host: AppHost = {
     ...browserAgentHost,
     ...preferences,
@@ -49,7 +51,12 @@ const openEngine: OpenEngine = async ({ id, folder }, environments, listener) =>
     },
     device: onDemand(async () => (await import("./device.ts")).browserDevice(id, folder)),
   };
-  return proxy(localEngine(host, (event) => listener(event)));
+  if (!hub) return proxy(localEngine(host, (event) => listener(event)));
+  const hear: EngineListener = (event) => {
+    if (event.type === "sync") role = event.status.connection === "refused" ? "viewer" : (event.status.role ?? role);
+    return listener(event);
+  };
+  return proxy(await (await import("./served.ts")).openServed(host, hub, hear));
 };
 
 expose(openEngine);

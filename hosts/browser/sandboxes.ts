@@ -10,7 +10,7 @@ import { compileCore } from "./core.ts";
 export const browserSandboxes: SandboxPort = {
   async open(options): Promise<Machine> {
     // The machine would say the same, but only after its environments were downloaded.
-    if (!new Policy(options.network).isOff) throw noRelay();
+    if (!options.relay && !new Policy(options.network).isOff) throw noRelay();
     // This file and its bundle both lie two folders below the package's root, and bundlers follow such a URL.
     const worker = new Worker(new URL("../../dist/browser/sandbox-worker.js", import.meta.url), { type: "module" });
     // The worker has another address than the page, against which a relative one was meant.

@@ -1,12 +1,19 @@
 // The workspaces that this browser holds.
 
 import { deleteDB, type IDBPDatabase, openDB } from "idb";
+import type { HubWorkspace } from "../../worker/sync/api.ts";
+import type { HubAddress } from "../../worker/sync/client.ts";
+
+/** Where a hub has a workspace, and this device's standing there when it last heard. */
+export interface OnHub extends Pick<HubWorkspace, "id" | "kind" | "role" | "member">, Required<HubAddress> {}
 
 export interface ListedWorkspace {
   readonly id: string;
   readonly name: string;
   /** The person's own folder, when it was opened in place. */
   readonly folder?: FileSystemDirectoryHandle;
+  /** What is in this browser is then a replica. */
+  readonly hub?: OnHub;
 }
 
 const TABLE = "workspaces";

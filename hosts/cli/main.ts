@@ -4,6 +4,7 @@
 import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
+import { addHubCommands } from "./hub-usage.ts";
 import { EXIT } from "./invocation.ts";
 import { addNetworkCommands } from "./network-usage.ts";
 import { addSheetCommands } from "./sheet-usage.ts";
@@ -98,6 +99,7 @@ env
 
 addNetworkCommands(program);
 addSheetCommands(program);
+addHubCommands(program);
 
 // History
 program

@@ -5,4 +5,4 @@ import { serveMachine } from "../../worker/sandbox/worker-side.ts";
 import { nodeNetwork } from "./network.ts";
 import { openNodeSystem } from "./system.ts";
 
-serveMachine(workerData as MessagePort, openNodeSystem, nodeNetwork);
+serveMachine(workerData as MessagePort, openNodeSystem, () => nodeNetwork);

@@ -108,6 +108,18 @@ const advice = strings({
   "no-run": ["That conversation has been deleted.", "该对话已被删除。"],
   "no-network": ["In a browser, a guest's network needs a hub's relay.", "在浏览器中，沙箱联网需要中枢的中继。"],
   "sandbox-stopped": ["The sandbox has stopped. Start a new shell.", "沙箱已停止，请启动新的 shell。"],
+  "no-hub": ["That needs the hub, which cannot be reached now.", "该操作需要中枢，但目前无法连接。"],
+  "unknown-token": [
+    "The hub does not know this device. Open the address that it printed, an invitation, or use your recovery code.",
+    "中枢不认识此设备。请打开它输出的地址或邀请链接，或使用恢复码。",
+  ],
+  "bad-invitation": ["That has expired or has been used. Ask for a new one.", "该链接已过期或已被使用，请索取新的。"],
+  "name-taken": ["Someone in the room has that name. Choose another.", "房间中已有人使用该名字，请换一个。"],
+  "too-fast": ["Wait a few seconds, and try again.", "请等待几秒后重试。"],
+  "spending-cap": [
+    "The room has reached its spending cap for this month. An owner can raise it.",
+    "房间已达到本月的用量上限，所有者可以调高。",
+  ],
   other: ["That did not work.", "操作未能完成。"],
 } satisfies Partial<Record<ErrorCode | "other", readonly [string, string]>>);
 

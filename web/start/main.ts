@@ -37,7 +37,14 @@ followLanguage();
 language.subscribe(followLanguage);
 addEventListener("hashchange", () => location.reload());
 
-const wanted = wantedWorkspace();
+const [given, wanted] = [new URLSearchParams(location.hash.slice(1)), wantedWorkspace()];
 if (!isSecureContext) showMessage(t.insecure, t.insecureAbout);
-else if (wanted) open(wanted);
+else if (given.has("token") || given.has("join")) {
+  // Neither should stay in the address bar, or in the browser's history.
+  history.replaceState(null, "", location.pathname + location.search);
+  import("../rooms/arrive.ts").then(async ({ arrive }) => {
+    const id = await arrive(given);
+    if (id) open(id);
+  });
+} else if (wanted) open(wanted);
 else showLanding(open);

@@ -1,6 +1,8 @@
 // All that a screen knows of Bothy. Only plain data crosses it, so the engine can be in a Worker or further away.
 
 import type { Awaitable } from "../ports/tree.ts";
+import type { RoomEvent } from "../sync/api.ts";
+import type { SyncStatus } from "../sync/link.ts";
 import type { AppConversations } from "./conversations.ts";
 import type { AppDocuments } from "./documents.ts";
 import type { AppEnvironments, Readiness } from "./environments.ts";
@@ -28,7 +30,12 @@ export type EngineEvent =
   | { readonly type: "terminal-output"; readonly terminal: string; readonly text: string }
   | { readonly type: "terminal-problem"; readonly terminal: string; readonly code?: string; readonly message: string }
   | { readonly type: "terminal-exit"; readonly terminal: string; readonly exitCode: number }
-  | { readonly type: "environments"; readonly readiness: Readiness };
+  | { readonly type: "environments"; readonly readiness: Readiness }
+  /** These are about a workspace that a hub has. */
+  | RoomEvent
+  | { readonly type: "sync"; readonly status: SyncStatus }
+  /** An edit that was made here could not land on the hub, and waits among the proposals. */
+  | { readonly type: "held"; readonly message: string };
 
 /** A terminal's program waits for the listener, so a flood of output cannot swamp a screen. */
 export type EngineListener = (event: EngineEvent) => Awaitable<unknown>;

@@ -2,6 +2,7 @@
 
 import type { AgentHost } from "../agent/host.ts";
 import type { Endpoint } from "../agent/models/providers.ts";
+import type { Right } from "../agent/policy/grants.ts";
 import type { OfflineEnvironments } from "../environments/offline.ts";
 import type { Channel } from "../ports/host.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -38,6 +39,10 @@ export interface Device {
 }
 
 export interface AppHost extends Omit<AgentHost, "connect"> {
+  /** Left out, a model is reached with `keys`. */
+  readonly connect?: AgentHost["connect"];
+  /** What every run has, besides its own grants. */
+  readonly rights?: readonly Right[];
   readonly workspace: Workspace;
   readonly environments: OfflineEnvironments;
   readonly keys: Keys;

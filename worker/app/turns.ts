@@ -55,7 +55,7 @@ export function localTurns(context: Context, onLive: (run: string, live: Live | 
       ...(await choicesOf(context, run)),
       mcpServers: (await readSettings(context)).mcpServers,
       sandbox: { installed: workspace.installed.choice },
-      connect: (choice) => connect(context, choice),
+      connect: context.connect ?? ((choice) => connect(context, choice)),
     });
     return localRuns(workspace, optionsNow, (_, event) => hear(event));
   };

@@ -44,6 +44,8 @@ export interface Standing {
   /** An agent that no person has approved: it may not touch what is protected. */
   readonly unattended?: boolean;
   readonly inReview?: boolean;
+  /** It has already landed on a hub, so no lock here can stop it. */
+  readonly hasHappened?: boolean;
 }
 
 /** Where each field of a commit's record starts. */

@@ -22,6 +22,8 @@ export function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
 
 export class Blobs {
   readonly #store: Store;
+  /** A replica sets it: it stores a content that is being read and is not here. */
+  fetchMissing: ((name: BlobName) => Promise<void>) | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -55,17 +57,17 @@ export class Blobs {
     if (rows.length > 0) await this.#store.write(rows, { relaxed: true });
   }
 
-  async *chunks({ digest, sizeBytes }: BlobName): AsyncGenerator<Uint8Array> {
-    for (let index = 0; index === 0 || index * CHUNK_BYTES < sizeBytes; index++) {
-      yield* await this.#get(digest, index, 1);
+  async *chunks(name: BlobName): AsyncGenerator<Uint8Array> {
+    for (let index = 0; index === 0 || index * CHUNK_BYTES < name.sizeBytes; index++) {
+      yield* await this.#get(name, index, 1);
     }
   }
 
-  async read({ digest, sizeBytes }: BlobName, offsetBytes: number, lengthBytes: number): Promise<Uint8Array> {
-    const end = Math.min(sizeBytes, offsetBytes + lengthBytes);
+  async read(name: BlobName, offsetBytes: number, lengthBytes: number): Promise<Uint8Array> {
+    const end = Math.min(name.sizeBytes, offsetBytes + lengthBytes);
     if (end <= offsetBytes) return new Uint8Array();
     const first = Math.floor(offsetBytes / CHUNK_BYTES);
-    const chunks = await this.#get(digest, first, Math.ceil(end / CHUNK_BYTES) - first);
+    const chunks = await this.#get(name, first, Math.ceil(end / CHUNK_BYTES) - first);
     return joinBytes(
       chunks.map((chunk, index) => {
         const start = (first + index) * CHUNK_BYTES;
@@ -74,9 +76,11 @@ export class Blobs {
     );
   }
 
-  async #get(digest: string, first: number, count: number): Promise<Uint8Array[]> {
+  async #get(name: BlobName, first: number, count: number, mayFetch = true): Promise<Uint8Array[]> {
+    const { digest } = name;
     const chunks = await this.#store.get(Array.from({ length: count }, (_, index) => KEY.chunk(digest, first + index)));
     if (chunks.every((chunk) => chunk !== undefined)) return chunks;
+    if (mayFetch && this.fetchMissing) return this.fetchMissing(name).then(() => this.#get(name, first, count, false));
     throw new BothyError("damaged", `The stored content ${digest.slice(0, 12)} is missing.`);
   }
 }

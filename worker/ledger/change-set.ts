@@ -36,7 +36,8 @@ export interface ChangeSet {
   readonly id?: string;
   readonly author: Author;
   readonly reason: string;
-  readonly via?: "edit" | "command" | "undo" | "restore" | "import" | "purge";
+  /** `sync` is what a replica has taken from its hub. */
+  readonly via?: "edit" | "command" | "undo" | "restore" | "import" | "purge" | "sync";
   readonly approvedBy?: Author;
   /** The commits that this one reverses. */
   readonly undoes?: readonly number[];

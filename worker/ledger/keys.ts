@@ -1,7 +1,7 @@
 // The key of every row in a workspace's store.
 
 /** Pads a number so that keys sort as their numbers do. */
-function padded(number: number): string {
+export function padded(number: number): string {
   return String(number).padStart(10, "0");
 }
 
@@ -19,6 +19,9 @@ export const PREFIX = {
   run: "run/",
   gathering: "gathering/",
   identities: "identities/",
+  upload: "upload/",
+  /** A replica's own state: see worker/sync/replica-rows.ts. */
+  sync: "sync/",
 } as const;
 
 export const KEY = {
@@ -44,6 +47,9 @@ export const KEY = {
   },
   answer: (id: string): string => PREFIX.answer + id,
   chunk: (digest: string, index: number): string => `${PREFIX.blob}${digest}/${index}`,
+  upload: (sender: string, digest: string, index: number): string => `${PREFIX.upload}${digest}/${index}/${sender}`,
+  /** In a room, the member whose private run it is. */
+  runOwner: (run: string): string => `run-owner/${run}`,
   /** Of the parts of one content of one file. */
   identities: (digest: string, fileId: string): string => `${PREFIX.identities}${digest}/${fileId}`,
   runCommits: (run: string): string => `${PREFIX.run}${encodeURIComponent(run)}/`,

@@ -184,7 +184,7 @@ export class Ledger {
 
     const nowMs = this.#clock.nowMs();
     // An edit made outside has already happened, so no lock can stop it.
-    const locked = author.kind === "outside" ? [] : lockedAgainst(batch.leases, author, nowMs);
+    const locked = author.kind === "outside" || standing.hasHappened ? [] : lockedAgainst(batch.leases, author, nowMs);
     const stopped = (): Refusal["current"] =>
       gates.stopped().map(({ index, version }) => {
         const { element, label } = operations[index] as Operation;

@@ -1,6 +1,7 @@
 // How a host gives the engine sandboxes, and what the engine may ask of one.
 
 import type { Awaitable, Tree } from "../ports/tree.ts";
+import type { Relay } from "../sync/relay.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import type { GuestRequest, GuestResponse } from "./network/http.ts";
 import type { AskHost, NetworkOptions } from "./network/policy.ts";
@@ -47,6 +48,8 @@ export interface SandboxOptions {
   readonly limits?: Partial<Limits>;
   /** What the guest may reach. Left out, nothing. */
   readonly network?: NetworkOptions;
+  /** In a browser, the hub that makes the guest's connections for it. */
+  readonly relay?: Relay;
   readonly onProgress?: (progress: Progress) => void;
   /** Cancels the start. What was downloaded stays, for the next one. */
   readonly signal?: AbortSignal;

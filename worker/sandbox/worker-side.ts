@@ -33,6 +33,7 @@ export type PlainCommand = Omit<Command, "stdin" | "signal" | "onStdout" | "onSt
 };
 /** A message drops an error's class and fields, so a BothyError crosses as data. */
 export type Refusal = { readonly code: ErrorCode; readonly message: string };
+export type NetworkFor = (options: PlainOptions) => Network | undefined;
 export type OpenSystem = (options: SandboxOptions) => Promise<System>;
 
 async function orRefusal<T>(work: () => Promise<T>): Promise<Refusal | T> {
@@ -51,14 +52,14 @@ function handedOver(changes: FileChange[]): FileChange[] {
 
 export class WorkerSide {
   readonly #openSystem: OpenSystem;
-  readonly #network: Network | undefined;
+  readonly #networkFor: NetworkFor;
   readonly #jobs = new Map<number, { job: Job; canceller: AbortController }>();
   readonly #opening = new AbortController();
   #owner!: Promised<Owner>;
   #machine!: Machine;
 
-  constructor(openSystem: OpenSystem, network?: Network) {
-    this.#network = network;
+  constructor(openSystem: OpenSystem, networkFor: NetworkFor) {
+    this.#networkFor = networkFor;
     this.#openSystem = openSystem;
   }
 
@@ -67,7 +68,7 @@ export class WorkerSide {
     return orRefusal(async () => {
       const onProgress = (progress: Progress): void => void owner.progress(progress);
       const { tree, installed } = await this.#openSystem({ ...options, onProgress, signal: this.#opening.signal });
-      this.#machine = await startMachine(core, tree, { ...options, installed, hostNetwork: this.#network });
+      this.#machine = await startMachine(core, tree, { ...options, installed, hostNetwork: this.#networkFor(options) });
       return undefined;
     });
   }
@@ -146,6 +147,6 @@ export class WorkerSide {
   }
 }
 
-export function serveMachine(endpoint: Endpoint, openSystem: OpenSystem, network?: Network): void {
-  expose(new WorkerSide(openSystem, network), endpoint);
+export function serveMachine(endpoint: Endpoint, openSystem: OpenSystem, networkFor: NetworkFor): void {
+  expose(new WorkerSide(openSystem, networkFor), endpoint);
 }

@@ -36,7 +36,18 @@ export interface Engine {
   readonly files: Files;
   readonly listeners: Set<(notice: ChangeNotice) => void>;
   readonly documents: RecentDocuments;
+  /** Set for one member of a room. */
+  readonly privacy?: Privacy;
   roleOf(author: Author): Role | undefined;
+}
+
+/** What a room's members keep from each other. A room also takes no secret files. */
+export interface Privacy {
+  /** Where this member's logs are. */
+  readonly space: string;
+  /** Stands on the receipts of this member's agent, in place of a task that others may not read. */
+  readonly reason?: string;
+  maySeeProposalBy(author: Author): Promise<boolean>;
 }
 
 export const OUTSIDE: Author = { kind: "outside", name: "outside" };

@@ -55,7 +55,10 @@ export async function land(
     return { outcome: "unchanged", paths: [], keptInSandbox: caches };
   }
   const request = options.id === undefined ? "" : await requestDigest(session, changes);
-  const reason = await discreetReason(session.engine, options.reason, changes, session.author.kind === "person");
+  const isPerson = session.author.kind === "person";
+  const reason =
+    (!isPerson && session.engine.privacy?.reason) ||
+    (await discreetReason(session.engine, options.reason, changes, isPerson));
   return transact(session.engine, (transaction) =>
     new Lander(transaction, session, { ...options, reason }, caches, request).land(changes),
   );
@@ -184,7 +187,7 @@ class Lander {
   #proposal(why: WaitReason, message: string, edits: readonly Edit[]): Proposal {
     const { author, engine, options } = this.#session;
     const { mayCommit } = options;
-    const reason = (why === "review" && options.reason) || this.#options.reason;
+    const reason = (why === "review" && !engine.privacy?.reason && options.reason) || this.#options.reason;
     return {
       id: newProposalId(),
       timeMs: engine.host.clock.nowMs(),

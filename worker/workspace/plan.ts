@@ -34,6 +34,8 @@ export async function planEdits(
       ? { ...edit, guarded: true }
       : edit;
   for (const change of changes) {
+    if (engine.privacy && change.op !== "folder" && isSecret(change.path))
+      throw new BothyError("bad-path", `${change.path} is a secret file's name, and a room holds none.`);
     if (change.op === "rename" && author.kind === "agent" && (isSecret(change.from) || isLinkedSecret(change.from))) {
       throw new BothyError(
         "secret-file",

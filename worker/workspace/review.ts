@@ -88,7 +88,10 @@ export class Review {
     await noticeOutsideEdits(this.#engine);
     await retryLocked(this.#engine);
     const transaction = new Transaction(this.#engine);
-    const proposals = (await allProposals(this.#engine)).filter(({ edits }) => touchesScope(this.#engine, edits));
+    const proposals: Proposal[] = [];
+    for (const proposal of await allProposals(this.#engine)) {
+      if (touchesScope(this.#engine, proposal.edits) && (await this.#maySee(proposal))) proposals.push(proposal);
+    }
     return Promise.all(proposals.map((proposal) => this.#summary(transaction, proposal)));
   }
 
@@ -195,11 +198,16 @@ export class Review {
     if (why === "review" && author.run !== undefined) await this.#installed[fate](author.run).catch(() => undefined);
   }
 
+  async #maySee({ author }: Proposal): Promise<boolean> {
+    return (await this.#engine.privacy?.maySeeProposalBy(author)) ?? true;
+  }
+
   async #find(id: string): Promise<Proposal> {
     const { records } = this.#engine;
     const named = (await records.get<{ id: string }>(KEY.gathering(id)))?.id ?? id;
     const proposal = await records.get<Proposal>(KEY.proposal(named));
-    if (!proposal) throw new BothyError("no-proposal", `No proposal called ${id} is waiting here.`);
+    if (!proposal || !(await this.#maySee(proposal)))
+      throw new BothyError("no-proposal", `No proposal called ${id} is waiting here.`);
     return proposal;
   }
 

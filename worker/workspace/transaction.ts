@@ -135,7 +135,8 @@ export class Transaction implements Workings {
     let isStaged = false;
     const prepare = async (commit: number): Promise<Row[]> => {
       // Staging checks what it reads from the store. Without a folder nothing else would.
-      for (const { before, after } of engine.host.folder ? [] : edits) {
+      // A replica fetches a content when it is first read, and checks it then.
+      for (const { before, after } of engine.host.folder || standing.hasHappened ? [] : edits) {
         if (after && !sameContent(before, after)) await contents.check(after);
       }
       await contents.keep(edits.flatMap(({ before, after }) => [before, after]));

@@ -6,10 +6,10 @@ import { Installed } from "../installed/installed.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
-import type { Logs } from "../ledger/logs.ts";
+import { Logs } from "../ledger/logs.ts";
 import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
 import { type Checkpoint, checkpointOf, type Returned, returnTo } from "./checkpoint.ts";
-import { announce, type Engine, mayWrite, startEngine, type WorkspaceOptions } from "./engine.ts";
+import { announce, type Engine, mayWrite, type Privacy, startEngine, type WorkspaceOptions } from "./engine.ts";
 import { type FileState, fileElement, partElement } from "./file-state.ts";
 import { commitsOf, type LogOptions, log, netEdits, noticeOutsideEdits, why } from "./history.ts";
 import { whyLine } from "./line-history.ts";
@@ -63,9 +63,6 @@ export class Workspace {
     this.core = engine.core;
     this.logs = engine.logs;
     this.person = engine.person;
-    engine.host.channel?.listen((notice) => {
-      for (const listener of engine.listeners) listener(notice);
-    });
   }
 
   /** Finishes any landing that a crash cut short. Hosts wrap this as `openWorkspace`. */
@@ -75,11 +72,25 @@ export class Workspace {
       await settle(engine);
       // A holder may have died. A change that cannot land must not keep the workspace from opening.
       if ((await host.store.has([KEY.locks]))[0]) await retryLocked(engine).catch(() => undefined);
+      host.channel?.listen((notice) => {
+        for (const listener of engine.listeners) listener(notice);
+      });
       return new Workspace(engine);
     } catch (error) {
       await closeHost(host);
       throw error;
     }
+  }
+
+  /** For sync, which works below views. */
+  static engineOf(workspace: Workspace): Engine {
+    return workspace.#engine;
+  }
+
+  /** The same open workspace, as one member of a room has it. */
+  as(person: Author, privacy: Privacy): Workspace {
+    const { records, host } = this.#engine;
+    return new Workspace({ ...this.#engine, person, privacy, logs: new Logs(records, host.lock, privacy.space) });
   }
 
   /** For a run, give `author: { kind: "agent", name, run }`. The same `run` resumes its reads and its proposal. */

@@ -5,14 +5,11 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { BothyError } from "../../../worker/errors.ts";
-import { LOOPBACK, serveApp } from "../../node/app-server.ts";
+import { LOOPBACK, serveApp, USUAL_PORT } from "../../node/app-server.ts";
 import { homeShelf, prepareEnvironments } from "../../node/environments/index.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { notice, print, printFailure } from "../output.ts";
 import { withProgress } from "../progress.ts";
-
-/** A browser keeps a workspace under the address that served it, so the address should stay the same. */
-const USUAL_PORT = 2684;
 
 interface Flags {
   readonly port?: string;
@@ -52,11 +49,16 @@ function openInBrowser(address: string): void {
     .unref();
 }
 
-export async function app({ options }: Invocation<Flags>): Promise<number> {
-  const port = options.port === undefined ? undefined : Number(options.port);
+export function portOf(typed: string | undefined): number | undefined {
+  const port = typed === undefined ? undefined : Number(typed);
   if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port < 2 ** 16)) {
-    throw new BothyError("usage", `--port takes a number from 0 to 65535, not ${options.port}.`);
+    throw new BothyError("usage", `--port takes a number from 0 to 65535, not ${typed}.`);
   }
+  return port;
+}
+
+export async function app({ options }: Invocation<Flags>): Promise<number> {
+  const port = portOf(options.port);
   const server = await listen(port, await prepare(options.with?.flatMap((names) => names.split(",")) ?? []));
   const address = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`;
   print(`Bothy is at ${address}`);

@@ -28,8 +28,21 @@ export class FileLock implements Lock {
     return turn;
   }
 
+  /** Takes it until `close`, unless someone has it. */
+  seize(): boolean {
+    try {
+      this.#connection ??= connect(this.#path);
+      this.#connection.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+      return true;
+    } catch (error) {
+      if (!isBusy(error)) throw storeFailure(this.#path, error);
+      return false;
+    }
+  }
+
   async close(): Promise<void> {
     await this.#lastTurn;
+    if (this.#connection?.inTransaction) this.#connection.exec("ROLLBACK");
     this.#connection?.close();
     this.#connection = undefined;
   }
@@ -37,14 +50,8 @@ export class FileLock implements Lock {
   /** It polls, because waiting inside SQLite would stop this process's event loop. */
   async #acquire(): Promise<Connection> {
     for (let pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
-      try {
-        this.#connection ??= connect(this.#path);
-        this.#connection.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
-        return this.#connection;
-      } catch (error) {
-        if (!isBusy(error)) throw storeFailure(this.#path, error);
-        await sleep(pauseMs * Math.random());
-      }
+      if (this.seize()) return this.#connection as Connection;
+      await sleep(pauseMs * Math.random());
     }
   }
 }

@@ -4,10 +4,12 @@ import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join, sep } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
+import { Logs } from "../../../worker/ledger/logs.ts";
+import { Records } from "../../../worker/ledger/records.ts";
 import type { WorkspaceHost } from "../../../worker/ports/host.ts";
 import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
-import { compileCore, createSha256 } from "../core.ts";
+import { compileCore, createSha256, loadCore } from "../core.ts";
 import { bothyHome } from "../home.ts";
 import { installedPlace } from "../installed.ts";
 import { borrowGit } from "./borrowed-git.ts";
@@ -55,6 +57,16 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
   };
 }
 
+/** The logs of a workspace whose folder has gone. */
+export async function openLogs(id: string): Promise<{ logs: Logs; close(): Promise<void> }> {
+  const state = join(prepareHome(bothyHome()), "state");
+  const [store, lock] = [
+    (await Database.open(join(state, "bothy.db"))).store(id),
+    new FileLock(join(state, `${id}.lock`)),
+  ];
+  return { logs: new Logs(new Records(store, await loadCore()), lock), close: () => lock.close().then(store.close) };
+}
+
 /** History holds copies of private files, so only its owner may enter. */
 function prepareHome(home: string): string {
   try {
@@ -65,7 +77,7 @@ function prepareHome(home: string): string {
   }
 }
 
-function personName(): string {
+export function personName(): string {
   try {
     return userInfo().username;
   } catch {

@@ -76,6 +76,21 @@ export class Database {
     };
   }
 
+  /** Every space's rows as they are at one moment, though others go on writing. Use it for nothing else meanwhile. */
+  *everything(pageRows: number): Generator<[key: string, value: Uint8Array][]> {
+    this.#connection.exec("BEGIN");
+    try {
+      for (let after = ""; ; ) {
+        const page = this.#select("key, value", { prefix: "", after, limit: pageRows });
+        if (page.length === 0) return;
+        yield page.map(([key, value]) => [key as string, bytesOf(value)]);
+        after = page.at(-1)?.[0] as string;
+      }
+    } finally {
+      this.#connection.exec("ROLLBACK");
+    }
+  }
+
   close(): void {
     this.#statements.clear();
     if (this.#connection.open) this.#connection.close();

@@ -19,6 +19,10 @@ const FORMAT = z.strictObject({
   thinking: z.enum(THINKING).optional(),
   allow: z.partialRecord(z.enum(RIGHT_KINDS), z.array(z.string())).optional(),
   mcpServers: z.unknown().optional(),
+  /** The layered settings check these themselves. */
+  hub: z.unknown().optional(),
+  hooks: z.unknown().optional(),
+  crew: z.unknown().optional(),
 });
 
 export function parseSettings(core: Core, text: string): Settings {

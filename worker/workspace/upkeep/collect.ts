@@ -3,6 +3,8 @@
 import { KEY, PREFIX } from "../../ledger/keys.ts";
 import { rowOf } from "../../ledger/records.ts";
 import type { Row } from "../../ports/store.ts";
+import type { QueuedChange } from "../../sync/protocol.ts";
+import { SYNC } from "../../sync/replica-rows.ts";
 import type { Engine } from "../engine.ts";
 import type { Edit } from "../file-state.ts";
 import { trackedFiles } from "../history.ts";
@@ -45,6 +47,7 @@ export async function collect(engine: Engine, wantedDays: number | undefined): P
   }
   for await (const [, { value }] of trackedFiles(engine)) needed.add(value?.digest);
   for (const { edits } of await allProposals(engine)) need(edits);
+  for (const [, { edits }] of await records.scan<QueuedChange>({ prefix: SYNC.queue })) need(edits);
   // What an old run read is still known by its digest; losing the bytes only turns a merge into a conflict.
   let isRecentRun = false;
   for (const [key, seen] of await records.scan<Seen & Start>({ prefix: PREFIX.seen })) {

@@ -1,0 +1,20 @@
+// Every module that adds routes to the API.
+
+import type { Module } from "./route.ts";
+import { accountRoutes } from "./routes/accounts.ts";
+import { channelRoutes } from "./routes/channel.ts";
+import { engineRoutes } from "./routes/engine.ts";
+import { roomRoutes } from "./routes/rooms.ts";
+import { syncRoutes } from "./routes/sync.ts";
+import { systemRoutes } from "./routes/system.ts";
+import { windowRoutes } from "./routes/windows.ts";
+
+export const MODULES: readonly Module[] = [
+  systemRoutes,
+  accountRoutes,
+  roomRoutes,
+  syncRoutes,
+  channelRoutes,
+  windowRoutes,
+  engineRoutes,
+];

@@ -1,0 +1,233 @@
+// A workspace on this device that follows one on a hub. Edits land here at once, and are queued for the hub.
+// All its state is in the store, so any number of tabs may drive it, and any step may be cut short and made again.
+
+import type { BlobName } from "../ledger/blobs.ts";
+import { rowOf } from "../ledger/records.ts";
+import type { Engine } from "../workspace/engine.ts";
+import type { FileState } from "../workspace/file-state.ts";
+import { looksLike, unlessRefused } from "../workspace/files.ts";
+import { transact } from "../workspace/transaction.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { collect } from "./outbox.ts";
+import {
+  type Cursor,
+  type InlineContents,
+  MAX_PUSHED_CHANGES,
+  MAX_SYNCED_BYTES,
+  type News,
+  type PushAnswer,
+  type QueuedChange,
+  type SyncEntry,
+  type Upstream,
+} from "./protocol.ts";
+import { SYNC, type Tracked } from "./replica-rows.ts";
+import { syncablePaths } from "./survey.ts";
+import { take } from "./take.ts";
+import { download, downloadOne, storeContents, upload } from "./transfer.ts";
+
+/** Larger files are fetched when they are first opened, unless the person asks for all to be kept. */
+const SMALL_BYTES = 256 * 1024;
+const MAX_SMALL_TOTAL_BYTES = 128 * 2 ** 20;
+const MAX_PUSH_BYTES = 2 * 2 ** 20;
+const MAX_PUSH_EDITS = 2000;
+const SCAN_PATHS = 1000;
+/** The coarsest file systems keep times to two seconds. */
+const COARSE_TIME_MS = 2100;
+
+const isContent = (state: FileState | undefined): state is FileState & BlobName => state?.digest !== undefined;
+
+export class Replica {
+  readonly #engine: Engine;
+  readonly #upstream: Upstream;
+
+  constructor(workspace: Workspace, upstream: Upstream) {
+    this.#engine = Workspace.engineOf(workspace);
+    this.#upstream = upstream;
+    this.#engine.blobs.fetchMissing = (name) => downloadOne(this.#engine, upstream, name);
+  }
+
+  /** Undefined until the hub has first been heard. */
+  cursor(): Promise<Cursor | undefined> {
+    return this.#engine.records.get<Cursor>(SYNC.cursor);
+  }
+
+  /** How many change sets the hub has not answered. */
+  async pending(): Promise<number> {
+    return (await this.#engine.records.store.keys({ prefix: SYNC.queue })).length;
+  }
+
+  async keepsAll(): Promise<boolean> {
+    return this.#engine.host.folder !== undefined || (await this.#engine.records.get(SYNC.keepsAll)) === true;
+  }
+
+  async keepAll(isWanted: boolean): Promise<void> {
+    await this.#engine.records.store.write([rowOf(SYNC.keepsAll, isWanted)]);
+  }
+
+  /** Queues the commits that are new, and what has changed in a real folder at or below these paths. It needs no hub. */
+  async collect(suspects: readonly string[] = []): Promise<void> {
+    const { records } = this.#engine;
+    const paths = new Set(suspects);
+    for (const path of suspects) {
+      for (const key of await records.store.keys({ prefix: `${SYNC.path}${path}/` }))
+        paths.add(key.slice(SYNC.path.length));
+    }
+    await this.#collect([...paths]);
+  }
+
+  /** Compares every file with what the hub has been told. That is how a workspace is first shared. */
+  async scan(): Promise<void> {
+    const { records, host } = this.#engine;
+    if (!host.folder && (await this.cursor())) return this.collect();
+    const tracked = await records.scan<Tracked>({ prefix: SYNC.path });
+    const paths = new Set(tracked.flatMap(([key, { state }]) => (state ? key.slice(SYNC.path.length) : [])));
+    for await (const { path } of syncablePaths(this.#engine)) paths.add(path);
+    const startMs = host.clock.nowMs();
+    const settledMs = ((await records.get<number>(SYNC.scanned)) ?? 0) - COARSE_TIME_MS;
+    for (const [key, { state }] of tracked) {
+      const path = key.slice(SYNC.path.length);
+      const probe = state && (await unlessRefused(() => this.#engine.files.stat(path)));
+      if (probe && looksLike(probe, state) && (probe.changedMs ?? Infinity) < settledMs) paths.delete(path);
+    }
+    await this.#collect([...paths]);
+    await records.store.write([rowOf(SYNC.scanned, startMs)], { relaxed: true });
+  }
+
+  async pull(): Promise<void> {
+    const cursor = await this.cursor();
+    await this.#take(await this.#upstream.pull(cursor), cursor);
+  }
+
+  /** News may come late, twice or out of order. Where some is missing, it asks. */
+  async hear(all: readonly News[]): Promise<void> {
+    const cursor = await this.cursor();
+    if (!cursor) return this.pull();
+    const fresh: News[] = [];
+    let { head } = cursor;
+    for (const news of all) {
+      if (news.generation !== cursor.generation || (news.from ?? Infinity) > head) return this.pull();
+      if (news.head > head) fresh.push(news);
+      head = Math.max(head, news.head);
+    }
+    const [only] = fresh;
+    if (!only) return;
+    const entries = fresh.flatMap((news) => news.entries);
+    const contents = Object.assign({}, ...fresh.map((news) => news.contents));
+    await this.#take(fresh.length === 1 ? only : { ...cursor, from: cursor.head, head, entries, contents }, cursor);
+  }
+
+  /** Sends the first of the queue. Gives the answers, or undefined when nothing waited. */
+  async push(): Promise<readonly PushAnswer[] | undefined> {
+    const engine = this.#engine;
+    const queued = await engine.records.scan<QueuedChange>({ prefix: SYNC.queue, limit: MAX_PUSHED_CHANGES });
+    if (queued.length === 0) return undefined;
+    const { changes, contents } = await this.#pack(queued.map(([, change]) => change));
+    const { answers, missing, entries, generation } = await this.#upstream.push({ changes, contents });
+    const isKnown = generation === (await this.cursor())?.generation;
+    // Until it has the hub's new snapshot, it could not tell what the answered paths should hold.
+    if (!isKnown) await this.pull();
+    else {
+      await this.#fetchFor(entries);
+      const answered = queued.slice(0, answers.length);
+      await transact(engine, async (transaction) => {
+        if (generation === (await this.cursor())?.generation) await take(transaction, { entries, answered });
+      });
+    }
+    const [stuck] = changes.slice(answers.length);
+    const states = (stuck?.edits ?? []).flatMap(({ before, after }) => [before, after]).filter(isContent);
+    for (const state of new Map(states.map((each) => [each.digest, each])).values()) {
+      if (missing.includes(state.digest)) await upload(engine, this.#upstream, state);
+    }
+    return isKnown ? answers : [];
+  }
+
+  /** Fetches the contents that should be here for working offline. */
+  async fill(): Promise<void> {
+    const tracked = await this.#engine.records.scan<Tracked>({ prefix: SYNC.path });
+    const all = tracked.map(([, { state }]) => state).filter(isContent);
+    let leftBytes = MAX_SMALL_TOTAL_BYTES;
+    const isSmall = ({ sizeBytes }: BlobName): boolean => {
+      if (sizeBytes <= SMALL_BYTES) leftBytes -= sizeBytes;
+      return sizeBytes <= SMALL_BYTES && leftBytes >= 0;
+    };
+    if (!this.#engine.host.folder)
+      await download(this.#engine, this.#upstream, (await this.keepsAll()) ? all : all.filter(isSmall));
+  }
+
+  async #collect(suspects: readonly string[]): Promise<void> {
+    const { files } = this.#engine;
+    const paths: string[] = [];
+    for (const path of suspects) {
+      if (((await unlessRefused(() => files.stat(path)))?.sizeBytes ?? 0) <= MAX_SYNCED_BYTES) paths.push(path);
+    }
+    for (let at = 0; at === 0 || at < paths.length; at += SCAN_PATHS) {
+      await transact(this.#engine, (transaction) => collect(transaction, paths.slice(at, at + SCAN_PATHS)));
+    }
+  }
+
+  /** As many as fit in one request, with their small contents. */
+  async #pack(queued: readonly QueuedChange[]): Promise<{ changes: QueuedChange[]; contents: InlineContents }> {
+    const { blobs } = this.#engine;
+    const changes: QueuedChange[] = [];
+    const contents: InlineContents = {};
+    let [leftBytes, leftEdits] = [MAX_PUSH_BYTES, MAX_PUSH_EDITS];
+    for (const change of queued) {
+      const states = change.edits.flatMap(({ before, after }) => [before, after]).filter(isContent);
+      const stored = await blobs.has(states.map(({ digest }) => digest));
+      const here = new Set(states.filter((_, index) => stored[index]).map(({ digest }) => digest));
+      changes.push({
+        ...change,
+        edits: change.edits.map((edit) => ({ ...edit, hasBase: here.has(edit.before?.digest ?? "") })),
+      });
+      for (const { after } of change.edits) {
+        if (!isContent(after) || !here.has(after.digest) || after.digest in contents) continue;
+        if (after.sizeBytes > Math.min(SMALL_BYTES, leftBytes)) continue;
+        contents[after.digest] = await blobs.read(after, 0, after.sizeBytes);
+        leftBytes -= after.sizeBytes;
+      }
+      leftEdits -= change.edits.length;
+      if (leftBytes < SMALL_BYTES || leftEdits <= 0) break;
+    }
+    return { changes, contents };
+  }
+
+  /** A file that has been opened here stays current. */
+  async #fetchFor(entries: readonly SyncEntry[], isFirst = false): Promise<void> {
+    const { records, blobs } = this.#engine;
+    const tracked = await records.getAll<Tracked>(entries.map(({ path }) => SYNC.path + path));
+    const hadBefore = await blobs.has(tracked.map((each) => each?.state?.digest ?? ""));
+    const keepsAll = await this.keepsAll();
+    const wanted = entries.flatMap(({ state }, index) =>
+      isContent(state) &&
+      state.digest !== tracked[index]?.state?.digest &&
+      (keepsAll || hadBefore[index] || (!isFirst && state.sizeBytes <= SMALL_BYTES))
+        ? state
+        : [],
+    );
+    await download(this.#engine, this.#upstream, wanted);
+  }
+
+  async #take(news: News, asked: Cursor | undefined): Promise<void> {
+    const engine = this.#engine;
+    const { generation, head, from, author, reason } = news;
+    if (from === head && asked?.head === head) return;
+    await storeContents(engine, news.contents ?? {});
+    await this.#fetchFor(news.entries, from === undefined);
+    await transact(engine, async (transaction) => {
+      const now = await this.cursor();
+      const isNewGeneration = now?.generation !== generation;
+      // Another tab has got further meanwhile.
+      if (isNewGeneration ? now?.generation !== asked?.generation : now.head > head) return;
+      const entries = from === undefined ? await this.#withRemovals(news) : news.entries;
+      await take(transaction, { entries, author, reason, isNewGeneration, cursor: { generation, head } });
+    });
+  }
+
+  /** A snapshot names only what exists. */
+  async #withRemovals({ entries, head }: News): Promise<SyncEntry[]> {
+    const there = new Set(entries.map(({ path }) => path));
+    const tracked = await this.#engine.records.store.keys({ prefix: SYNC.path });
+    const gone = tracked.map((key) => key.slice(SYNC.path.length)).filter((path) => !there.has(path));
+    return [...entries, ...gone.map((path) => ({ path, version: head }))];
+  }
+}
