@@ -66,6 +66,10 @@ describe.skipIf(lacks(driver && xvfb, "webkit2gtk-driver and xvfb") || isLacking
       const webkit = await startWebKit();
       await webkit.ask("/url", { url: await serve(folder) });
       await webkit.click("Try the sample");
+      await webkit.click("budget.xlsx");
+      await webkit.see(/£143\.90/);
+      await webkit.click("plan.md");
+      await webkit.see(/The stepping stones/);
       await webkit.click("Run the tests");
       await webkit.see(/1 failed, 2 passed[\s\S]*Built-in assistant[\s\S]*Built-in assistant/);
 
