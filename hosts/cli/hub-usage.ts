@@ -6,6 +6,8 @@ import { gather, lazily } from "./frame.ts";
 
 const DATABASE = "a postgres:// URL or the path of a SQLite file (default: BOTHY_DATABASE, or one in BOTHY_HOME)";
 
+const ONCE = "send and take what there is, and then stop";
+
 export function addHubCommands(program: Command): void {
   program
     .command("serve")
@@ -25,6 +27,39 @@ export function addHubCommands(program: Command): void {
     .option("--allow-local <host>", "let them reach a loopback or private host", gather)
     .option("--json", "print the address as JSON")
     .action(lazily(async () => (await import("./commands/serve.ts")).serve));
+
+  const room = (): Promise<typeof import("./commands/room.ts")> => import("./commands/room.ts");
+  program
+    .command("share")
+    .description("make this folder a room on a hub, and keep the two in step")
+    .argument("<link>", "the address that `bothy serve` printed, or a link for another device")
+    .option("--name <name>", "the room's name (default: the folder's)")
+    .option("--once", ONCE)
+    .action(lazily(async () => (await room()).share));
+  program
+    .command("join")
+    .description("fill this empty folder from a room, and keep the two in step")
+    .argument("<link>", "an invitation")
+    .option("--name <name>", "your name in the room")
+    .option("--once", ONCE)
+    .action(lazily(async () => (await room()).join));
+  program
+    .command("sync")
+    .description("keep this folder in step with its room")
+    .option("--once", ONCE)
+    .action(lazily(async () => (await room()).sync));
+  program
+    .command("invite")
+    .description("print a link that lets one person into this folder's room")
+    .addOption(new Option("--role <role>", "their role").choices(["owner", "editor", "viewer"]).default("editor"))
+    .option("--hours <hours>", "how long the link lasts", "24")
+    .option("--device", "print a link that signs in another device of your own")
+    .option("--json", "print JSON")
+    .action(lazily(async () => (await room()).invite));
+  program
+    .command("unshare")
+    .description("stop following the room; the files stay on both sides")
+    .action(lazily(async () => (await room()).unshare));
 
   const commands = (): Promise<typeof import("./commands/hub.ts")> => import("./commands/hub.ts");
   const hub = program.command("hub").description("your background hub, and a hub's database");

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Entry, journalOf } from "../../worker/agent/journal.ts";
+import { besideRun, type Entry, journalOf } from "../../worker/agent/journal.ts";
 import type { Message } from "../../worker/app/conversations.ts";
 import { BothyError } from "../../worker/errors.ts";
 import type { Logs } from "../../worker/ledger/logs.ts";
@@ -86,13 +86,17 @@ export class Jobs {
       throw new BothyError("busy", `${MAX_WAITING} messages already wait for an agent here.`);
     const { logs } = (await served.seat(asked.seat)).workspace;
     const folder = path === undefined ? undefined : { host: hostname(), path, ledger: served.workspace.id as string };
+    // A message that is sent again is looked for where it first went.
+    const sent = besideRun(run, "jobs");
+    const first = message && (await logs.read<{ id: string; from: number }>(sent)).find(({ id }) => id === message.id);
     const job: Job = {
       ...asked,
       workspace,
       folder,
       attempts: 0,
-      from: from ?? (await logs.read(journalOf(run))).length,
+      from: from ?? first?.from ?? (await logs.lengthOf(journalOf(run))),
     };
+    if (message && !first) await logs.append(sent, { id: message.id, from: job.from });
     const key = prefixOf(workspace, run) + (message?.id ?? "");
     await table.update<[Job]>([key], (known) => (known && message ? {} : { [key]: job }));
     let stop = (): void => {};
@@ -187,7 +191,7 @@ export class Jobs {
     this.#hub.bus.post("begun", { key });
     await whenFree(run);
     const after = await read().catch(() => undefined);
-    return after !== undefined && hasEnded(after) && (isPosted(job, after) || job.attempts > 0);
+    return after !== undefined && hasEnded(after) && (isPosted(job, after) || after.length < job.from);
   }
 
   /** A folder that is not served here may be another hub's, or may have gone. */

@@ -5,6 +5,7 @@ import { accountRoutes } from "./routes/accounts.ts";
 import { channelRoutes } from "./routes/channel.ts";
 import { engineRoutes } from "./routes/engine.ts";
 import { roomRoutes } from "./routes/rooms.ts";
+import { shareRoutes } from "./routes/share.ts";
 import { syncRoutes } from "./routes/sync.ts";
 import { systemRoutes } from "./routes/system.ts";
 import { windowRoutes } from "./routes/windows.ts";
@@ -13,6 +14,7 @@ export const MODULES: readonly Module[] = [
   systemRoutes,
   accountRoutes,
   roomRoutes,
+  shareRoutes,
   syncRoutes,
   channelRoutes,
   windowRoutes,

@@ -85,7 +85,9 @@ export function serveFolder(hub: Hub, path: string, workspace: Workspace): Serve
   const [id, folder, engine] = [folderId(workspace), realpathSync.native(path), Workspace.engineOf(workspace)];
   const feed = new FolderFeed(engine);
   const seat = openSeat(hub, id, OPERATOR, lentTo(hub, workspace), folder);
+  const listeners = new Set<(paths: readonly string[]) => void>();
   const tell = async (paths: readonly string[]): Promise<void> => {
+    for (const listener of listeners) listener(paths);
     const news = await feed.changed(paths).catch((error: unknown) => void hub.warn(error));
     hub.events.publish({ workspace: id }, { type: "changed", paths, news });
   };
@@ -116,6 +118,7 @@ export function serveFolder(hub: Hub, path: string, workspace: Workspace): Serve
     workspace,
     feed,
     durable: async () => {},
+    onChange: (listener) => void listeners.add(listener),
     seat: async () => seat,
     reserve: async () => {},
     close: async () => {

@@ -159,6 +159,7 @@ export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Pr
     workspace,
     feed: ledgerFeed(engine),
     durable: () => store.durable(),
+    onChange: (listener) => void workspace.onChange(({ paths }) => listener(paths)),
     seat: (person) => {
       const seat = seats.get(person) ?? open(person);
       seats.set(person, seat);

@@ -20,6 +20,8 @@ export interface Served {
   readonly feed: Feed;
   /** Resolves when all that has been read from it so far is on the disk. */
   durable(): Promise<void>;
+  /** Hears of changed paths for as long as it is served. In a folder, those that other programs change too. */
+  onChange(listener: (paths: readonly string[]) => void): void;
   seat(person: string): Promise<Seat>;
   /** Makes a run that is new this person's, and throws if it is another's. */
   reserve(run: string, person: string): Promise<void>;

@@ -7,11 +7,12 @@ import { WebSocket } from "ws";
 import type { HubEvent } from "../../worker/sync/api.ts";
 import { HubClient } from "../../worker/sync/client.ts";
 import { bothyIn } from "../support/bothy.ts";
+import type { Turn } from "../support/mock-model.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 
 type Loose = ReturnType<typeof JSON.parse>;
 
-export const PATIENCE = { timeout: 30_000, interval: 25 };
+export const PATIENCE = { timeout: Number(process.env.BOTHY_TEST_PATIENCE_MS ?? 30_000), interval: 25 };
 export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, PATIENCE);
 export const openSocket = (url, protocols) => new WebSocket(url, protocols) as never;
 
@@ -88,6 +89,7 @@ export async function serve({ files, flags = [], env, settings, bothy = bothyIn(
   return {
     bothy,
     child,
+    flags,
     address: address as string,
     port: port as number,
     operator,
@@ -106,4 +108,29 @@ export async function invite(owner: Client, name: string, role = "editor") {
   const { token, recoveryCode } = await new HubClient({ address }).call<Loose>("POST /api/join", { code, name });
   const client = clientOf(address, token, owner.workspace);
   return { ...client, recoveryCode, person: (await client.call("GET /api/me")).person as string };
+}
+
+/** A model's turn that writes a file. */
+export const writes = (path: string): Turn => ({ calls: [["write_file", { path, content: path }]] });
+
+/** A model's turn that is held back until `open`. */
+export function gate(turn: Turn) {
+  let [open, arrive] = [() => {}, () => {}];
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  const reached = new Promise<void>((resolve) => {
+    arrive = resolve;
+  });
+  return { open, reached, turn: () => Promise.resolve(arrive()).then(() => opened.then(() => turn)) };
+}
+
+/** The run's journal, once it has ended. */
+export async function ended(client: Client, run: string) {
+  let read: Loose;
+  await eventually(async () => {
+    read = await client.engine("runs.read", run);
+    return !read.live && read.journal.at(-1)?.type;
+  }).toBe("end");
+  return read.journal;
 }

@@ -31,7 +31,7 @@ describe.skipIf(lacksChromium())("a served folder in the app", SLOWLY, () => {
     writeFileSync(join(hub.bothy.folder, "later.txt"), "from an editor\n");
     await app.row("later.txt").waitFor();
     await app.send('replace "one" with "ONE"');
-    await app.click("Approve");
+    await app.click("Accept all");
     await eventually(() => app.textOf("notes.txt")).toContain("ONE");
 
     await page.waitForFunction(() => navigator.serviceWorker.controller);

@@ -5,8 +5,10 @@ import type { FileState } from "../workspace/file-state.ts";
 
 export const SYNC = {
   progress: `${PREFIX.sync}progress`,
+  /** For a real folder, the room that it follows. */
+  room: `${PREFIX.sync}room`,
   cursor: `${PREFIX.sync}cursor`,
-  /** When every file of a real folder was last compared. */
+  /** When every file was last compared. */
   scanned: `${PREFIX.sync}scanned`,
   keepsAll: `${PREFIX.sync}keeps-all`,
   /** QueuedChange, oldest first. */

@@ -78,12 +78,13 @@ export class Replica {
   /** Compares every file with what the hub has been told. That is how a workspace is first shared. */
   async scan(): Promise<void> {
     const { records, host } = this.#engine;
-    if (!host.folder && (await this.cursor())) return this.collect();
+    const scannedMs = await records.get<number>(SYNC.scanned);
+    if (!host.folder && scannedMs !== undefined) return this.collect();
     const tracked = await records.scan<Tracked>({ prefix: SYNC.path });
     const paths = new Set(tracked.flatMap(([key, { state }]) => (state ? key.slice(SYNC.path.length) : [])));
     for await (const { path } of syncablePaths(this.#engine)) paths.add(path);
     const startMs = host.clock.nowMs();
-    const settledMs = ((await records.get<number>(SYNC.scanned)) ?? 0) - COARSE_TIME_MS;
+    const settledMs = (scannedMs ?? 0) - COARSE_TIME_MS;
     for (const [key, { state }] of tracked) {
       const path = key.slice(SYNC.path.length);
       const probe = state && (await unlessRefused(() => this.#engine.files.stat(path)));

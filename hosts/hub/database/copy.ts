@@ -36,5 +36,7 @@ export async function copyHub(from: Backend, to: Backend, isRestore: boolean): P
   }
   if (isRestore) for (const room of rooms) await to.store(room).write([rowOf(KEY.generation, randomHex(8))]);
   await target.put({ [UNFINISHED]: undefined });
+  // That leaves all of a SQLite database in its one file.
+  await to.store(HUB_SPACE).compact();
   return (await target.keys("room/")).length;
 }

@@ -101,11 +101,11 @@ export class GroupCommit implements Store, Lock {
       if (changes !== this.#changes || open !== this.#open) return this.write(rows, options);
       if (!expected.every(([, value], index) => sameBytes(found[index], value))) return false;
     }
+    // A value may be a window on memory that its owner goes on to use.
+    const copies = rows.map(([key, value]): Row => [key, value && Uint8Array.prototype.slice.call(value)]);
     this.#changes++;
     this.#mustSync ||= !relaxed;
-    for (const [key, given] of rows) {
-      // It may be a window on memory that its owner goes on to use.
-      const value = given && Uint8Array.prototype.slice.call(given);
+    for (const [key, value] of copies) {
       this.#pending.set(key, value);
       this.#pendingBytes += value?.length ?? 0;
       this.#remember(key, value);

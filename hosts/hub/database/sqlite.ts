@@ -1,6 +1,6 @@
 // A hub's database in one SQLite file, which only that hub uses.
 
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
 import { FileLock } from "../../node/workspace/file-lock.ts";
@@ -11,7 +11,7 @@ import { type Backend, PAGE_ROWS } from "./backend.ts";
 export async function openSqlite(path: string, isGuest: boolean): Promise<Backend> {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    closeSync(openSync(path, "a", 0o600));
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
   } catch (error) {
     throw storeFailure(path, error);
   }

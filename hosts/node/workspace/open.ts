@@ -58,8 +58,8 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
 }
 
 /** The logs of a workspace whose folder has gone. */
-export async function openLogs(id: string): Promise<{ logs: Logs; close(): Promise<void> }> {
-  const state = join(prepareHome(bothyHome()), "state");
+export async function openLogs(id: string, home = bothyHome()): Promise<{ logs: Logs; close(): Promise<void> }> {
+  const state = join(prepareHome(home), "state");
   const [store, lock] = [
     (await Database.open(join(state, "bothy.db"))).store(id),
     new FileLock(join(state, `${id}.lock`)),

@@ -1,0 +1,155 @@
+// Many hubs on one real PostgreSQL.
+
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { openBackend } from "../../hosts/hub/database/backend.ts";
+import { GroupCommit } from "../../hosts/hub/database/group-commit.ts";
+import { storeContract } from "../store/contract.ts";
+import { mockModel } from "../support/mock-model.ts";
+import { lacksPostgres, startPostgres } from "../support/postgres.ts";
+import { ended, eventually, gate, invite, serve, writes } from "./hub.ts";
+import { replicaOf } from "./member.ts";
+
+describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
+  let postgres: Awaited<ReturnType<typeof startPostgres>>;
+  let backend: Awaited<ReturnType<typeof openBackend>>;
+  beforeAll(async () => {
+    postgres = await startPostgres();
+    backend = await openBackend(await postgres.database());
+  });
+  afterAll(() => backend.close().finally(postgres.stop));
+
+  const twoHubs = async (more: string[] = []) => {
+    const flags = ["--database", await postgres.database(), "--no-folder", ...more];
+    return { flags, hubs: await Promise.all([serve({ flags }), serve({ flags })]) };
+  };
+
+  test.each(Object.keys(storeContract))("the store %s", async (name) => {
+    const space = crypto.randomUUID();
+    // Neighbours on both sides, which must never show.
+    for (const other of [space.slice(0, -1), `${space}0`])
+      await backend.store(other).write([["a/1", new Uint8Array(1)]]);
+    await storeContract[name](async () => backend.store(space));
+  });
+
+  test.each(Object.keys(storeContract))("a room's batching store %s", async (name) => {
+    const space = crypto.randomUUID();
+    await storeContract[name](async () => new GroupCommit(backend.store(space), backend.turns(space), true, () => {}));
+  });
+
+  test("two hubs serve one room: commits, events, replay, presence, commands and removal", async () => {
+    const {
+      hubs: [one, two],
+    } = await twoHubs();
+    const owner = await one.room();
+    const ann = (await invite(owner, "Ann")).at(two.address);
+    const events = await ann.listen("w");
+    const members = [await replicaOf(owner), await replicaOf(ann)];
+    const files = (at: number) =>
+      Array.from({ length: 25 }, (_, index) => ({ [`${at}-${index}`]: "é".repeat(index * 400) }));
+    await Promise.all(
+      members.map(async (member, at) => {
+        for (const each of files(at)) await member.save(each);
+      }),
+    );
+    for (const member of members)
+      await eventually(member.contents).toEqual(Object.assign({}, ...files(0), ...files(1)));
+    expect(await ann.engine("machine.verify")).toMatchObject({ commits: 50, problems: [] });
+
+    await ann.at(one.address).call("POST ./presence", { window: "w", whereabouts: { path: "0-1" } });
+    await ann.at(one.address).call("POST /api/command", { verb: "next-tab" });
+    await eventually(() => events.of("command")).toHaveLength(1);
+    expect(await owner.at(two.address).call("GET ./presence")).toMatchObject([{ name: "Ann" }]);
+
+    const stream = async (address: string, until: string, headers = {}) => {
+      const { body } = await fetch(`${address}api/events`, {
+        headers: { authorization: `Bearer ${ann.token}`, ...headers },
+      });
+      let text = "";
+      for await (const piece of body.pipeThrough(new TextDecoderStream())) {
+        text += piece;
+        if (text.includes(until)) break;
+      }
+      return text;
+    };
+    const [, id] = /^id: (.*)$/m.exec(await stream(one.address, "hello"));
+    await owner.write("missed", "x");
+    expect(await stream(two.address, "missed", { "last-event-id": id })).toContain("hello");
+
+    await owner.call("DELETE ./members/:person", { person: (await ann.call("GET /api/me")).person });
+    await eventually(() => members[1].link.status.connection).toBe("refused");
+  });
+
+  test("killing a hub in mid-run loses no acknowledged commit, and the other finishes the run", async () => {
+    const held = gate({ text: "Never heard." });
+    const model = await mockModel([writes("a.txt"), held.turn, writes("b.txt"), { text: "Done." }]);
+    const { hubs } = await twoHubs(model.flags);
+    const owner = await hubs[0].room();
+    await owner.call("POST ./room", { mode: "automatic" });
+    const { run } = await owner.call("POST ./channel", { id: "m", text: "@agent write two files" });
+    await held.reached;
+    const isWorking = async ({ address }) =>
+      /working_jobs 1/.test(
+        await (await fetch(`${address}api/metrics`, { headers: { authorization: `Bearer ${owner.token}` } })).text(),
+      );
+    const [victim, survivor] = (await isWorking(hubs[0])) ? hubs : hubs.toReversed();
+    expect([await isWorking(victim), await isWorking(survivor)]).toEqual([true, false]);
+
+    const acknowledged: string[] = [];
+    const writers = ["p", "q", "r", "s"].map(async (name) => {
+      for (let index = 0; ; index++) {
+        if (
+          !(await owner
+            .at(victim.address)
+            .write(`${name}${index}`, "x")
+            .catch(() => false))
+        )
+          return;
+        if (acknowledged.push(`${name}${index}`) === 30) victim.stop("SIGKILL");
+      }
+    });
+    await Promise.all(writers);
+    const other = owner.at(survivor.address);
+    expect((await ended(other, run)).at(-1).outcome).toBe("done");
+    const paths = (await other.engine("history.log", 1000)).map(({ changes }) => changes[0].path);
+    expect(paths).toEqual(expect.arrayContaining([...acknowledged, "a.txt", "b.txt"]));
+    expect([new Set(paths).size, acknowledged.length >= 30]).toEqual([paths.length, true]);
+    expect(await other.engine("machine.verify")).toMatchObject({ problems: [] });
+  });
+
+  test("a hub that loses its database is superseded: its run's late writes are refused", async () => {
+    const late = gate(writes("late.txt"));
+    const model = await mockModel([late.turn, writes("fresh.txt"), { text: "Done." }]);
+    const {
+      hubs: [one],
+    } = await twoHubs(model.flags);
+    const owner = await one.room();
+    await owner.call("POST ./room", { mode: "automatic" });
+    const member = await replicaOf(owner);
+    await owner.engine("runs.send", "r1", { id: "m", text: "Write" });
+    await late.reached;
+    const name = new URL(one.flags[1]).pathname.slice(1);
+    await postgres.query(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '${name}'`);
+    await member.save({ during: "the outage" });
+    await eventually(member.contents).toEqual({ during: "the outage", "fresh.txt": "fresh.txt" });
+    late.open();
+    expect((await ended(owner, "r1")).map(({ type }) => type)).toEqual(["task", "reply", "result", "reply", "end"]);
+    await member.synced();
+    expect((await owner.engine("files.list", "")).map(({ name }) => name)).toEqual(["during", "fresh.txt"]);
+  });
+
+  test("one command moves a SQLite hub there, with its members' tokens and cursors", async () => {
+    const hub = await serve();
+    const owner = await hub.room();
+    const ann = await replicaOf(await invite(owner, "Ann"));
+    await ann.save({ before: "1" });
+    await ann.synced();
+    const url = await postgres.database();
+    expect((await hub.bothy.run(["hub", "move", url])).stderr).toContain("already running");
+    await hub.stop();
+    await ann.save({ during: "2" });
+    expect((await hub.bothy.run(["hub", "move", url])).stdout).toContain("Moved 1 room");
+    await serve({ flags: ["--database", url, "--port", String(hub.port)] });
+    await eventually(() => owner.read("during")).toBe("2");
+    expect(await owner.engine("machine.verify")).toMatchObject({ commits: 2, problems: [] });
+  });
+});
