@@ -6,6 +6,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../hosts/node/sandbox.ts";
 import { median } from "../core/measure.ts";
 import { runNatively } from "./native.ts";
@@ -58,6 +60,15 @@ function starting(scratch: string): void {
   printRow("The same among 100,000 files", ms(crowded), ms(empty), "within 10%", crowded < empty * 1.1);
 }
 
+/** Garbage that merely waits to be collected moves the figure by a tenth either way. */
+async function residentBytes(): Promise<number> {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  // The heap's pages go back to the system from another thread.
+  await sleep(500);
+  return process.memoryUsage.rss();
+}
+
 async function live(scratch: string): Promise<void> {
   const sandbox = await Sandbox.create({ root: "/" });
   const nothing = await medianMs(sandbox, "true", 200);
@@ -67,9 +78,9 @@ async function live(scratch: string): Promise<void> {
   printRow("`python3 -c pass` there", ms(ours), `native ${ms(native)}`, "10x", ours < 10 * native);
   // The JavaScript heaps of both threads take about this long to reach their working size.
   await medianMs(sandbox, "true", 10_000);
-  const before = process.memoryUsage.rss();
+  const before = await residentBytes();
   await medianMs(sandbox, "true", 10_000);
-  const after = process.memoryUsage.rss();
+  const after = await residentBytes();
   printRow(
     "Memory after 10,000 more commands",
     megabytes(after),
