@@ -44,6 +44,8 @@ const steps: readonly Step[] = [
         entryPoints: {
           bothy: "hosts/cli/main.ts",
           index: "hosts/node/index.ts",
+          "crew-guard": "hosts/node/crew/guard.ts",
+          "crew-keeper": "hosts/node/crew/keeper.ts",
           "sandbox-worker": "hosts/node/sandbox-worker.ts",
           "search-worker": "hosts/node/search-worker.ts",
         },

@@ -114,7 +114,9 @@ while (visits.length < VISITS) {
   await page.goto("about:blank");
   await page.goto(address);
   visits.push(
-    Number(await (await page.waitForFunction(() => Object(window).usableMs, undefined, { polling: 250 })).jsonValue()),
+    Number(
+      await (await page.waitForFunction(() => Object(globalThis).usableMs, undefined, { polling: 250 })).jsonValue(),
+    ),
   );
 }
 report(`Return visit, until the tree and the chat are drawn (median of ${VISITS})`, median(visits), "ms", 500);

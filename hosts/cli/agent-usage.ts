@@ -10,7 +10,7 @@ const withMode = (command: Command): Command =>
     .option("--read-only", "let it read and run commands, and refuse every change")
     .option("--allow-secret <path>", "let its commands read this secret file; the model never sees the values", gather);
 
-const withService = (command: Command): Command =>
+export const withService = (command: Command): Command =>
   command
     .option("--base-url <url>", "the address of another service; its key, if any, goes in BOTHY_API_KEY")
     .addOption(new Option("--api <api>", "the API that the service speaks").choices(APIS))

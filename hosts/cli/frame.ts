@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { BothyError } from "../../worker/errors.ts";
+import { harnessed, isPersonal } from "./harnessed.ts";
 import { EXIT, type Handler } from "./invocation.ts";
 import { printFailure } from "./output.ts";
 
@@ -22,6 +23,15 @@ export function lazily<Options>(
     process.on("uncaughtException", (error) => process.exit(fail(error)));
     const { C: folder = ".", ...options } = this.optsWithGlobals();
     try {
+      const [agent, command] = [
+        harnessed(),
+        [this.parent?.parent && this.parent.name(), this.name()].filter(Boolean).join(" "),
+      ];
+      if (agent && isPersonal(command))
+        throw new BothyError(
+          "not-allowed",
+          `Only a person may run \`bothy ${command}\`, and you are the agent ${agent.address}.`,
+        );
       const handler = await load();
       process.exitCode = await handler({ folder: resolve(folder), args: this.args, options: options as Options & {} });
     } catch (error) {

@@ -3,6 +3,7 @@
 
 import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
+import { addCrewCommands } from "./crew-usage.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { addHubCommands } from "./hub-usage.ts";
 import { EXIT } from "./invocation.ts";
@@ -99,6 +100,7 @@ env
 
 addNetworkCommands(program);
 addSheetCommands(program);
+addCrewCommands(program);
 addHubCommands(program);
 
 // History

@@ -6,9 +6,11 @@ import { BothyError } from "../../worker/errors.ts";
 import { leavesTree } from "../../worker/workspace/paths.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { openWorkspace } from "../node/workspace/open.ts";
+import { harnessed } from "./harnessed.ts";
 
 export async function withWorkspace<T>(folder: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const workspace = await openWorkspace(folder);
+  const agent = harnessed();
+  const workspace = await openWorkspace(folder, { actor: agent && { kind: "agent", name: agent.address } });
   try {
     return await work(workspace);
   } finally {

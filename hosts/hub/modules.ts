@@ -3,6 +3,7 @@
 import type { Module } from "./route.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { channelRoutes } from "./routes/channel.ts";
+import { crewRoutes } from "./routes/crew.ts";
 import { engineRoutes } from "./routes/engine.ts";
 import { roomRoutes } from "./routes/rooms.ts";
 import { shareRoutes } from "./routes/share.ts";
@@ -19,4 +20,5 @@ export const MODULES: readonly Module[] = [
   channelRoutes,
   windowRoutes,
   engineRoutes,
+  crewRoutes,
 ];

@@ -3,6 +3,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
+/** The one folder in there that holds workspaces: those of builders. */
+export const WORKTREES = "worktrees";
+
 /** BOTHY_HOME, or else the platform's data folder. It may not exist yet. */
 export function bothyHome(): string {
   const { BOTHY_HOME, LOCALAPPDATA, XDG_DATA_HOME } = process.env;

@@ -25,6 +25,8 @@ export interface BenchOptions extends AgentHost {
   readonly variables?: Readonly<Record<string, string>>;
   /** Given for as long as this lasts, besides the conversation's own grants and the hosts in `sandbox.network`. */
   readonly rights?: readonly Right[];
+  /** The one branch that it may commit to without a person. */
+  readonly ownBranch?: string;
   /** The person's MCP servers. The built-in agent is offered their tools. */
   readonly mcpServers?: Servers;
   /** Puts a request for a grant to the person. Without it, whatever has not been granted is refused. */
@@ -75,7 +77,14 @@ export async function openBench(
   const persons = await workspace.view();
   const location = (await persons.onDisk())?.location;
   const hostCode = hostCodeIn(persons.peek, { ...project.mcpServers, ...options.mcpServers }, location);
-  const view = await workspace.view({ author, mode, reason, otherSecrets: redactor.otherNames, hostCode });
+  const view = await workspace.view({
+    author,
+    mode,
+    reason,
+    otherSecrets: redactor.otherNames,
+    hostCode,
+    ownBranch: options.ownBranch,
+  });
   const landLeftovers = async (started: Machine, wasStopped: boolean): Promise<Landing | undefined> => {
     const changes = await started.takeChanges();
     if (changes.length === 0) return undefined;

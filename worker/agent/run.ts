@@ -48,6 +48,8 @@ export interface AgentOptions extends BenchOptions {
   readonly maySwitchProvider?: boolean;
   /** By default, review. */
   readonly mode?: Mode;
+  /** Added to its instructions. */
+  readonly role?: string;
   /** Offered besides the built-in tools. */
   readonly tools?: readonly Tool[];
   /** Past it the run stops, ready to be continued. */
@@ -146,7 +148,9 @@ export async function runAgent(options: AgentOptions): Promise<End> {
       run,
       model,
       tools: [...TOOLS, ...(options.tools ?? []), ...(servers?.tools ?? [])],
-      instructions: redactor.redact(await instructionsFor(bench.view, settings)),
+      instructions: redactor.redact(
+        [await instructionsFor(bench.view, settings), options.role ?? []].flat().join("\n\n"),
+      ),
       attached: await loadAttachments(logs, [...attachmentsIn(journal), ...(attachments ?? [])]),
       meter,
       reason,

@@ -25,6 +25,8 @@ export type EngineEvent =
   /** One was made, renamed or deleted, began or ended, or asks something. */
   | { readonly type: "conversations" }
   | { readonly type: "settings" }
+  /** Only from a hub. */
+  | { readonly type: "crew" }
   /** These are about this engine alone. */
   | { readonly type: "working"; readonly isWorking: boolean }
   | { readonly type: "terminal-output"; readonly terminal: string; readonly text: string }

@@ -17,6 +17,8 @@ import { RecentDocuments } from "./versions.ts";
 export type Role = "owner" | "editor" | "viewer";
 
 export interface WorkspaceOptions {
+  /** Acts in place of the person at this device. */
+  readonly actor?: Author;
   /** Undefined for someone who is no member. By default every person is an owner, and every agent an editor. */
   readonly roleOf?: (author: Author) => Role | undefined;
 }
@@ -60,7 +62,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
   return {
     host,
     scope: host.scope ?? "",
-    person: { kind: "person", name: host.person },
+    person: options.actor ?? { kind: "person", name: host.person },
     core,
     records,
     ledger: new Ledger(records, host.core, host.clock),

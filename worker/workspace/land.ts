@@ -125,7 +125,7 @@ class Lander {
       author,
       reason,
       via: this.#via,
-      mayCommit: options.mayCommit,
+      ownBranch: options.ownBranch,
       standing: {
         mayWrite: options.mode !== "read-only" && mayWrite(engine, author),
         unattended: author.kind === "agent",
@@ -186,7 +186,7 @@ class Lander {
 
   #proposal(why: WaitReason, message: string, edits: readonly Edit[]): Proposal {
     const { author, engine, options } = this.#session;
-    const { mayCommit } = options;
+    const { ownBranch } = options;
     const reason = (why === "review" && !engine.privacy?.reason && options.reason) || this.#options.reason;
     return {
       id: newProposalId(),
@@ -196,7 +196,7 @@ class Lander {
       via: this.#via,
       why,
       message,
-      mayCommit,
+      ownBranch,
       edits,
     };
   }

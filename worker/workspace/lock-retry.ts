@@ -27,7 +27,7 @@ export async function retryWhenLeasesEnd(engine: Engine): Promise<void> {
 
 async function retry(transaction: Transaction, proposal: Proposal): Promise<void> {
   const { engine } = transaction;
-  const { author, reason, via, mayCommit } = proposal;
+  const { author, reason, via, ownBranch } = proposal;
   const waitsFor = (why: "conflict" | "protection", message: string): Promise<void> =>
     transaction.write(proposalRows({ ...proposal, why, message }));
   const standpoint = await standpointOf(transaction, proposal);
@@ -41,7 +41,7 @@ async function retry(transaction: Transaction, proposal: Proposal): Promise<void
     author,
     reason,
     via,
-    mayCommit,
+    ownBranch,
     standing,
     alongside: async () => done,
   });

@@ -31,9 +31,13 @@ export interface Workings {
 const STALE_VERSION = 999_999_999;
 
 /** Whether an agent needs a person for this edit, whatever the mode. */
-export function isProtected({ scope }: Engine, { path, before, after, guarded }: Edit, mayCommit = false): boolean {
+export function isProtected({ scope }: Engine, { path, before, after, guarded }: Edit, ownBranch?: string): boolean {
   if ((before?.kind ?? "folder") === "folder" && (after?.kind ?? "folder") === "folder") return false;
-  return guarded || isSecret(path) || runsCode(relativeTo(scope, path)) || (!mayCommit && isGitRef(path));
+  // Git keeps a log beside each ref.
+  const isOwn =
+    ownBranch !== undefined &&
+    [`refs/heads/${ownBranch}`, `logs/refs/heads/${ownBranch}`, "logs/HEAD"].includes(path.replace(/^\.git\//, ""));
+  return guarded || isSecret(path) || runsCode(relativeTo(scope, path)) || (isGitRef(path) && !isOwn);
 }
 
 export function groupOf({ ignored }: Workings, { path, before, after }: Edit): Promise<string | undefined> {
@@ -43,7 +47,7 @@ export function groupOf({ ignored }: Workings, { path, before, after }: Edit): P
 export async function operationsOf(
   workings: Workings,
   edits: readonly Rebased[],
-  mayCommit?: boolean,
+  ownBranch?: string,
 ): Promise<Operation[]> {
   const befores = new Map(edits.map(({ path, before }) => [path, before]));
   const renamed = new Set(edits.map(({ from }) => from));
@@ -60,7 +64,7 @@ export async function operationsOf(
       base: edit.conflict ? STALE_VERSION : version,
       before,
       after: after?.kind === "file" ? { ...after, id } : after,
-      protected: isProtected(workings.engine, edit, mayCommit) || undefined,
+      protected: isProtected(workings.engine, edit, ownBranch) || undefined,
       merged,
       from: from === undefined ? undefined : fileElement(from),
       group: await groupOf(workings, edit),

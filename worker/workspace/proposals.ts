@@ -20,7 +20,7 @@ export interface Proposal {
   /** Says in one sentence why it waits. */
   readonly message: string;
   /** Its author may move Git refs without a person. */
-  readonly mayCommit?: boolean;
+  readonly ownBranch?: string;
   /** The digest of what a person was last shown. */
   readonly shown?: string;
   readonly edits: readonly Edit[];

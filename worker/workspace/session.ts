@@ -29,8 +29,8 @@ export interface ViewOptions {
   readonly otherSecrets?: OtherNames;
   /** Gives the files and folders that make the host run code, besides those whose names say so. */
   readonly hostCode?: () => Promise<readonly string[]>;
-  /** An agent may move Git refs without a person. */
-  readonly mayCommit?: boolean;
+  /** The one branch that an agent may commit to without a person. */
+  readonly ownBranch?: string;
   /** The name under which what is read is kept, by default the run's. What a sub-run reads, its parent has not seen. */
   readonly reader?: string;
   /** It shows the author's proposal though it is read-only. */

@@ -29,7 +29,7 @@ export interface Current {
 
 export interface CommitOptions extends Omit<ChangeSet, "operations" | "id"> {
   readonly standing: Standing;
-  readonly mayCommit?: boolean;
+  readonly ownBranch?: string;
   /** Rows to write in the commit's transaction. */
   readonly alongside?: (commit: number) => Promise<readonly Row[]>;
 }
@@ -81,11 +81,12 @@ export class Transaction implements Workings {
 
   /**
    * Looks at each path, and commits as "outside" whatever differs from the ledger. For a path that the ledger does not
-   * track yet, `earlier` may know what it held before.
+   * track yet, `earlier` may know what it held before, or with null that nothing was there.
    */
   async observe(
     paths: Iterable<string>,
-    earlier?: (path: string) => FileState | undefined,
+    earlier?: (path: string) => FileState | null | undefined,
+    receipt: Pick<ChangeSet, "author" | "reason" | "approvedBy"> = { author: OUTSIDE, reason: "Changed outside Bothy" },
   ): Promise<Map<string, Current>> {
     const { ledger, files, host } = this.engine;
     const wanted = [...new Set(paths)];
@@ -104,16 +105,18 @@ export class Transaction implements Workings {
       const captured = isSealed ? value : await this.contents.capture(path, probe);
       const state = captured && value?.id !== undefined ? { ...captured, id: value.id } : captured;
       found.set(path, { version, state, probe });
-      const before = version > 0 ? value : (earlier?.(path) ?? state);
+      const known = version > 0 ? undefined : earlier?.(path);
+      const before = version > 0 ? value : known === null ? undefined : (known ?? state);
       if (!sameState(before, state)) noticed.push({ path, version, before, after: state });
     }
     if (noticed.length === 0) return found;
 
-    const changeSet = { author: OUTSIDE, reason: "Changed outside Bothy", standing: { mayWrite: true } };
+    const changeSet = { ...receipt, standing: { mayWrite: true } };
     const alongside = async (): Promise<Row[]> => {
       const rows: Row[] = [];
       for (const edit of noticed)
-        if (hasParts(edit.path) && edit.version > 0) rows.push(...(await rowsToRestore(this, edit)));
+        if (receipt.author === OUTSIDE && hasParts(edit.path) && edit.version > 0)
+          rows.push(...(await rowsToRestore(this, edit)));
       return rows;
     };
     if (!(await this.commit(noticed, { ...changeSet, alongside }, false)).ok)
@@ -128,8 +131,8 @@ export class Transaction implements Workings {
   /** Puts the edits to the gates. If they pass, they are in the ledger and in the folder when this resolves. */
   async commit(edits: readonly Rebased[], options: CommitOptions, writesFiles = true): Promise<Answer> {
     const { engine, contents } = this;
-    const { standing, mayCommit, alongside, ...header } = options;
-    const operations = await operationsOf(this, edits, mayCommit);
+    const { standing, ownBranch, alongside, ...header } = options;
+    const operations = await operationsOf(this, edits, ownBranch);
     const refs = writesFiles ? await this.#refsAfter(edits) : undefined;
     const landing = writesFiles && engine.host.folder ? new FolderLanding(engine, contents, operations) : undefined;
     let isStaged = false;

@@ -30,7 +30,8 @@ async function latestId(engine: Engine): Promise<string> {
   for await (const commit of engine.ledger.commits()) {
     const { author, via, number } = commit;
     const isWanted = via === "command" || via === "restore" || (author.kind === "agent" && via !== "undo");
-    if (isWanted && touchesScope(engine, editsOf(commit)) && (await undoneBy(engine, number)) === undefined) {
+    const edits = editsOf(commit);
+    if (isWanted && edits.length > 0 && touchesScope(engine, edits) && (await undoneBy(engine, number)) === undefined) {
       return author.run ?? String(number);
     }
   }

@@ -3,7 +3,7 @@
 import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
 import { Installed } from "../installed/installed.ts";
-import type { Author } from "../ledger/change-set.ts";
+import type { Author, ChangeSet } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Grant, Lease } from "../ledger/locks.ts";
 import { Logs } from "../ledger/logs.ts";
@@ -19,7 +19,7 @@ import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { type Receipt, receiptsOf, undoneBy } from "./receipts.ts";
 import { Review } from "./review.ts";
 import { Session, type ViewOptions } from "./session.ts";
-import { settle, Transaction } from "./transaction.ts";
+import { settle, Transaction, transact } from "./transaction.ts";
 import { type Undone, undo } from "./undo.ts";
 import { Upkeep } from "./upkeep/upkeep.ts";
 import { type Verification, verify } from "./verify.ts";
@@ -136,6 +136,21 @@ export class Workspace {
   /** Reverses a run or a commit; by default the latest by an agent or a command. */
   undo(id?: string, by: Author = this.person): Promise<Undone> {
     return undo(this.#engine, id, by);
+  }
+
+  /** For a program on the host that changes these files of a real folder: records what it did under this receipt. */
+  attribute(
+    paths: readonly string[],
+    receipt: Pick<ChangeSet, "author" | "reason" | "approvedBy">,
+    change: () => Promise<void>,
+  ): Promise<void> {
+    const rooted = paths.map((path) => this.#rooted(path));
+    return transact(this.#engine, async (transaction) => {
+      const before = await transaction.observe(rooted);
+      await transaction.contents.keep([...before.values()].map(({ state }) => state));
+      await change();
+      await transaction.observe(rooted, (path) => before.get(path)?.state ?? null, receipt);
+    });
   }
 
   /** Where a run stands now, as plain data for `returnTo`. */

@@ -1,6 +1,5 @@
 // `bothy app`: prepares the sample's environments, serves the app on loopback, and opens it.
 
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -8,6 +7,7 @@ import { BothyError } from "../../../worker/errors.ts";
 import { LOOPBACK, serveApp, USUAL_PORT } from "../../node/app-server.ts";
 import { homeShelf, prepareEnvironments } from "../../node/environments/index.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { openInBrowser } from "../open-in-browser.ts";
 import { notice, print, printFailure } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
@@ -38,15 +38,6 @@ async function listen(port: number | undefined, problem: string | undefined): Pr
     notice(`Port ${USUAL_PORT} is in use, so this is another address, with a workspace of its own.`);
     return serveApp(homeShelf(), 0, problem);
   }
-}
-
-function openInBrowser(address: string): void {
-  const { platform, env } = process;
-  const opener = { darwin: "open", win32: "explorer" }[platform as string];
-  if (!opener && !env.DISPLAY && !env.WAYLAND_DISPLAY) return;
-  spawn(opener ?? "xdg-open", [address], { stdio: "ignore", detached: true })
-    .on("error", () => notice("Open that address in a browser."))
-    .unref();
 }
 
 export function portOf(typed: string | undefined): number | undefined {

@@ -2,7 +2,7 @@
 
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join, sep } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
 import { Logs } from "../../../worker/ledger/logs.ts";
 import { Records } from "../../../worker/ledger/records.ts";
@@ -10,7 +10,7 @@ import type { WorkspaceHost } from "../../../worker/ports/host.ts";
 import type { WorkspaceOptions } from "../../../worker/workspace/engine.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
 import { compileCore, createSha256, loadCore } from "../core.ts";
-import { bothyHome } from "../home.ts";
+import { bothyHome, WORKTREES } from "../home.ts";
 import { installedPlace } from "../installed.ts";
 import { borrowGit } from "./borrowed-git.ts";
 import { FileLock } from "./file-lock.ts";
@@ -36,11 +36,17 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
   }
   const opened = realpathSync.native(folder);
   const home = prepareHome(options.home ?? bothyHome());
-  if ((opened + sep).startsWith(home + sep)) {
+  const worktree = relative(join(home, WORKTREES), opened).split(sep);
+  const isBuilders = worktree.length >= 2 && worktree[0] !== ".." && !isAbsolute(worktree.join(sep));
+  if (!isBuilders && (opened + sep).startsWith(home + sep)) {
     throw new BothyError("no-folder", `${folder} is where Bothy keeps its own state, so it cannot be a workspace.`);
   }
   const [core, database] = await Promise.all([compileCore(), Database.open(join(home, "state", "bothy.db"))]);
-  const { id, root, scope, forget } = await register(database.store("folders"), opened, options.standsAlone ?? false);
+  const { id, root, scope, forget } = await register(
+    database.store("folders"),
+    opened,
+    options.standsAlone || (isBuilders && worktree.length === 2),
+  );
   const installed = installedPlace(id, home);
   return {
     id,
@@ -49,7 +55,7 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
     lock: new FileLock(join(home, "state", `${id}.lock`)),
     clock: { nowMs: Date.now },
     person: personName(),
-    folder: new HostFolder(root, { hidden: home, scope, git: borrowGit(opened) }),
+    folder: new HostFolder(root, { hidden: isBuilders ? join(home, "state") : home, scope, git: borrowGit(opened) }),
     scope,
     createSha256,
     installed,

@@ -76,7 +76,9 @@ export const pathKinds: Contract = {
     like(await agent.land({ op: "link", path: ".vscode", target: "elsewhere" }), { why: "protection" });
     equal(await contentsOf(workspace), {});
     like(await save(workspace, { ".git/hooks/pre-commit": "" }), { outcome: "committed" });
-    like(await (await agentIn(workspace, "r2", { mayCommit: true })).write(".git/refs/heads/main", ""), {
+    const builder = await agentIn(workspace, "r2", { ownBranch: "main" });
+    like(await builder.write(".git/refs/heads/other", ""), { outcome: "proposed" });
+    like(await builder.write(".git/refs/heads/main", ""), {
       outcome: "committed",
     });
   },

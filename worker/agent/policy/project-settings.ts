@@ -1,6 +1,7 @@
 // The settings that a repository commits. Anyone may have written them, so most count only once the person trusts them.
 
 import { toText } from "../../core/bytes.ts";
+import type { CrewSettings } from "../../crew/settings.ts";
 import { BothyError } from "../../errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Mode } from "../journal.ts";
@@ -18,6 +19,7 @@ export interface Settings {
   readonly model?: ModelChoice;
   readonly rights?: readonly Right[];
   readonly mcpServers?: Servers;
+  readonly crew?: CrewSettings;
 }
 
 export interface ProjectSettings {
@@ -39,7 +41,12 @@ export async function projectSettings(workspace: Workspace): Promise<ProjectSett
   const settings = parseSettings(workspace.core, toText(bytes));
   const digest = workspace.core.sha256(bytes);
   const isTrusted = (await readDecision<string>(workspace, TRUST_LOG)) === digest;
-  const harmless = { with: settings.with, mode: settings.mode === "automatic" ? undefined : settings.mode };
+  const checks = settings.crew?.checks;
+  const harmless = {
+    crew: checks && { checks },
+    with: settings.with,
+    mode: settings.mode === "automatic" ? undefined : settings.mode,
+  };
   return { digest, asks: asksIn(settings), isTrusted, inForce: isTrusted ? settings : harmless };
 }
 

@@ -1,0 +1,104 @@
+// Brings approved work into its base branch: through a pull request where there is a forge, and otherwise here.
+
+import { BothyError } from "../errors.ts";
+import type { PullRequests } from "../forges/forge.ts";
+import type { Author } from "../ledger/change-set.ts";
+import type { Context } from "./context.ts";
+import { commitWork, mergeApproval, onwards, standingOf } from "./phases.ts";
+import type { Builder } from "./roster.ts";
+import { closeTask } from "./tasks.ts";
+import { giveTurn } from "./turns.ts";
+
+type Merged = NonNullable<Builder["merged"]>;
+
+/** A push cannot be undone, so it waits for the person's approval of what is pushed. */
+export async function offer({ host }: Context, builder: Builder): Promise<Builder["pull"]> {
+  const { pulls, issues } = await host.forge();
+  if (!pulls) return undefined;
+  await host.repository.push(builder);
+  const closes = issues && builder.issue ? `Closes ${/^\d+$/.test(builder.issue) ? "#" : ""}${builder.issue}` : "";
+  const body = [builder.reply, closes].filter(Boolean).join("\n\n");
+  const { id, url } = await pulls.open({ title: builder.title, body, branch: builder.branch, base: builder.base });
+  return { id, url };
+}
+
+/** The main checkout's ledger gives the files to the builder, and names who approved them. */
+async function arrive({ host }: Context, builder: Builder, commit: string, approver: string): Promise<void> {
+  const { repository, workspace } = host;
+  const files = await repository.changes(await repository.tip(builder, false), commit);
+  const receipt = {
+    author: { kind: "agent", name: builder.name },
+    approvedBy: { kind: "person", name: approver },
+    reason: `Merge ${builder.branch}: ${builder.title}`,
+  } satisfies Record<string, Author | string>;
+  await workspace.attribute(
+    files.map(({ path }) => path),
+    receipt,
+    () => repository.advance(builder, commit),
+  );
+}
+
+async function mergeHere(context: Context, builder: Builder, approver: string): Promise<Merged> {
+  const made = await context.host.repository.prepareMerge(
+    builder,
+    builder.name,
+    `Merge ${builder.branch}: ${builder.title}`,
+  );
+  if ("commit" in made) return arrive(context, builder, made.commit, approver).then(() => made);
+  const files = made.conflicts.join(", ");
+  const text = `${builder.base} has moved on, and has been merged into your worktree. Resolve the conflicts in ${files}, keeping what both sides meant, and run the tests.`;
+  await giveTurn(context, builder, { text }, { round: 0 });
+  throw new BothyError(
+    "gate-moved",
+    `${builder.branch} conflicts with ${builder.base} in ${files}. ${builder.name} is resolving that, and will come back to its gate.`,
+  );
+}
+
+async function mergeOnForge(
+  context: Context,
+  builder: Builder,
+  pulls: PullRequests,
+  id: string,
+  head: string,
+  approver: string,
+): Promise<Merged> {
+  const { host, roster } = context;
+  const from = await host.repository.mergeBase(builder, head);
+  if ((await pulls.view(id)).state !== "merged") await pulls.merge(id, head);
+  const commit = await host.repository.tip(builder, true);
+  // The forge has it now, whatever is in the way here.
+  await arrive(context, builder, commit, approver).catch((error: Error) =>
+    roster.notify(builder, `It is merged, but ${builder.base} here was not updated: ${error.message}`),
+  );
+  return { commit, from };
+}
+
+export async function merge(context: Context, builder: Builder): Promise<{ commit: string; url?: string }> {
+  const { host, roster } = context;
+  const url = builder.pull?.url;
+  if (builder.merged) return { commit: builder.merged.commit, url };
+  const head = await commitWork(context, builder);
+  const standing = await standingOf(context, builder, head.commit);
+  const approval = mergeApproval(builder, standing.phase);
+  if (!approval)
+    throw new BothyError(
+      "no-gate",
+      `${builder.name} has not been approved: it is ${builder.state}, in the phase ${builder.phase}.`,
+    );
+  if (approval.digest !== head.tree) {
+    await roster.change(builder, { state: "queued", todo: "judge" });
+    throw new BothyError(
+      "gate-moved",
+      `${builder.name}'s work has changed since ${approval.by} approved it, so the approval has lapsed.`,
+    );
+  }
+  const { pulls, issues } = await host.forge();
+  const merged =
+    pulls && builder.pull
+      ? await mergeOnForge(context, builder, pulls, builder.pull.id, head.commit, approval.by)
+      : await mergeHere(context, builder, approval.by);
+  await roster.change(builder, { ...onwards({ ...builder, merged }, standing), merged });
+  await host.repository.follow(builder, merged.commit);
+  if (builder.issue && !issues) await closeTask(host.workspace, builder.issue, { kind: "agent", name: builder.name });
+  return { commit: merged.commit, url };
+}
