@@ -11,4 +11,5 @@ const run = ([program, ...args]: string[]) => spawnSync(program, args, { stdio: 
 // This may need a mirror, which cannot be reached from inside.
 await preparedEnvironments();
 const canCutOff = run([...CUT_OFF, "true"]) === 0;
+if (canCutOff) process.env.BOTHY_TEST_CUT_OFF = "1";
 process.exitCode = run([...(canCutOff ? CUT_OFF : []), ...VITEST, ...process.argv.slice(2)]) ?? 1;
