@@ -169,9 +169,9 @@ describe("a builder", SLOWLY, () => {
     expect((await crew.diff({ name: "a" })).files.map(({ path }) => path)).toEqual(["NEWS", "b.txt"]);
     await expect(crew.devServer({ name: "a", isOn: true })).rejects.toThrow("trusted");
 
-    const { digest, asks } = await json("trust");
+    const { code, asks } = await json("trust");
     expect(asks.join()).toContain("echo ran > set-up");
-    await json("trust", "--confirm", digest);
+    await json("trust", "--confirm", code);
     const { worktree } = await crew.spawn({ task: 'replace "one" with "uno"', name: "b", root: "/" });
     await eventually(() => read("a.txt", worktree)).toBe("uno\n");
     expect(read("set-up", worktree)).toBe("ran\n");

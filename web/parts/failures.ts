@@ -27,6 +27,11 @@ const advice = strings({
     "其他人已改动了它。请重新查看后再改。",
   ],
   "stale-comment": ["The comment was not saved.", "评论未能保存。"],
+  "no-agent": ["That agent is not there.", "该智能体不存在。"],
+  "no-gate": ["That builder is not waiting for that now.", "该构建者目前并未等待此操作。"],
+  "gate-moved": ["The work has changed. Look at it again when it is back.", "工作内容已变化，请待其返回后重新查看。"],
+  "no-repository": ["A crew needs a Git repository with a commit.", "团队需要一个已有提交的 Git 仓库。"],
+  "no-issue": ["There is no such issue.", "没有该议题。"],
   "bad-cell": ["The sheet cannot take that, so nothing was changed.", "表格无法接受该操作，内容没有改动。"],
   "bad-workbook": [
     "That cannot be opened as a sheet. In the program that made it, save it as .xlsx or .csv, without a password.",

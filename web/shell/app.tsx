@@ -5,6 +5,7 @@ import { FileText, Folder, Inbox, type LucideIcon, MessageSquare, SquareTerminal
 import { type CSSProperties, type ReactNode, useEffect } from "react";
 import { Chat } from "../chat/chat.tsx";
 import { chatCommands } from "../chat/requests.ts";
+import { useCrewWaiting } from "../crew/crew.ts";
 import { engine } from "../engine.ts";
 import { fileCommands } from "../files/actions.ts";
 import { useAnswer, useStore } from "../hooks.ts";
@@ -53,12 +54,13 @@ export function App(): ReactNode {
   useStore(language);
   const isWide = !useStore(isNarrow);
   const { sizes } = useStore(view);
-  const waiting =
+  const ownWaiting =
     useAnswer(
       () => engine.review.count(),
       "",
       ({ type }) => type === "changed" || type === "conversations",
     ) ?? 0;
+  const waiting = ownWaiting + useCrewWaiting();
   useCommands(() => [...shellCommands(), ...chatCommands(), ...fileCommands()]);
   useEffect(() => {
     addEventListener("keydown", runShortcut);

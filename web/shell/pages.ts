@@ -1,6 +1,6 @@
 // The tabs that are no files. All but the first load when they are opened.
 
-import { AppWindow, HistoryIcon, House, Inbox, type LucideIcon, Search, Settings, Trash2 } from "lucide-react";
+import { AppWindow, Bot, HistoryIcon, House, Inbox, type LucideIcon, Search, Settings, Trash2 } from "lucide-react";
 import type { ComponentType } from "react";
 import { lazy } from "../parts/lazy.tsx";
 import type { PageName } from "./view.ts";
@@ -19,5 +19,6 @@ export const PAGES: Readonly<Record<PageName, Page>> = {
   search: { icon: Search, keys: "Mod+Shift+F", Screen: lazy(() => import("../files/search.tsx")) },
   trash: { icon: Trash2, Screen: lazy(() => import("../files/trash.tsx")) },
   settings: { icon: Settings, keys: "Mod+,", Screen: lazy(() => import("../settings/settings.tsx")) },
+  agents: { icon: Bot, Screen: lazy(() => import("../crew/agents.tsx")) },
   preview: { icon: AppWindow, Screen: lazy(() => import("../preview/preview.tsx")) },
 };

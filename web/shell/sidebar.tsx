@@ -2,6 +2,7 @@
 
 import { Command } from "lucide-react";
 import type { ReactNode } from "react";
+import { canHaveCrew } from "../crew/crew.ts";
 import { FileTree } from "../files/file-tree.tsx";
 import { OfflineStatus } from "../offline/status.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
@@ -42,6 +43,7 @@ export function Sidebar({ waiting }: { readonly waiting: number }): ReactNode {
         {link("search")}
         {link("inbox")}
         {link("history")}
+        {canHaveCrew() && link("agents")}
       </nav>
       <FileTree />
       <footer>

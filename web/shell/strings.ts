@@ -7,6 +7,7 @@ export const t = strings({
   terminal: ["Terminal", "终端"],
   welcome: ["Welcome", "欢迎"],
   inbox: ["Inbox", "收件箱"],
+  agents: ["Agents", "智能体"],
   history: ["History", "历史"],
   search: ["Search", "搜索"],
   trash: ["Trash", "回收站"],

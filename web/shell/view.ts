@@ -3,7 +3,7 @@
 import { workspace } from "../engine.ts";
 import { createStore, recall, remember } from "../store.ts";
 
-export const PAGE_NAMES = ["welcome", "inbox", "history", "search", "trash", "settings", "preview"] as const;
+export const PAGE_NAMES = ["welcome", "inbox", "history", "search", "trash", "settings", "preview", "agents"] as const;
 export type PageName = (typeof PAGE_NAMES)[number];
 
 /** A page's name, or `/` and the path of a file. */

@@ -1,45 +1,16 @@
 // One xterm.js screen on a shell or a command in the sandbox. It starts when it first has room.
 
-import "@xterm/xterm/css/xterm.css";
-import { FitAddon } from "@xterm/addon-fit";
-import { type ITheme, Terminal } from "@xterm/xterm";
+import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { engine, listen } from "../engine.ts";
 import { explain } from "../parts/failures.ts";
 import { report } from "../parts/toasts.tsx";
-import { screenReader } from "../settings/section.ts";
-import { commandFor } from "../shell/commands.ts";
-import { scheme, token } from "../theme.ts";
 import { t } from "./strings.ts";
+import { openXterm } from "./xterm.ts";
 
 /** xterm.js breaks off between writes, never within one. */
 const WRITE_CHARACTERS = 4096;
 const [GREY, YELLOW] = [90, 33];
-
-function currentTheme(): ITheme {
-  const [red, green, yellow, blue, magenta] = ["removed", "added", "warning", "name", "keyword"].map(token);
-  const [background, foreground, cyan] = ["surface", "text", "accent"].map(token);
-  const [selectionBackground, brightBlack] = ["line-strong", "muted"].map(token);
-  return {
-    brightBlack,
-    background,
-    foreground,
-    cursor: foreground,
-    selectionBackground,
-    red,
-    green,
-    yellow,
-    blue,
-    magenta,
-    cyan,
-  };
-}
-
-/** Ctrl with a letter is the shell's. The app keeps its other shortcuts. */
-function isForShell(event: KeyboardEvent): boolean {
-  const isControlCode = event.ctrlKey && !event.shiftKey && !event.altKey && /^[a-z]$/i.test(event.key);
-  return isControlCode || !commandFor(event);
-}
 
 const remark = (colour: number, text: string): string => `\x1b[${colour}m${text.replace(/\p{Cc}/gu, " ")}\x1b[0m\r\n`;
 
@@ -57,33 +28,12 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
   const opened = useEffectEvent(onOpen);
   useEffect(() => {
     const element = holder.current as HTMLElement;
-    Terminal.strings.promptLabel = t.input;
-    const terminal = new Terminal({
-      fontFamily: token("mono"),
-      fontSize: 12.5,
-      lineHeight: 1.25,
-      scrollback: 5000,
-      drawBoldTextInBrightColors: false,
-      minimumContrastRatio: 4.5,
+    const { terminal, close } = openXterm(element, (size, isFirst) => {
+      (isFirst ? engine.terminals.open(id, size, command) : engine.terminals.resize(id, size)).catch(report);
+      if (isFirst) opened(terminal);
     });
-    const restyle = (): void =>
-      void Object.assign(terminal.options, { theme: currentTheme(), screenReaderMode: screenReader.get() === "on" });
-    const fitter = new FitAddon();
-    restyle();
-    terminal.loadAddon(fitter);
-    terminal.attachCustomKeyEventHandler(isForShell);
     terminal.onData((keys) => type(keys));
     if (command) terminal.write(remark(GREY, `$ ${command}`));
-    const watcher = new ResizeObserver(() => {
-      if (element.clientWidth === 0) return;
-      const isOpen = terminal.element !== undefined;
-      if (!isOpen) terminal.open(element);
-      fitter.fit();
-      const size = { columns: terminal.cols, rows: terminal.rows };
-      (isOpen ? engine.terminals.resize(id, size) : engine.terminals.open(id, size, command)).catch(report);
-      if (!isOpen) opened(terminal);
-    });
-    watcher.observe(element);
 
     const undrawn = new Set<() => void>();
     const draw = (text: string): Promise<void> =>
@@ -94,8 +44,6 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
         terminal.write("", () => undrawn.delete(resolve) && resolve());
       });
     const stops = [
-      scheme.subscribe(restyle),
-      screenReader.subscribe(restyle),
       listen((event) => {
         if (!("terminal" in event) || event.terminal !== id) return undefined;
         if (event.type === "terminal-output") return draw(event.text);
@@ -107,9 +55,8 @@ export function Screen({ id, command, onKeys, onOpen }: Props): ReactNode {
     return () => {
       // Its program must not be left waiting for a screen that has gone.
       for (const stop of [...stops, ...undrawn]) stop();
-      watcher.disconnect();
       engine.terminals.close(id);
-      terminal.dispose();
+      close();
     };
   }, [id, command]);
   return <div ref={holder} className="terminal-screen" />;
