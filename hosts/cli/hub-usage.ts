@@ -18,6 +18,7 @@ export function addHubCommands(program: Command): void {
     .option("--cert <file>", "serve HTTPS with this certificate, in PEM")
     .option("--key <file>", "and this private key")
     .option("--database <url>", DATABASE)
+    .option("--name <name>", "your name in the rooms that you make (default: your user name)")
     .option("--no-folder", "serve only rooms")
     .option("--model <name>", "the default model of the hub's runs")
     .option("--base-url <url>", "the address of that model's service")

@@ -51,6 +51,11 @@ export class Accounts {
     return token;
   }
 
+  /** Their names in the rooms that they are in stay. */
+  rename(person: string, name: string): Promise<void> {
+    return this.#change(person, (known) => ({ devices: [], ...known, name }));
+  }
+
   async devices(person: string): Promise<Device[]> {
     const known = await this.#hub.table.get<Person>(personKey(person));
     return (known?.devices ?? []).map(({ id, name, timeMs }) => ({ id, name, timeMs }));

@@ -68,6 +68,7 @@ export function cappedModel(hub: Hub, room: string, choice: ModelChoice): Model 
       await hub.table.update<[Spending]>([key], (before) => ({
         [key]: { tokens: (before?.tokens ?? 0) + inputTokens + outputTokens, cost: (before?.cost ?? 0) + cost },
       }));
+      hub.events.publish({ workspace: room }, { type: "spent" }, true);
       return reply;
     },
   };

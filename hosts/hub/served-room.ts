@@ -1,5 +1,6 @@
 // A room that is open on this hub: its ledger, a seat for each member and one for the channel, and its news.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { standingRights } from "../../worker/agent/bench.ts";
 import type { Web } from "../../worker/agent/host.ts";
 import type { Keys } from "../../worker/app/host.ts";
@@ -28,6 +29,9 @@ import type { Served } from "./served.ts";
 
 /** Another hub may have died between a commit and telling of it. */
 const CATCH_UP_MS = 2000;
+/** After telling a busy room, it rests for this many times as long as that took, so that commits get most of the time. */
+const REST_FACTOR = 8;
+const MAX_REST_MS = 20;
 
 declare module "./bus.ts" {
   interface Topics {
@@ -89,7 +93,9 @@ async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() 
         isWanted = isChanged = false;
         const news = await feed.since(cursor);
         if (!mustTell && news.head === news.from) continue;
+        const hasProposals = (await records.store.keys({ prefix: PREFIX.proposal, limit: 1 })).length > 0;
         await served.durable();
+        const startMs = performance.now();
         hub.counts.commits += news.head - (news.from ?? news.head);
         cursor = { generation: news.generation, head: news.head };
         hub.bus.post("told", { room: id, cursor });
@@ -97,7 +103,8 @@ async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() 
         const paths = isSnapshot ? undefined : news.entries.map(({ path }) => path);
         // A snapshot is too much for an event. A replica that finds a gap asks for what it needs.
         const told = isSnapshot ? { ...cursor, from: news.head, entries: [] } : news;
-        hub.events.publish({ workspace: id }, { type: "changed", paths, news: told });
+        hub.events.publish({ workspace: id }, { type: "changed", paths, news: told, hasProposals });
+        await sleep(Math.min(MAX_REST_MS, (performance.now() - startMs) * REST_FACTOR));
       }
     } catch {
       // The room is reopened, and its members then catch up.

@@ -16,6 +16,7 @@ import { Door } from "./door.ts";
 import { httpApp } from "./http.ts";
 import { Hub, type HubOptions } from "./hub.ts";
 import { MODULES } from "./modules.ts";
+import * as shape from "./shapes.ts";
 import { upgrader } from "./sockets.ts";
 
 const FORMAT = 1;
@@ -24,6 +25,8 @@ const GRACE_MS = 3000;
 export interface StartOptions extends HubOptions {
   readonly folders: readonly string[];
   readonly host: string;
+  /** The operator's, from now on. */
+  readonly name?: string;
   /** The first that is free is taken. */
   readonly ports: readonly number[];
   readonly origins?: readonly URL[];
@@ -80,6 +83,8 @@ function serverFor(hub: Hub, { tls, origins = [] }: StartOptions): Server {
 export async function startHub(backend: Backend, options: StartOptions): Promise<Started> {
   const hub = new Hub(backend, options);
   try {
+    const { data: name } = shape.name.safeParse(options.name);
+    if (options.name !== undefined && !name) throw new BothyError("usage", "A name is one line of 1 to 80 characters.");
     await checkFinished(backend);
     await hub.table.update<[number]>(["format"], (format) => {
       if ((format ?? FORMAT) > FORMAT) throw newerFormat(backend.location);
@@ -90,6 +95,7 @@ export async function startHub(backend: Backend, options: StartOptions): Promise
     if (options.isBackground) await hub.workspaces.addFormerFolders();
     for (const route of MODULES.flatMap((module) => module(hub))) hub.routes.set(route.name, route);
     const port = await listen(serverFor(hub, options), options);
+    if (name) await hub.accounts.rename(OPERATOR, name);
     const token = await hub.accounts.addDevice(OPERATOR, personName(), "bothy serve");
     hub.jobs.start();
     return { hub, port, token };

@@ -123,6 +123,11 @@ export function Chat(): ReactNode {
           <span className="grow">{current?.title ?? t.newConversation}</span>
           <ChevronDown />
         </button>
+        {workspace.hub?.kind === "room" && (
+          <span className="tag" title={t.privateAbout}>
+            {t.private}
+          </span>
+        )}
         {current && <MenuButton label={t.conversationActions} actions={() => [actionsOn(current)]} />}
         <IconButton icon={SquarePen} label={t.newConversation} onClick={() => showConversation(newRunId())} />
       </header>

@@ -1,6 +1,11 @@
 import { strings } from "../language.ts";
 
 export const t = strings({
+  private: ["Private", "私密"],
+  privateAbout: [
+    "No other member can read this. Changes that land are seen by all.",
+    "其他成员无法看到此对话；生效的改动所有人可见。",
+  ],
   conversations: ["Conversations", "对话列表"],
   newConversation: ["New conversation", "新对话"],
   searchConversations: ["Search conversations", "搜索对话"],

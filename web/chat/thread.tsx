@@ -120,6 +120,51 @@ interface Props {
   readonly settings: Settings;
 }
 
+/** What follows the journal: the step under way, and the changes that wait. */
+function Standing({ run, conversation: { journal, live }, settings }: Omit<Props, "unsent">): ReactNode {
+  const last = journal.at(-1);
+  const proposals = useAnswer(
+    () => engine.review.list(run),
+    run,
+    ({ type }) => type === "changed" || type === "conversations",
+  );
+  return (
+    <>
+      {live && <Working run={run} id={`${run}/${journal.length}`} live={live} settings={settings} />}
+      {!live && last && last.type !== "end" && (
+        <p className="row actions muted">
+          <GoOn run={run} /> {t.interrupted}
+        </p>
+      )}
+      {proposals?.map((proposal) => (
+        <Proposal key={proposal.id} proposal={proposal} isInChat />
+      ))}
+    </>
+  );
+}
+
+/** The agent's side of a conversation, for a page that shows the people's side and does its own scrolling. */
+export function Transcript(props: Omit<Props, "unsent">): ReactNode {
+  const { journal, live } = props.conversation;
+  const rows = [...rowsOf(journal), arrivingRow(journal.length, live) ?? []]
+    .flat()
+    .filter(({ entry }) => entry.type !== "task");
+  return (
+    <>
+      {rows.map((row) => (
+        <Message
+          key={row.index}
+          {...row}
+          run={props.run}
+          settings={props.settings}
+          isLast={!live && row.index === journal.length - 1}
+        />
+      ))}
+      <Standing {...props} />
+    </>
+  );
+}
+
 export default function Thread({ run, conversation: { journal, live }, unsent, settings }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
@@ -127,12 +172,6 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
   const [isAtEnd, setIsAtEnd] = useState(true);
   const rows = useMemo(() => rowsOf(journal), [journal]);
   const arriving = arrivingRow(journal.length, live);
-  const proposals =
-    useAnswer(
-      () => engine.review.list(run),
-      run,
-      ({ type }) => type === "changed" || type === "conversations",
-    ) ?? [];
   const list = useVirtualizer({
     count: rows.length + (arriving ? 1 : 0),
     getScrollElement: () => scroller.current,
@@ -192,15 +231,7 @@ export default function Thread({ run, conversation: { journal, live }, unsent, s
           </div>
           <div className="message thread-end">
             {unsent.map((message) => !isEchoed(message) && <Unsent key={message.id} message={message} />)}
-            {live && <Working run={run} id={`${run}/${journal.length}`} live={live} settings={settings} />}
-            {!live && last && last.type !== "end" && (
-              <p className="row actions muted">
-                <GoOn run={run} /> {t.interrupted}
-              </p>
-            )}
-            {proposals.map((proposal) => (
-              <Proposal key={proposal.id} proposal={proposal} isInChat />
-            ))}
+            <Standing run={run} conversation={{ journal, live }} settings={settings} />
           </div>
         </div>
       </section>

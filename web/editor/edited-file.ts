@@ -6,6 +6,7 @@ import { EditorView } from "codemirror";
 import type { OpenedFile } from "../../worker/app/files.ts";
 import { engine } from "../engine.ts";
 import { report, toast } from "../parts/toasts.tsx";
+import { sharedCursors } from "../rooms/cursors.ts";
 import { createStore } from "../store.ts";
 import { adoptDraft, keepDraft } from "./drafts.ts";
 import { setUp } from "./set-up.ts";
@@ -102,7 +103,7 @@ export class EditedFile {
       if (this.status.get().isBehind && !this.#isUnsaved) this.refresh();
       if (this.status.get().isUnsaved !== this.#isUnsaved) this.#tell({});
     });
-    const extensions = [this.#extension, setUp(this.#path, this.#path, text), onEdit];
+    const extensions = [this.#extension, setUp(this.#path, this.#path, text), sharedCursors(this.#path), onEdit];
     this.editor = new EditorView({ parent: this.#parent, doc: docOf(text), extensions });
     this.#base = text === base ? this.editor.state.doc : docOf(base);
   }

@@ -19,7 +19,7 @@ function line(Icon: LucideIcon, tone: string, label: string, section: Section, t
   );
 }
 
-export function OfflineStatus(): ReactNode {
+export function OfflineStatus({ children }: { readonly children?: ReactNode }): ReactNode {
   const { isAppKept, isOnline, isPersistent, readiness } = useStore(device);
   let status = line(CloudDownload, "", t.preparing, "environments");
   if (isAppKept === false) status = line(TriangleAlert, "warning", t.notKept, "status");
@@ -31,9 +31,11 @@ export function OfflineStatus(): ReactNode {
   }
   return (
     <div className="device-status">
+      {children}
       {status}
       {isPersistent === false &&
         !workspace.folder &&
+        !workspace.hub &&
         line(TriangleAlert, "warning", t.notPersistent, "storage", t.notPersistentAbout)}
     </div>
   );

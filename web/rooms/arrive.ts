@@ -1,5 +1,6 @@
 // What the page does with a token or an invitation in its address, before any workspace is open.
 
+import "../parts/parts.css";
 import type { Joined } from "../../worker/sync/api.ts";
 import type { Role } from "../../worker/workspace/engine.ts";
 import { explain } from "../parts/failures.ts";

@@ -1,11 +1,12 @@
 // What lies over the cells: the selection, charts, other people's cursors, and what they have set or propose.
 
 import { ChartColumn, Image, Shapes } from "lucide-react";
-import type { ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { type Area, overlap } from "../../worker/sheets/address.ts";
 import { useStore } from "../hooks.ts";
 import { nameOfAuthor } from "../parts/formats.tsx";
 import { words } from "../parts/strings.ts";
+import { colourOf, present } from "../rooms/presence.ts";
 import type { Others } from "./activity.ts";
 import { copied } from "./clipboard.ts";
 import type { OpenSheet } from "./open-sheet.ts";
@@ -84,6 +85,22 @@ export function Marks({ sheet, typing, pointer, others, within }: MarksProps & {
           <span>{nameOfAuthor(holder) === words.you ? t.otherTab : nameOfAuthor(holder)}</span>
         </div>
       ))}
+      {useStore(present).map(
+        ({ window, name, path, cell, isEditing }) =>
+          path === sheet.path &&
+          cell?.sheet === snapshot.name &&
+          overlap(snapshot.areaAt(cell), within) && (
+            <div
+              key={window}
+              className="held"
+              style={
+                { ...box(snapshot.areaAt(cell)), "--keyword": colourOf(name), "--surface": "white" } as CSSProperties
+              }
+            >
+              <span>{isEditing ? t.isTyping(name) : name}</span>
+            </div>
+          ),
+      )}
       {!isOneCell(snapshot, selection) && <div className="selected" style={box(selection.area)} />}
       <div className="cursor" style={box(snapshot.areaAt(selection.cursor))} />
       {source?.from === sheet && source.sheetId === snapshot.layout.id && source.source && (

@@ -11,6 +11,7 @@ import { IconButton } from "../parts/icon-button.tsx";
 import { type Action, MenuButton } from "../parts/menus.tsx";
 import { Problem } from "../parts/problem.tsx";
 import { attempt } from "../parts/toasts.tsx";
+import { notePlace } from "../rooms/presence.ts";
 import { useCommands } from "../shell/commands.ts";
 import { useUnsaved } from "../shell/unsaved.ts";
 import * as actions from "./actions.ts";
@@ -44,7 +45,13 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
   // These keys are the grid's only while it has the focus.
   const keyless = (action: Action | false): Action | false => action && { ...action, keys: undefined };
 
-  useUnsaved(path, useStore(typing.draft) && typing);
+  const draft = useStore(typing.draft);
+  const [{ row, column }, isEditing] = [draft?.cell ?? sheet.selection.cursor, Boolean(draft)];
+  useEffect(
+    () => notePlace(path, { cell: { sheet: snapshot.name, row, column }, isEditing }),
+    [path, snapshot.name, row, column, isEditing],
+  );
+  useUnsaved(path, draft && typing);
   useEffect(() => () => void typing.save(), [typing]);
   useEffect(() => {
     if (place?.part) attempt(() => goToRange(sheet, place.part as string));

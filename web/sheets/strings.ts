@@ -3,6 +3,7 @@
 import { counted, strings } from "../language.ts";
 
 export const t = strings({
+  isTyping: (name: string) => [`${name} is typing`, `${name} 正在输入`],
   grid: ["Cells", "单元格"],
   gridHint: [
     "Arrows move, typing replaces a cell, and F2 edits it. Press Escape and then Tab to leave.",

@@ -1,6 +1,19 @@
 // The tabs that are no files. All but the first load when they are opened.
 
-import { AppWindow, Bot, HistoryIcon, House, Inbox, type LucideIcon, Search, Settings, Trash2 } from "lucide-react";
+import {
+  AppWindow,
+  Bell,
+  Bot,
+  HistoryIcon,
+  House,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  Search,
+  Settings,
+  Trash2,
+  Users,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { lazy } from "../parts/lazy.tsx";
 import type { PageName } from "./view.ts";
@@ -17,6 +30,9 @@ export const PAGES: Readonly<Record<PageName, Page>> = {
   inbox: { icon: Inbox, keys: "Mod+Shift+Y", Screen: lazy(() => import("../review/inbox.tsx")) },
   history: { icon: HistoryIcon, keys: "Mod+Shift+H", Screen: lazy(() => import("../history/timeline.tsx")) },
   search: { icon: Search, keys: "Mod+Shift+F", Screen: lazy(() => import("../files/search.tsx")) },
+  channel: { icon: MessagesSquare, Screen: lazy(() => import("../rooms/channel.tsx")) },
+  notices: { icon: Bell, Screen: lazy(() => import("../rooms/notices.tsx")) },
+  room: { icon: Users, Screen: lazy(() => import("../rooms/room.tsx")) },
   trash: { icon: Trash2, Screen: lazy(() => import("../files/trash.tsx")) },
   settings: { icon: Settings, keys: "Mod+,", Screen: lazy(() => import("../settings/settings.tsx")) },
   agents: { icon: Bot, Screen: lazy(() => import("../crew/agents.tsx")) },

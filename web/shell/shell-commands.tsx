@@ -25,7 +25,7 @@ import { focusNextPane, focusPane } from "./focus.ts";
 import { PAGES } from "./pages.ts";
 import { t } from "./strings.ts";
 import { closeTabs } from "./unsaved.ts";
-import { hidePane, isShown, openTab, PAGE_NAMES, type SidePane, type Tab, view } from "./view.ts";
+import { hidePane, isShown, offeredPages, openTab, type SidePane, type Tab, view } from "./view.ts";
 
 const Palette = lazy(() => import("./palette.tsx"), null);
 
@@ -47,7 +47,7 @@ export function goTo(tab: Tab): void {
   focusPane("editor");
 }
 
-function stepTab(step: number): void {
+export function stepTab(step: number): void {
   const { tabs, active } = view.get();
   goTo(tabs.at((tabs.indexOf(active) + step) % tabs.length) as Tab);
 }
@@ -55,7 +55,7 @@ function stepTab(step: number): void {
 export function shellCommands(): Action[] {
   return [
     { label: t.goToFile, icon: File, keys: "Mod+P", run: () => openPalette(true) },
-    ...PAGE_NAMES.map((page) => ({
+    ...offeredPages().map((page) => ({
       label: t.open(t[page]),
       icon: PAGES[page].icon,
       keys: PAGES[page].keys,

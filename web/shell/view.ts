@@ -3,8 +3,26 @@
 import { workspace } from "../engine.ts";
 import { createStore, recall, remember } from "../store.ts";
 
-export const PAGE_NAMES = ["welcome", "inbox", "history", "search", "trash", "settings", "preview", "agents"] as const;
+export const PAGE_NAMES = [
+  "welcome",
+  "inbox",
+  "history",
+  "search",
+  "trash",
+  "settings",
+  "preview",
+  "agents",
+  "channel",
+  "notices",
+  "room",
+] as const;
 export type PageName = (typeof PAGE_NAMES)[number];
+
+/** Some need a hub, or a room on one. */
+export const offeredPages = (): PageName[] =>
+  PAGE_NAMES.filter((page) =>
+    page === "channel" ? workspace.hub?.kind === "room" : workspace.hub || (page !== "notices" && page !== "room"),
+  );
 
 /** A page's name, or `/` and the path of a file. */
 export type Tab = PageName | `/${string}`;

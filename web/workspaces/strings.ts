@@ -1,6 +1,14 @@
 import { strings } from "../language.ts";
 
 export const t = strings({
+  share: ["Share this workspace…", "共享此工作区…"],
+  newRoom: ["New room…", "新建房间…"],
+  joinRoom: ["Join a room…", "加入房间…"],
+  room: ["Room", "房间"],
+  forgetCopyAbout: [
+    "This device's copy goes, with any change that has not been sent. The hub keeps the workspace.",
+    "将删除此设备上的副本及尚未发送的改动。中枢上的工作区不受影响。",
+  ],
   workspaces: ["Workspaces", "工作区"],
   switchTo: (name: string) => [`Switch to ${name}`, `切换到 ${name}`],
   create: ["New workspace", "新建工作区"],

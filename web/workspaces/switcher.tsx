@@ -1,6 +1,18 @@
 // The workspace's name, and the menu that switches, creates, renames and deletes workspaces.
 
-import { Box, ChevronsUpDown, Folder, FolderOpen, Pencil, Plus, Sparkles, Trash2 } from "lucide-react";
+import {
+  Box,
+  ChevronsUpDown,
+  Folder,
+  FolderOpen,
+  LogIn,
+  Pencil,
+  Plus,
+  Share2,
+  Sparkles,
+  Trash2,
+  Users,
+} from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { deleteWorkspace, listWorkspaces, putWorkspace } from "../../hosts/browser/workspace-list.ts";
 import { engine, workspace } from "../engine.ts";
@@ -33,15 +45,16 @@ async function openFolder(): Promise<void> {
 }
 
 async function rename(name: string): Promise<void> {
+  if (workspace.hub?.kind === "room") await (await import("../rooms/live.ts")).askRoom("POST room", { name });
   await putWorkspace({ ...workspace, name });
   workspaceName.set(name);
 }
 
 async function destroy(): Promise<void> {
-  const { id, folder } = workspace;
-  if (!(await confirm(t.deleteNamed(workspaceName.get()), folder ? t.forgetAbout : t.deleteAbout, words.delete)))
-    return;
-  await engine.machine.resetInstalled();
+  const { id, folder, hub } = workspace;
+  const about = hub ? t.forgetCopyAbout : folder ? t.forgetAbout : t.deleteAbout;
+  if (!(await confirm(t.deleteNamed(workspaceName.get()), about, words.delete))) return;
+  if (hub?.kind !== "folder") await engine.machine.resetInstalled();
   await deleteWorkspace(id);
   await (await import("../editor/drafts.ts")).dropDrafts(id);
   remember(`view/${id}`, undefined);
@@ -50,6 +63,8 @@ async function destroy(): Promise<void> {
   else goToStartPage();
 }
 
+const rooms = (): Promise<typeof import("../rooms/actions.tsx")> => import("../rooms/actions.tsx");
+
 const additions = (): (Action | false)[] => [
   {
     label: t.create,
@@ -57,6 +72,9 @@ const additions = (): (Action | false)[] => [
     run: () => askText({ title: t.create, label: words.name, action: words.create }, add),
   },
   canOpenFolders() && { label: t.openFolder, icon: FolderOpen, run: openFolder },
+  workspace.hub?.kind !== "room" && { label: t.share, icon: Share2, run: async () => (await rooms()).shareWorkspace() },
+  { label: t.newRoom, icon: Users, run: async () => (await rooms()).createRoom() },
+  { label: t.joinRoom, icon: LogIn, run: async () => (await rooms()).joinRoom() },
 ];
 
 const changes = (): Action[] => [
@@ -87,10 +105,10 @@ export function Switcher(): ReactNode {
       icon: Sparkles,
       run: () => switchTo(SAMPLE),
     };
-    const choices = all.map(({ id, name: label, folder }) => ({
+    const choices = all.map(({ id, name: label, folder, hub }) => ({
       label,
-      icon: folder ? Folder : Box,
-      detail: folder && t.folder,
+      icon: hub?.kind === "room" ? Users : folder || hub ? Folder : Box,
+      detail: hub?.kind === "room" ? t.room : (folder ?? hub) && t.folder,
       isChosen: id === workspace.id,
       run: () => switchTo(id),
     }));

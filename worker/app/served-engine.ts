@@ -42,9 +42,11 @@ const ON_DEVICE =
   /^(files(?!\.trash|\.restore)|sheets(?!\.origin)|documents|search|transfers|terminals|environments|machine(?!\.verify)|settings)\./;
 /** These change nothing, so this device can answer when the hub does not. */
 const READS =
-  /\.(list|open|bytes|trash|paths|lines|zip|log|diff|count|read|working|questions|choices|policy|hasKey|origin|activity|servers)$/;
+  /\.(list|open|bytes|trash|paths|lines|zip|count|read|working|questions|choices|policy|hasKey|origin|activity|servers)$/;
 /** Of those, the ones that the replica cannot know. */
-const REMEMBERED = /^(history\.log|review\.count|runs\.(list|read|choices)|settings\.read)$/;
+const REMEMBERED = /^(history\.(log|diff)|review\.count|runs\.(list|read|choices)|settings\.read)$/;
+/** Marks the number of one of the replica's own commits, which the hub's history gives to another. */
+const HERE = "here-";
 const IN_ORDER = /^terminals\.(open|type|resize)$/;
 const MAX_REMEMBERED_CHARACTERS = 512 * 1024;
 /** How long the first screen waits to learn whether the hub is there. */
@@ -111,7 +113,12 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
       .call<void>(`POST /api/workspaces/:workspace/${name}`, { workspace: id, window, ...input })
       .catch(() => {});
   const working = new Set<string>();
-  const hear = ({ news, workspace: _id, ...event }: HubEvent): void => {
+  /** Screens ask about proposals at every commit, and a room's hub should not have to answer each of its members. */
+  const reviews = new Map<string, Promise<unknown>>();
+  let hadProposals = true;
+  const hear = ({ news: _news, workspace: _id, hasProposals, ...event }: HubEvent): void => {
+    if (event.type === "changed" ? hasProposals !== false || hadProposals : event.type !== "presence") reviews.clear();
+    hadProposals = event.type === "hello" || event.type === "reset" || (hasProposals ?? hadProposals);
     if (event.type === "hello" || event.type === "reset") {
       if (whereabouts) tell("presence", { whereabouts });
       if (isFocused) tell("activity", { activity: "window-focus" });
@@ -143,10 +150,12 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     },
   });
 
-  const onDevice: Call = (name, args) => {
+  const onDevice: Call = async (name, args) => {
     const [section, method] = name.split(".") as [keyof AppEngine, string];
     const found = local[section] && Reflect.get(local[section], method);
-    return found ? found(...args) : Promise.reject(new BothyError("no-hub", "That needs the hub."));
+    if (!found) throw new BothyError("no-hub", "That needs the hub.");
+    const result = await found(...args);
+    return result?.commit === undefined ? result : { ...result, commit: HERE + result.commit };
   };
   const atHub: Call = async (name, args) => {
     const route = `POST /api/workspaces/:workspace/engine/${name}`;
@@ -154,16 +163,31 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     const through = IN_ORDER.test(name) && link.socket.isOpen ? link.socket : hub;
     return (await through.call<{ result: unknown }>(route, { workspace: id, args })).result;
   };
-  const hubFirst: Call = (name, args) =>
-    (REMEMBERED.test(name) ? remembered([name, args], () => atHub(name, args)) : atHub(name, args)).catch(
-      (error: unknown) => (isAway(error) && READS.test(name) ? onDevice(name, args) : Promise.reject(error)),
-    );
+  const hubFirst: Call = async (name, args) => {
+    try {
+      return await (REMEMBERED.test(name) ? remembered([name, args], () => atHub(name, args)) : atHub(name, args));
+    } catch (error) {
+      if (isAway(error) && name === "history.log") return [];
+      if (isAway(error) && READS.test(name)) return onDevice(name, args);
+      throw error;
+    }
+  };
 
   /** A terminal stays where it was opened. */
   const terminals = new Map<unknown, Call>();
   const call: Call = async (name, args) => {
     const side =
       isHere && ON_DEVICE.test(name) && (kind === "room" || !name.startsWith("settings.")) ? onDevice : hubFirst;
+    if (kind === "room" && link.socket.isOpen && (name === "review.count" || name === "review.list")) {
+      const key = toWire([name, args]);
+      if (!reviews.has(key)) reviews.set(key, side(name, args));
+      return reviews.get(key)?.catch((error: unknown) => {
+        reviews.delete(key);
+        throw error;
+      });
+    }
+    if (name === "history.undo" && String(args[0]).startsWith(HERE))
+      return onDevice(name, [String(args[0]).slice(HERE.length)]);
     if (name === "terminals.open") terminals.set(args[0], side);
     if (name.startsWith("terminals.")) return (terminals.get(args[0]) ?? side)(name, args);
     if (name === "environments.keepNeeded")

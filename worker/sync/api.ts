@@ -107,9 +107,10 @@ export const isChannelRun = (run: string): boolean => run.startsWith(`${CHANNEL}
 export type RoomEvent =
   /** Its name, members or settings changed. */
   | { readonly type: "room" }
+  | { readonly type: "spent" }
   /** With no `presence`, that window has gone. */
   | { readonly type: "presence"; readonly window: string; readonly presence?: Presence }
-  | { readonly type: "channel" }
+  | { readonly type: "channel"; readonly isNew?: true }
   /** With no `notice`, some were read or muted. */
   | { readonly type: "notice"; readonly notice?: Notice }
   | { readonly type: "command"; readonly verb: string; readonly args: Readonly<Record<string, unknown>> };
@@ -120,4 +121,6 @@ export interface HubEvent {
   readonly workspace?: string;
   /** On `changed`, for replicas. */
   readonly news?: News;
+  /** On a room's `changed`. While it stays false, nobody need ask about proposals again. */
+  readonly hasProposals?: boolean;
 }

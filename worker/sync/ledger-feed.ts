@@ -2,7 +2,7 @@
 
 import { toText } from "../core/bytes.ts";
 import type { Commit } from "../ledger/change-set.ts";
-import { KEY, PREFIX } from "../ledger/keys.ts";
+import { KEY } from "../ledger/keys.ts";
 import type { Engine } from "../workspace/engine.ts";
 import { type FileState, fileElement, pathOfElement } from "../workspace/file-state.ts";
 import { trackedFiles } from "../workspace/history.ts";
@@ -47,11 +47,12 @@ export function ledgerFeed(engine: Engine): Feed {
       const [generation, head] = await Promise.all([generationNow(), ledger.head()]);
       const from = cursor?.generation === generation ? cursor.head : -Infinity;
       if (head < from || head - from > MAX_REPLAYED_COMMITS) return snapshot(generation);
-      const rows = await records.store.scan({ prefix: PREFIX.commit, after: KEY.commit(from), limit: head - from });
+      const keys = Array.from({ length: head - from }, (_, index) => KEY.commit(from + 1 + index));
+      const rows = await records.store.get(keys);
       const latest = new Map<string, SyncEntry>();
       let commit: Commit | undefined;
-      for (const [key, record] of rows) {
-        commit = ledger.parseCommit(key, record);
+      for (const [index, key] of keys.entries()) {
+        commit = ledger.parseCommit(key, rows[index] as Uint8Array);
         for (const { element, before, after } of commit.operations) {
           const path = pathOfElement(element);
           if (path === undefined || !isSyncable(path, ((after ?? before) as unknown as FileState)?.kind)) continue;

@@ -23,6 +23,7 @@ import { portOf } from "./app.ts";
 interface Flags extends ModelFlags, NetworkFlags {
   readonly port?: string;
   readonly host?: string;
+  readonly name?: string;
   readonly origin?: readonly string[];
   readonly cert?: string;
   readonly key?: string;
@@ -86,6 +87,7 @@ export async function serve({ folder, options }: Invocation<Flags>): Promise<num
     ports: port === undefined ? [USUAL_PORT, 0] : [port],
     origins: [...origins, new URL(`${scheme}://${reachable(host)}`)],
     tls,
+    name: options.name,
     model,
     network: networkOf(options),
     warn,

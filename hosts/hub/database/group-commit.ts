@@ -3,6 +3,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { sameBytes } from "../../../worker/core/bytes.ts";
 import { BothyError } from "../../../worker/errors.ts";
+import { PREFIX } from "../../../worker/ledger/keys.ts";
 import type { Lock } from "../../../worker/ports/host.ts";
 import type { Range, Row, Store, WriteOptions } from "../../../worker/ports/store.ts";
 import type { TakeTurn } from "./backend.ts";
@@ -31,6 +32,8 @@ export class GroupCommit implements Store, Lock {
   readonly #cache = new Map<string, Value>();
   #pending = new Map<string, Value>();
   #pendingBytes = 0;
+  /** Commits have no gaps, so none from this key on exists, and the ledger's look for the next needs no read. */
+  #noCommitsFrom: string | undefined;
   #mustSync = false;
   /** Counts changes, so that a read which one has overtaken is not kept. */
   #changes = 0;
@@ -63,9 +66,10 @@ export class GroupCommit implements Store, Lock {
   async get(keys: readonly string[]): Promise<Value[]> {
     const store = this.#reader();
     if (this.#isShared && !this.#open) return store.get(keys);
-    const unknown = keys.filter((key) => !this.#knows(key));
-    if (unknown.length === 0) return keys.map((key) => this.#known(key));
-    const [changes, known] = [this.#changes, new Map(keys.map((key) => [key, this.#known(key)]))];
+    const values = keys.map((key) => this.#known(key));
+    const unknown = keys.filter((key, index) => !values[index] && !this.#knows(key));
+    if (unknown.length === 0) return values;
+    const [changes, known] = [this.#changes, new Map(keys.map((key, index) => [key, values[index]]))];
     for (const [index, value] of (await store.get(unknown)).entries()) {
       known.set(unknown[index] as string, value);
       if (changes === this.#changes) this.#remember(unknown[index] as string, value);
@@ -128,7 +132,11 @@ export class GroupCommit implements Store, Lock {
   }
 
   #knows(key: string): boolean {
-    return this.#cache.has(key) || this.#pending.has(key);
+    return this.#cache.has(key) || this.#pending.has(key) || this.#isUnmade(key);
+  }
+
+  #isUnmade(key: string): boolean {
+    return this.#noCommitsFrom !== undefined && key.startsWith(PREFIX.commit) && key >= this.#noCommitsFrom;
   }
 
   #known(key: string): Value {
@@ -136,6 +144,7 @@ export class GroupCommit implements Store, Lock {
   }
 
   #remember(key: string, value: Value): void {
+    if (value ? this.#isUnmade(key) : key.startsWith(PREFIX.commit)) this.#noCommitsFrom = value ? `${key}\0` : key;
     if ((value?.length ?? 0) <= MAX_CACHED_VALUE_BYTES) this.#cache.set(key, value);
     else this.#cache.delete(key);
   }
@@ -173,6 +182,7 @@ export class GroupCommit implements Store, Lock {
   }
 
   async #work(store: Store, isStale: boolean, done: [Waiting, Promise<unknown>][]): Promise<void> {
+    if (isStale) this.#noCommitsFrom = undefined;
     if (isStale || this.#cache.size > MAX_CACHED_ROWS) this.#cache.clear();
     this.#changes++;
     this.#mustSync = false;

@@ -20,7 +20,7 @@ export async function openSqlite(path: string, isGuest: boolean): Promise<Backen
     await lock.close();
     throw new BothyError("hub-running", `A hub is already running on ${path}.`);
   }
-  const database = await Database.open(path);
+  const database = await Database.open(path, true);
   const [claims, queued] = [new Set<string>(), new Set<string>()];
   let hear = (_message: unknown): void => {};
   const store: Backend["store"] = (space) => ({ ...database.store(space), close: async () => {} });

@@ -76,7 +76,7 @@ export const channelRoutes: Module = (hub) => [
         const message = posted ?? { id, name: author.name, timeMs: Date.now(), text, run };
         const length = from + messages.length;
         if (!posted && (await seat.workspace.logs.appendAt(LOG, length, message)) !== length) continue;
-        if (!posted) hub.events.publish({ workspace: served.id }, { type: "channel" });
+        if (!posted) hub.events.publish({ workspace: served.id }, { type: "channel", isNew: true });
         // A repeat matters only if the hub died between the message and its job.
         if (!task || !message.run || (posted && (await seat.workspace.logs.lengthOf(journalOf(message.run))) > 0))
           return message;

@@ -40,12 +40,13 @@ export class Database {
     this.#connection = connect(path);
   }
 
-  static async open(path: string): Promise<Database> {
+  /** A hub's is written to all the time, a few small rows at once. */
+  static async open(path: string, isHubs = false): Promise<Database> {
     for (let attempt = 1; ; attempt++) {
       let database: Database | undefined;
       try {
         database = new Database(path);
-        database.#setUp();
+        database.#setUp(isHubs);
         return database;
       } catch (error) {
         database?.close();
@@ -96,15 +97,16 @@ export class Database {
     if (this.#connection.open) this.#connection.close();
   }
 
-  #setUp(): void {
+  #setUp(isHubs: boolean): void {
     this.#connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     const layout = this.#rows("PRAGMA user_version", [])[0]?.[0] as number;
     if (layout > LAYOUT) throw newerFormat(this.#path);
     // The system caches the file too. A small cache reuses its memory, where a large one faults in more at each read.
     this.#connection.exec("PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -2048");
+    if (isHubs) this.#connection.exec("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 6000");
     if (layout === LAYOUT) return;
     this.#connection.exec(`
-      PRAGMA page_size = 8192;
+      PRAGMA page_size = ${isHubs ? 4096 : 8192};
       PRAGMA journal_mode = WAL;
       BEGIN IMMEDIATE;
       CREATE TABLE IF NOT EXISTS entries (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL);

@@ -1,0 +1,127 @@
+// Rooms in real browsers.
+
+import { describe, expect, test } from "vitest";
+import { drive } from "../app/drive.ts";
+import { openGrid } from "../app/grid.ts";
+import { eventually, newContext, SLOWLY } from "../app/page.ts";
+import { lacksChromium } from "../support/chromium.ts";
+import { mockModel } from "../support/mock-model.ts";
+import { gate, serve } from "./hub.ts";
+import { cuttableLine } from "./line.ts";
+
+async function browserAt(address: string) {
+  const page = await (await newContext()).newPage();
+  await page.goto(address);
+  return drive(page);
+}
+
+async function joinAs(link: string, name: string) {
+  const app = await browserAt(link);
+  await app.page.getByLabel("Your name").fill(name);
+  await app.click("Join");
+  await app.click("I have kept it");
+  await app.see("Synced with the hub");
+  return app;
+}
+
+describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
+  test("two browsers and an agent edit one sheet, one goes offline and returns, and all converge with nothing lost", async () => {
+    const cells = [{ cell: "C4", value: "=B4*2" }];
+    const writing = gate({ calls: [["write_cells", { path: "costs.csv", cells }]] });
+    const model = await mockModel([
+      { text: "I will look first.", calls: [["read_cells", { path: "costs.csv", range: "A1:C4" }]] },
+      writing.turn,
+      { text: "I doubled the coal." },
+    ]);
+    const hub = await serve({ flags: model.flags });
+    const owner = await hub.room();
+    await owner.call("POST ./room", { mode: "automatic" });
+    for (const draft of ["a", "b", "c"]) await owner.write("costs.csv", draft);
+    await owner.write("costs.csv", "Item,Price,Total\nMap,1,\nGas,2,\nCoal,3,\n");
+    const line = await cuttableLine(hub.port);
+    const linkAt = async (address: string) => `${address}#join=${(await owner.call("POST ./invitations")).code}`;
+    const [ann, ben] = [
+      await joinAs(await linkAt(hub.address), "Ann"),
+      await joinAs(await linkAt(line.address), "Ben"),
+    ];
+    await ann.click(/^Channel/);
+    await ann.editor("Message to the room").fill("@agent double the coal");
+    await ann.click("Post");
+    await writing.reached;
+    await ben.click(/^Channel/);
+    await ben.page.reload();
+    await ben.see("I will look first.");
+
+    const grids = new Map([
+      [ann, await openGrid(ann, "costs.csv")],
+      [ben, await openGrid(ben, "costs.csv")],
+    ]);
+    const enter = async (app: typeof ann, cell: string, keys: string) => {
+      await grids.get(app).go(cell);
+      await app.page.keyboard.type(keys);
+    };
+    await enter(ann, "B2", "10");
+    await ben.see("Ann is typing");
+    await ann.page.keyboard.press("Enter");
+    await grids.get(ben).shows({ B2: "10" });
+
+    line.cut();
+    await ben.see("Hub away");
+    await enter(ben, "B3", "20\n");
+    await enter(ben, "A2", "Ben's map\n");
+    await ben.see("Hub away · 2 to send");
+    await enter(ann, "A2", "Ann's map\n");
+    await enter(ann, "B4", "30\n");
+    await eventually(() => owner.read("costs.csv")).toContain("Coal,30");
+    writing.open();
+    await grids.get(ann).shows({ C4: "60" });
+    await grids.get(ben).shows({ A2: "Ben's map", B3: "20", B4: "3" });
+
+    line.mend();
+    await ben.see("Your change clashed with another");
+    await eventually(() => owner.read("costs.csv")).toMatch(/^Item,Price,Total\nAnn's map,10,\nGas,20,\nCoal,30,.+\n$/);
+    const [{ id, digest, author, diff }] = await owner.engine("review.list");
+    expect([author.name, diff.files[0].parts.map(({ after }) => after)]).toEqual(["Ben", ["Ben's map"]]);
+    await owner.engine("review.approve", id, { digest, overwrite: true });
+    for (const grid of grids.values()) await grid.shows({ A2: "Ben's map", B2: "10", B3: "20", B4: "30", C4: "60" });
+
+    // Her undo means her own edit, whatever number the hub gave it.
+    await enter(ann, "C2", "oops\n");
+    await grids.get(ben).shows({ C2: "oops" });
+    await ann.page.keyboard.press("ControlOrMeta+Z");
+    await grids.get(ben).shows({ C2: "", A2: "Ben's map" });
+    for (const app of [ann, ben]) expect(await app.exported()).toEqual({ "costs.csv": await owner.read("costs.csv") });
+    await ann.click(/^Notifications/);
+    await ann.see("double the coal");
+  });
+
+  test("a browser's workspace is shared, a guest is invited, seen, driven by a script and removed", async () => {
+    const hub = await serve({ flags: ["--no-folder"] });
+    const host = await browserAt(`${hub.address}#token=${hub.operator.token}`);
+    await host.importFiles({ "notes.txt": "one\ntwo\n", ".env": "KEY=secret" });
+    await host.command("Share this workspace");
+    await host.answer("Trip");
+    await host.see("Synced with the hub");
+    await host.click("Members");
+    await host.click("Invite");
+    await host.dialog.getByRole("button", { name: "Editor" }).click();
+    const link = await host.dialog.locator(".secret").innerText();
+    await host.page.keyboard.press("Escape");
+
+    const guest = await joinAs(link, "Ann");
+    await guest.open("notes.txt");
+    expect(await guest.exported()).toEqual({ "notes.txt": "one\ntwo\n" });
+    expect(await guest.row(".env").count()).toBe(0);
+    await guest.type("notes.txt", "End", "three\n");
+    await guest.save();
+    await host.see("In notes.txt");
+    await hub.operator.call("POST /api/command", { verb: "open-file", args: { path: "notes.txt" } });
+    await eventually(() => host.textOf("notes.txt")).toBe("one\ntwo\nthree\n");
+    await host.page.locator('.peer-caret[data-name="Ann"]').waitFor({ state: "attached" });
+
+    await host.click("Members");
+    await host.click("Remove Ann");
+    await host.dialog.getByRole("button", { name: "Remove", exact: true }).click();
+    await guest.see("No longer let in");
+  });
+});
