@@ -68,13 +68,15 @@ export class Hooks {
   }
 
   /** `{workspace}` is a folder's path or a room's id. The same activity twice in a row counts once. */
-  async fire(activity: Activity, { id, folder }: Served, builder = ""): Promise<void> {
+  async fire(activity: Activity, { id, folder }: Served, builder = "", links?: string[]): Promise<void> {
     const values = { workspace: folder ?? id, builder };
     if (this.#latest.get(activity) === JSON.stringify(values)) return;
     this.#latest.set(activity, JSON.stringify(values));
     for (const hook of await this.#hub.settings.read(SETTING, folder)) {
       const [name, address] = [JSON.stringify(hook), "call" in hook ? hook.call : hook.open];
       if (hook.on !== activity || Date.now() < (this.#pausedUntilMs.get(name) ?? 0)) continue;
+      // An editor opens them itself, where its person is.
+      if ("open" in hook && links?.push(filled(address, values))) continue;
       perform(hook, filled(address, values)).then(
         () => this.#pausedUntilMs.delete(name),
         (error: Error) => {

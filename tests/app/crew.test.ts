@@ -44,7 +44,7 @@ describe.skipIf(lacksChromium())("the Agents view", SLOWLY, () => {
       .click();
     await app.click("Comment on a.txt from line 1");
     await app.dialog.getByRole("textbox").fill("Is that polite?");
-    await app.click("Send");
+    await app.dialog.getByRole("button", { name: "Send" }).click();
     await eventually(() => asked.at(-1).said).toMatch(/About a.txt:1.*> \+hello.*Is that polite/s);
     await app.see("Gate: dev");
     await shot(app, "builder");

@@ -111,7 +111,8 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
 
       expect((await reaches("b", "pr")).tokens).toBeGreaterThan(0);
       expect([read("b.txt", worktree), existsSync(join(folder, "stray.txt"))]).toEqual(["two\n", false]);
-      if (harness !== "codex") expect(requests[1]).toContain(`Write only under ${worktree}`);
+      // The other two refuse it themselves, before any hook.
+      if (harness === "claude" || harness === "opencode") expect(requests[1]).toContain(`Write only under ${worktree}`);
       expect(requests).toHaveLength(5);
       expect(requests[4]).toMatch(/Phase: implement.*Phase: review/s);
       expect((await crew.terminal({ name: "architect" })).text).toContain("b: Ready");
@@ -121,6 +122,20 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
       await crew.send({ to: "b", text: "Anything else?" });
       expect((await reaches("b", "pr")).notices).toEqual([expect.stringContaining("begun a new one")]);
       expect(requests.at(-1)).toMatch(/was lost.*Add b.*Anything else/s);
+
+      requests.length = 0;
+      calls = [program.write("c.txt")];
+      const reader = await crew.spawn({
+        task: "Add c",
+        name: "c",
+        harness,
+        command: program.command?.(url),
+        model,
+        isReadOnly: true,
+      });
+      await eventually(() => requests.length).toBeGreaterThan(1);
+      expect(existsSync(join(reader.worktree, "c.txt"))).toBe(false);
+      if (harness === "gemini") expect(requests[1].match(/You may only read\./g)).toHaveLength(2);
     },
   );
 });

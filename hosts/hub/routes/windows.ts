@@ -25,6 +25,13 @@ const VERBS: Readonly<Record<string, z.ZodObject>> = {
   "previous-tab": none,
   "close-tab": none,
   "open-palette": none,
+  // These are the editor's.
+  "open-terminal": z.strictObject({ name: shape.text(200) }),
+  "open-changes": z.strictObject({ name: shape.text(200) }),
+  "open-issue": z.strictObject({ id: shape.text(200) }),
+  ...Object.fromEntries(
+    ["cycle-grouping", "first-file", "next-file", "first-hunk", "next-hunk"].map((verb) => [verb, none]),
+  ),
 };
 
 const whereabouts = z.strictObject({
@@ -76,11 +83,18 @@ export const windowRoutes: Module = (hub) => {
       {
         about: "Say that a window has the focus, or shows a builder",
         needs: "viewer",
-        input: { activity: z.enum(ACTIVITIES), window: shape.id.optional(), builder: shape.text(200).optional() },
+        input: {
+          activity: z.enum(ACTIVITIES),
+          window: shape.id.optional(),
+          builder: shape.text(200).optional(),
+          opensLinks: z.boolean().optional(),
+        },
       },
-      async ({ activity, window = "", builder }, { served, caller: { person } }) => {
+      async ({ activity, window = "", builder, opensLinks }, { served, caller: { person } }) => {
         windows.update({ person, window, workspace: served.id }, { focusedMs: Date.now() });
-        if (person === OPERATOR) await hub.hooks.fire(activity, served, builder);
+        const links: string[] = [];
+        if (person === OPERATOR) await hub.hooks.fire(activity, served, builder, opensLinks ? links : undefined);
+        return { links };
       },
     ),
 

@@ -102,6 +102,7 @@ const codex: Dialect = {
   launch: ({ role, model, session, isReadOnly, tools }) => {
     const settings = {
       developer_instructions: role,
+      approval_policy: "never",
       sandbox_mode: isReadOnly ? "read-only" : "workspace-write",
       ...(tools && { "mcp_servers.crew": { ...tools, default_tools_approval_mode: "approve" } }),
     };
