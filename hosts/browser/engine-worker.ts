@@ -37,7 +37,7 @@ async function addSample(workspace: Workspace): Promise<void> {
 
 const openEngine: OpenEngine = async ({ id, folder, hub }, environments, listener) => {
   let role = hub?.role;
-  const options = hub ? { core, person: hub.member, roleOf: () => role } : { core, folder };
+  const options = hub ? { core, isReplica: true, person: hub.member, roleOf: () => role } : { core, folder };
   const [workspace, preferences] = await Promise.all([openWorkspace(id, options), openPreferences()]);
   if (id === "sample" && !hub && (await workspace.log({ limit: 1 })).length === 0) await addSample(workspace);
   const host: AppHost = {

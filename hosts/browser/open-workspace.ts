@@ -14,6 +14,8 @@ export interface OpenOptions extends WorkspaceOptions {
   readonly person?: string;
   /** A folder of the person's to work in. Without one, the files live in the browser. */
   readonly folder?: FileSystemDirectoryHandle;
+  /** It follows a workspace on a hub. */
+  readonly isReplica?: boolean;
   /** A build of the core that is already on its way. By default core.wasm is fetched. */
   readonly core?: Promise<WebAssembly.Module>;
 }
@@ -41,7 +43,8 @@ export async function openWorkspace(name: string, options: OpenOptions = {}): Pr
   const folder = options.folder && (await import("./picked-folder.ts")).pickedFolder(options.folder);
   const id = `workspace-${encodeURIComponent(name)}`;
   const installed = installedPlace(id);
-  return Workspace.open(
+  const open = options.isReplica ? (await import("./batched.ts")).openBatched : Workspace.open;
+  return open(
     {
       id,
       installed,

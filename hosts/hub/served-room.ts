@@ -1,12 +1,13 @@
 // A room that is open on this hub: its ledger, a seat for each member and one for the channel, and its news.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { standingRights } from "../../worker/agent/bench.ts";
 import type { Web } from "../../worker/agent/host.ts";
 import type { Keys } from "../../worker/app/host.ts";
 import { toText } from "../../worker/core/bytes.ts";
 import { BothyError } from "../../worker/errors.ts";
 import type { Author } from "../../worker/ledger/change-set.ts";
+import { GroupCommit } from "../../worker/ledger/group-commit.ts";
 import { KEY, PREFIX } from "../../worker/ledger/keys.ts";
 import { rowOf } from "../../worker/ledger/records.ts";
 import type { Row } from "../../worker/ports/store.ts";
@@ -21,7 +22,6 @@ import { compileCore, createSha256 } from "../node/core.ts";
 import { installedPlace } from "../node/installed.ts";
 import { nodeNetwork } from "../node/network.ts";
 import { nodeSandboxes } from "../node/sandboxes.ts";
-import { GroupCommit } from "./database/group-commit.ts";
 import type { Hub } from "./hub.ts";
 import { cappedModel, modelsForMembers } from "./models.ts";
 import { type Lent, type OpenSeat, openSeat } from "./seats.ts";
@@ -129,7 +129,13 @@ async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() 
 
 export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Promise<Served> {
   const { backend } = hub;
-  const store = new GroupCommit(backend.store(id), backend.turns(id), backend.isShared, onFailure);
+  const store = new GroupCommit({
+    store: backend.store(id),
+    takeTurn: backend.turns(id),
+    isShared: backend.isShared,
+    pause: nextTurn,
+    onFailure,
+  });
   // The hub checks each request's role. The ledger asks only about changes that waited, whose authors may have left.
   let formerNames = new Set<string>();
   const refresh = async (): Promise<void> => {

@@ -2,7 +2,7 @@
 
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openBackend } from "../../hosts/hub/database/backend.ts";
-import { GroupCommit } from "../../hosts/hub/database/group-commit.ts";
+import { GroupCommit } from "../../worker/ledger/group-commit.ts";
 import { storeContract } from "../store/contract.ts";
 import { mockModel } from "../support/mock-model.ts";
 import { lacksPostgres, startPostgres } from "../support/postgres.ts";
@@ -33,7 +33,15 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
 
   test.each(Object.keys(storeContract))("a room's batching store %s", async (name) => {
     const space = crypto.randomUUID();
-    await storeContract[name](async () => new GroupCommit(backend.store(space), backend.turns(space), true, () => {}));
+    await storeContract[name](
+      async () =>
+        new GroupCommit({
+          store: backend.store(space),
+          takeTurn: backend.turns(space),
+          isShared: true,
+          onFailure: () => {},
+        }),
+    );
   });
 
   test("two hubs serve one room: commits, events, replay, presence, commands and removal", async () => {

@@ -116,8 +116,9 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
   /** Screens ask about proposals at every commit, and a room's hub should not have to answer each of its members. */
   const reviews = new Map<string, Promise<unknown>>();
   let hadProposals = true;
-  const hear = ({ news: _news, workspace: _id, hasProposals, ...event }: HubEvent): void => {
-    if (event.type === "changed" ? hasProposals !== false || hadProposals : event.type !== "presence") reviews.clear();
+  const hear = ({ news, workspace: _id, hasProposals, ...event }: HubEvent): void => {
+    const isOnlyFiles = event.type === "changed" && hasProposals === false && !hadProposals;
+    if (!isOnlyFiles && event.type !== "presence") reviews.clear();
     hadProposals = event.type === "hello" || event.type === "reset" || (hasProposals ?? hadProposals);
     if (event.type === "hello" || event.type === "reset") {
       if (whereabouts) tell("presence", { whereabouts });
@@ -129,7 +130,8 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     }
     const told = event as EngineEvent;
     if (told.type === "run") told.live ? working.add(told.run) : working.delete(told.run);
-    // Screens hear of a room's files once the replica has them.
+    // Screens hear of a room's files once the replica has them, and of their own commits when the hub has those.
+    if (isOnlyFiles && news?.entries.length && news.author && news.author.name !== workspace.person.name) return;
     emit(told.type === "changed" && isHere ? { type: "changed", paths: [] } : told);
   };
   const link: Link = new Link({

@@ -122,6 +122,11 @@ export class Ledger {
     return turn;
   }
 
+  /** For a host whose store has lost writes that it had taken. */
+  forgetHead(): void {
+    this.#head = undefined;
+  }
+
   #startGates(): Promise<Gates> {
     this.#gates ??= Gates.start(this.#module);
     return this.#gates;

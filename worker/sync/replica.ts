@@ -212,9 +212,13 @@ export class Replica {
     const engine = this.#engine;
     const { generation, head, from, author, reason } = news;
     if (from === head && asked?.head === head) return;
-    await storeContents(engine, news.contents ?? {});
-    await this.#fetchFor(news.entries, from === undefined);
+    const { contents = {} } = news;
+    await this.#fetchFor(
+      news.entries.filter(({ state }) => !((state?.digest ?? "") in contents)),
+      from === undefined,
+    );
     await transact(engine, async (transaction) => {
+      await storeContents(engine, contents);
       const now = await this.cursor();
       const isNewGeneration = now?.generation !== generation;
       // Another tab has got further meanwhile.

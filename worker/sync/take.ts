@@ -11,7 +11,7 @@ import { checkPath } from "../workspace/paths.ts";
 import { refusalMessage, type Transaction } from "../workspace/transaction.ts";
 import { collect } from "./outbox.ts";
 import { type Cursor, isSyncable, type News, portable, type QueuedChange, type SyncEntry } from "./protocol.ts";
-import { SYNC, type Tracked } from "./replica-rows.ts";
+import { type Progress, SYNC, type Tracked } from "./replica-rows.ts";
 
 export interface Arrived extends Pick<News, "entries" | "author" | "reason"> {
   /** The queued change sets that the hub has answered, by key. */
@@ -94,7 +94,11 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
     reason: arrived.reason ?? "Changed in the room",
     via: "sync",
     standing: { mayWrite: true, hasHappened: true },
-    alongside: async () => rows,
+    // Nothing of it is for the hub, so the outbox need not look at it.
+    alongside: async (collected) => [
+      ...rows,
+      rowOf(SYNC.progress, { ...(await records.get<Progress>(SYNC.progress)), collected }),
+    ],
   });
   if (!answer.ok) throw new BothyError("busy", refusalMessage(answer, author));
 }

@@ -1,10 +1,8 @@
 // What a hub needs of its database. Hubs that share one serve the same rooms.
 
 import type { Release } from "../../../worker/app/host.ts";
+import type { TakeTurn } from "../../../worker/ledger/group-commit.ts";
 import type { Row, Store } from "../../../worker/ports/store.ts";
-
-/** Work that has one space to itself among all the hubs. `isStale` says that another has written to it since. */
-export type TakeTurn = (work: (store: Store, isStale: boolean) => Promise<void>) => Promise<void>;
 
 /** Hands each key that is offered to one of the hubs that have room for it. */
 export interface Queue {

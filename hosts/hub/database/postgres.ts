@@ -2,8 +2,9 @@
 
 import pg from "pg";
 import PgBoss from "pg-boss";
+import type { TakeTurn } from "../../../worker/ledger/group-commit.ts";
 import type { Row } from "../../../worker/ports/store.ts";
-import { type Backend, PAGE_ROWS, type Queue, type TakeTurn } from "./backend.ts";
+import { type Backend, PAGE_ROWS, type Queue } from "./backend.ts";
 import { PostgresSession } from "./postgres-session.ts";
 import { inSpace, plainBytes, postgresFailure, postgresStore, TABLES } from "./postgres-store.ts";
 

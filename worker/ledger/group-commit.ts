@@ -1,22 +1,31 @@
-// A room's store and lock. Work that queues for the lock is done in a batch, which reaches the disk in one write.
+// A store and its lock in one. Work that queues for the lock is done in a batch, which reaches the disk in one write.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { sameBytes } from "../../../worker/core/bytes.ts";
-import { BothyError } from "../../../worker/errors.ts";
-import { PREFIX } from "../../../worker/ledger/keys.ts";
-import type { Lock } from "../../../worker/ports/host.ts";
-import type { Range, Row, Store, WriteOptions } from "../../../worker/ports/store.ts";
-import type { TakeTurn } from "./backend.ts";
+import { sameBytes } from "../core/bytes.ts";
+import { BothyError } from "../errors.ts";
+import type { Lock } from "../ports/host.ts";
+import type { Range, Row, Store, WriteOptions } from "../ports/store.ts";
+import { RowCache, type Value } from "./row-cache.ts";
 
 /** A batch takes no more work after this long, so that the first in it is not kept waiting. */
 const BATCH_MS = 15;
 const MAX_PENDING_BYTES = 16 * 2 ** 20;
-const MAX_CACHED_VALUE_BYTES = 2048;
-const MAX_CACHED_ROWS = 20_000;
 /** Written to wait for the disk when all else has already gone ahead. */
 const syncRow = (): Row => ["synced", crypto.getRandomValues(new Uint8Array(8))];
 
-type Value = Uint8Array | undefined;
+/** Work that has the store to itself. `isStale` says that another writer has had it since. */
+export type TakeTurn = (work: (store: Store, isStale: boolean) => Promise<void>) => Promise<void>;
+
+export interface GroupOptions {
+  /** For reading between batches. It, and the store of a turn, answer in the order in which they are asked. */
+  readonly store: Store;
+  readonly takeTurn: TakeTurn;
+  /** Others write to it unheard, so between batches nothing is answered from memory. */
+  readonly isShared?: boolean;
+  /** Before each batch, for more work to arrive. */
+  pause?(): Promise<unknown>;
+  /** What was decided on a batch that failed is unsound, so everything fails from then on, until `recover`. */
+  onFailure(): void;
+}
 
 interface Waiting {
   readonly work: () => Promise<unknown>;
@@ -24,16 +33,11 @@ interface Waiting {
 }
 
 export class GroupCommit implements Store, Lock {
-  readonly #settled: Store;
-  readonly #takeTurn: TakeTurn;
-  readonly #isShared: boolean;
-  readonly #onFailure: (error: unknown) => void;
+  readonly #options: GroupOptions;
   readonly #waiting: Waiting[] = [];
-  readonly #cache = new Map<string, Value>();
+  readonly #cache = new RowCache();
   #pending = new Map<string, Value>();
   #pendingBytes = 0;
-  /** Commits have no gaps, so none from this key on exists, and the ledger's look for the next needs no read. */
-  #noCommitsFrom: string | undefined;
   #mustSync = false;
   /** Counts changes, so that a read which one has overtaken is not kept. */
   #changes = 0;
@@ -43,12 +47,8 @@ export class GroupCommit implements Store, Lock {
   #isRunning = false;
   #failure: unknown;
 
-  /** Once a batch has failed, what was decided on it is unsound. Everything then fails, and the room must be reopened. */
-  constructor(settled: Store, takeTurn: TakeTurn, isShared: boolean, onFailure: (error: unknown) => void) {
-    this.#settled = settled;
-    this.#takeTurn = takeTurn;
-    this.#isShared = isShared;
-    this.#onFailure = onFailure;
+  constructor(options: GroupOptions) {
+    this.#options = options;
   }
 
   /** Resolves once what the work wrote is durable. */
@@ -63,36 +63,65 @@ export class GroupCommit implements Store, Lock {
     return this.#batch;
   }
 
+  /** Another writer has changed the store. */
+  forget(): void {
+    this.#cache.clear();
+    this.#changes++;
+  }
+
+  recover(): void {
+    [this.#failure, this.#pending, this.#pendingBytes, this.#batch] = [undefined, new Map(), 0, Promise.resolve()];
+    this.forget();
+  }
+
   async get(keys: readonly string[]): Promise<Value[]> {
     const store = this.#reader();
-    if (this.#isShared && !this.#open) return store.get(keys);
+    if (this.#isBypassed) return store.get(keys);
     const values = keys.map((key) => this.#known(key));
     const unknown = keys.filter((key, index) => !values[index] && !this.#knows(key));
     if (unknown.length === 0) return values;
-    const [changes, known] = [this.#changes, new Map(keys.map((key, index) => [key, values[index]]))];
-    for (const [index, value] of (await store.get(unknown)).entries()) {
-      known.set(unknown[index] as string, value);
-      if (changes === this.#changes) this.#remember(unknown[index] as string, value);
-    }
-    return keys.map((key) => known.get(key));
+    const changes = this.#changes;
+    const found = new Map((await store.get(unknown)).map((value, index) => [unknown[index] as string, value]));
+    if (changes === this.#changes) for (const [key, value] of found) this.#cache.note(key, value);
+    return keys.map((key, index) => values[index] ?? found.get(key));
   }
 
   async has(keys: readonly string[]): Promise<boolean[]> {
     const store = this.#reader();
-    if (this.#isShared && !this.#open) return store.has(keys);
+    if (this.#isBypassed) return store.has(keys);
     const known = keys.map((key) => (this.#knows(key) ? this.#known(key) !== undefined : undefined));
     const unknown = keys.filter((_, index) => known[index] === undefined);
+    const changes = this.#changes;
     const found = unknown.length > 0 ? await store.has(unknown) : [];
+    for (const [index, key] of unknown.entries())
+      if (!found[index] && changes === this.#changes) this.#cache.note(key, undefined);
     let next = 0;
     return known.map((isThere) => isThere ?? (found[next++] as boolean));
   }
 
   async scan(range: Range): Promise<[string, Uint8Array][]> {
-    return (await Promise.all([this.#drain(), this.#reader().scan(range)]))[1];
+    const store = this.#reader();
+    const listed = this.#isBypassed ? undefined : this.#cache.keysIn(range);
+    if (listed?.every((key) => this.#known(key))) return listed.map((key) => [key, this.#known(key) as Uint8Array]);
+    const [changes, isBypassed] = [this.#changes, this.#isBypassed];
+    const [, rows] = await Promise.all([this.#drain(), store.scan(range)]);
+    if (isBypassed || changes !== this.#changes) return rows;
+    this.#cache.noteKeys(
+      range,
+      rows.map(([key]) => key),
+    );
+    if (this.#cache.keysIn(range)) for (const [key, value] of rows) this.#cache.note(key, value);
+    return rows;
   }
 
   async keys(range: Range): Promise<string[]> {
-    return (await Promise.all([this.#drain(), this.#reader().keys(range)]))[1];
+    const store = this.#reader();
+    const [changes, isBypassed] = [this.#changes, this.#isBypassed];
+    const listed = isBypassed ? undefined : this.#cache.keysIn(range);
+    if (listed) return listed;
+    const [, keys] = await Promise.all([this.#drain(), store.keys(range)]);
+    if (!isBypassed && changes === this.#changes) this.#cache.noteKeys(range, keys);
+    return keys;
   }
 
   async write(rows: readonly Row[], options: WriteOptions = {}): Promise<boolean> {
@@ -112,7 +141,7 @@ export class GroupCommit implements Store, Lock {
     for (const [key, value] of copies) {
       this.#pending.set(key, value);
       this.#pendingBytes += value?.length ?? 0;
-      this.#remember(key, value);
+      this.#cache.written(key, value);
     }
     if (this.#pendingBytes > MAX_PENDING_BYTES) await this.#drain();
     return true;
@@ -123,33 +152,27 @@ export class GroupCommit implements Store, Lock {
   /** Waits for the work that has been asked for, and refuses any more. */
   async close(): Promise<void> {
     await this.hold(async () => {}).catch(() => {});
-    this.#failure ??= new BothyError("busy", "The room has been closed on this hub.");
+    this.#failure ??= new BothyError("busy", "The workspace has been closed.");
+    await this.#options.store.close();
+  }
+
+  get #isBypassed(): boolean {
+    return this.#options.isShared === true && !this.#open;
   }
 
   #reader(): Store {
     if (this.#failure) throw this.#failure;
-    return this.#open ?? this.#settled;
+    return this.#open ?? this.#options.store;
   }
 
   #knows(key: string): boolean {
-    return this.#cache.has(key) || this.#pending.has(key) || this.#isUnmade(key);
-  }
-
-  #isUnmade(key: string): boolean {
-    return this.#noCommitsFrom !== undefined && key.startsWith(PREFIX.commit) && key >= this.#noCommitsFrom;
+    return this.#cache.knows(key) || this.#pending.has(key);
   }
 
   #known(key: string): Value {
     return this.#cache.get(key) ?? this.#pending.get(key);
   }
 
-  #remember(key: string, value: Value): void {
-    if (value ? this.#isUnmade(key) : key.startsWith(PREFIX.commit)) this.#noCommitsFrom = value ? `${key}\0` : key;
-    if ((value?.length ?? 0) <= MAX_CACHED_VALUE_BYTES) this.#cache.set(key, value);
-    else this.#cache.delete(key);
-  }
-
-  /** A store answers in the order in which it is asked, so a read that is made after this call sees the rows. */
   async #drain(store = this.#open, isLast = false): Promise<void> {
     const syncs = isLast && this.#mustSync;
     if (!store || (this.#pending.size === 0 && !syncs)) return;
@@ -162,12 +185,12 @@ export class GroupCommit implements Store, Lock {
   }
 
   async #run(): Promise<void> {
+    const { pause, takeTurn, onFailure } = this.#options;
     this.#isRunning = true;
     do {
-      // The requests that have arrived meanwhile get to join.
-      await nextTurn();
+      await pause?.();
       const done: [Waiting, Promise<unknown>][] = [];
-      this.#batch = Promise.resolve().then(() => this.#takeTurn((store, isStale) => this.#work(store, isStale, done)));
+      this.#batch = Promise.resolve().then(() => takeTurn((store, isStale) => this.#work(store, isStale, done)));
       try {
         await this.#batch;
         for (const [{ settle }, outcome] of done) settle(outcome);
@@ -175,16 +198,14 @@ export class GroupCommit implements Store, Lock {
         this.#failure ??= error;
         for (const { settle } of [...done.map(([each]) => each), ...this.#waiting.splice(0)])
           settle(Promise.reject(error));
-        this.#onFailure(error);
+        onFailure();
       }
     } while (this.#waiting.length > 0);
     this.#isRunning = false;
   }
 
   async #work(store: Store, isStale: boolean, done: [Waiting, Promise<unknown>][]): Promise<void> {
-    if (isStale) this.#noCommitsFrom = undefined;
-    if (isStale || this.#cache.size > MAX_CACHED_ROWS) this.#cache.clear();
-    this.#changes++;
+    if (isStale) this.forget();
     this.#mustSync = false;
     this.#open = store;
     const endMs = performance.now() + BATCH_MS;
