@@ -137,7 +137,7 @@ export const MANIFEST = {
       welcome(
         "waiting",
         "bothy.hub == lost",
-        "No hub is running. This starts one in the background, as `bothy hub start` does.\n[Start the Hub](command:bothy.startHub)\nOr [connect to another](command:bothy.connect).",
+        "No hub is running. Start one in the background, here or with: bothy hub start\n[Start the Hub](command:bothy.startHub)\nOr [connect to another](command:bothy.connect).",
       ),
       welcome("waiting", "bothy.hub == live", "Nothing waits on you."),
       welcome("agents", "bothy.hub == live", "No builder is at work.\n[Spawn a Builder](command:bothy.spawn)"),

@@ -7,7 +7,7 @@ import { eventually, type repositoryWith } from "../crew/crew.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { deadAddress } from "../support/listen.ts";
 import { findProgram } from "../support/programs.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { scratchFolder, writeFiles } from "../support/scratch.ts";
 
 const SETTINGS = {
   "workbench.startupEditor": "none",
@@ -32,7 +32,10 @@ export async function openEditor({ bothy, folder }: ReturnType<typeof repository
     "bin/bothy": `#!/bin/sh\nexec "${command}" "${args[0]}" "$@"\n`,
   });
   execFileSync("chmod", ["+x", join(scratch, "bin/bothy")]);
-  const options = { env: { ...env, PATH: `${scratch}/bin:${env.PATH}`, EXTENSIONS_GALLERY: "{}" } };
+  writeFiles(scratch, {
+    "data/Machine/settings.json": JSON.stringify({ "bothy.command": join(scratch, "bin/bothy") }),
+  });
+  const options = { env: { ...env, EXTENSIONS_GALLERY: "{}" } };
   const places = ["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
   execFileSync(findProgram("code-server"), [...places, "--install-extension", resolve("dist/bothy.vsix")], options);
   const url = await deadAddress();
@@ -57,7 +60,15 @@ export async function openEditor({ bothy, folder }: ReturnType<typeof repository
   page.setDefaultTimeout(Number(process.env.BOTHY_TEST_PATIENCE_MS ?? 120_000));
   const shoot = (name: string) =>
     process.env.BOTHY_TEST_SHOTS && page.screenshot({ path: `${process.env.BOTHY_TEST_SHOTS}/${name}.png` });
-  onTestFinished(async () => void (await shoot("last")));
+  onTestFinished(async () => {
+    await shoot("last");
+    await page
+      .locator("#status\\.notifications")
+      .click({ timeout: 2000 })
+      .catch(() => {});
+    for (const text of await page.locator(".notification-list-item:has(.codicon-error)").allInnerTexts())
+      console.error(text);
+  });
   await page.goto(`${url}/?folder=${encodeURIComponent(folder)}`);
   await page.locator(".explorer-folders-view").waitFor();
 
