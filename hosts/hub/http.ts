@@ -1,6 +1,6 @@
 // The hub over HTTP: its routes, its stream of events, and the app's own files.
 
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
@@ -17,7 +17,10 @@ import { admitStream, stream, takePlace } from "./stream.ts";
 type Request = Context<{ Bindings: HttpBindings }>;
 
 /** For the routes that need no token. */
-const MAX_OPEN_BODY_BYTES = 16 * 1024;
+const MAX_OPEN_BODY_BYTES = 256 * 1024;
+/** An answer up to this size is never held back. */
+const SMALL_ANSWER_BYTES = 64 * 1024;
+const MAX_UNREAD_MS = 30_000;
 const RETRY_SECONDS = 5;
 const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
@@ -42,20 +45,35 @@ async function bodyOf(request: IncomingMessage, maxBytes: number): Promise<objec
   return body as object;
 }
 
-const json = (value: unknown, status = 200, headers = {}): Response =>
-  new Response(toWire(value), { status, headers: { ...HEADERS, ...headers, "content-type": "application/json" } });
+const json = (text: string, status = 200, headers = {}): Response =>
+  new Response(text, { status, headers: { ...HEADERS, ...headers, "content-type": "application/json" } });
 
 export function httpApp(hub: Hub, door: Door): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const callerOf = ({ env: { incoming } }: Request): Promise<Caller | undefined> =>
     door.identify(incoming, /^Bearer +(\S+)$/i.exec(incoming.headers.authorization ?? "")?.[1]);
 
+  const unreadBytes = new Map<string, number>();
+  /** One who does not read their answers gets no more large ones, and loses those that wait. */
+  const reserve = (person: string, sizeBytes: number, outgoing: ServerResponse): void => {
+    const add = (change: number): void => {
+      const sum = (unreadBytes.get(person) ?? 0) + change;
+      if (sum > 0) unreadBytes.set(person, sum);
+      else unreadBytes.delete(person);
+    };
+    if ((unreadBytes.get(person) ?? 0) > hub.limits.maxBodyBytes)
+      throw new BothyError("too-fast", "Earlier answers of the hub's have not been read yet.");
+    if (outgoing.destroyed) return;
+    add(sizeBytes);
+    outgoing.setTimeout(MAX_UNREAD_MS, () => outgoing.destroy()).once("close", () => add(-sizeBytes));
+  };
+
   app.onError((error) => {
     const failure = failureOf(hub, error);
     const status = statusOf(failure);
     hub.counts.refusals++;
     const retry = (status === 429 || status === 503) && { "retry-after": String(RETRY_SECONDS) };
-    return json(failure, status, { ...retry, ...(status === 401 && { "www-authenticate": "Bearer" }) });
+    return json(toWire(failure), status, { ...retry, ...(status === 401 && { "www-authenticate": "Bearer" }) });
   });
   app.use((request, next) => {
     door.checkPlace(request.env.incoming);
@@ -91,7 +109,11 @@ export function httpApp(hub: Hub, door: Door): Hono<{ Bindings: HttpBindings }> 
       const maxBytes = route.needs === "anyone" ? MAX_OPEN_BODY_BYTES : hub.limits.maxBodyBytes;
       const given = method === "GET" ? request.req.query() : await bodyOf(request.env.incoming, maxBytes);
       const result = await dispatch(route, { ...given, ...named }, context);
-      return result instanceof Response ? result : json(result);
+      if (result instanceof Response) return result;
+      const text = toWire(result);
+      if (text.length > SMALL_ANSWER_BYTES)
+        reserve((context as { caller?: Caller }).caller?.person ?? "", text.length, request.env.outgoing);
+      return json(text);
     });
   }
   app.all("/api/*", async (request) => {

@@ -4,12 +4,13 @@ import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { besideRun, type Entry, journalOf } from "../../worker/agent/journal.ts";
-import type { Message } from "../../worker/app/conversations.ts";
+import { claimOf, type Message } from "../../worker/app/conversations.ts";
 import { BothyError } from "../../worker/errors.ts";
 import type { Logs } from "../../worker/ledger/logs.ts";
 import { openLogs } from "../node/workspace/open.ts";
 import { isFolder } from "./events.ts";
 import type { Hub } from "./hub.ts";
+import { claimName } from "./seats.ts";
 import type { Seat, Served } from "./served.ts";
 
 const SWEEP_MS = 1000;
@@ -118,8 +119,10 @@ export class Jobs {
   }
 
   async #offer(key: string): Promise<void> {
-    // A folder is on one hub alone, so no other could take it.
-    if (isFolder(key.slice("job/".length))) return this.#begin(key);
+    const [, workspace = "", run = ""] = key.split("/");
+    // No other hub could take a folder's. One that steers a run adds no work, and must not wait for that run to end.
+    if (isFolder(workspace) || (await this.#hub.backend.isClaimed(claimName(workspace, claimOf(run)))))
+      return this.#begin(key);
     await this.#hub.backend.queue.offer(key);
     this.#hub.bus.post("job", undefined);
   }
@@ -132,7 +135,6 @@ export class Jobs {
   #takeSoon(): void {
     const { backend, limits } = this.#hub;
     const take = async (): Promise<void> => {
-      // A message that steers a run adds no work, and must not wait for that run to end.
       const runs = new Set([...this.#working.keys()].map((key) => key.slice(0, key.lastIndexOf("/"))));
       if (!this.#isStarted || this.#hub.isClosing || runs.size >= limits.maxRuns) return;
       for (const key of await backend.queue.take(limits.maxRuns - runs.size)) this.#begin(key);

@@ -10,7 +10,8 @@ import { HubSocket } from "../../worker/sync/socket.ts";
 import { clientOf, eventually, invite, openSocket, serve } from "./hub.ts";
 
 /** Written out here, so that loosening a route's need fails this test. */
-const OPEN = ["GET /api/health", "POST /api/invitation", "POST /api/join"];
+// Those that are open take a code or a secret of their own.
+const OPEN = ["GET /api/health", "POST /api/invitation", "POST /api/join", "POST /api/crew/agent"];
 const OF_ANY_PERSON = /^\w+ \/api\/(me|devices(\/\{id\})?|recovery-code|openapi\.json|command|events)$/;
 const OF_A_VIEWER = new RegExp(
   `^(GET .*/(room|channel|notices|presence)|POST .*/(pull|download|leave|channel|notices/\\w+|presence|activity|engine/(${[

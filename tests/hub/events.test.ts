@@ -95,6 +95,19 @@ test("a client that reads nothing is cut, and holds up nobody", async () => {
   expect([await metric(room, "streams"), events.of("hello").length]).toEqual([1, 1]);
 });
 
+test("a client that does not read its large answers gets no more of them", async () => {
+  const { operator, address } = await serve({
+    files: { large: Buffer.alloc(30_000_000) },
+    settings: { hub: { maxBodyBytes: 1_000_000 } },
+  });
+  const init = { method: "POST", body: '{"args": ["large"]}', headers: { authorization: `Bearer ${operator.token}` } };
+  const unread = await fetch(`${address}api/workspaces/${operator.workspace}/engine/files.bytes`, init);
+  await expect(operator.engine("files.bytes", "large")).rejects.toMatchObject({ code: "too-fast" });
+  expect(await operator.engine("files.list", "")).toHaveLength(1);
+  await unread.body.cancel();
+  await eventually(() => operator.engine("files.bytes", "large").then(({ length }) => length, String)).toBe(30_000_000);
+});
+
 test("with a certificate it serves HTTPS and prints a QR code", async () => {
   const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(scratchFolder(), name));
   const subject = ["-subj", "/CN=hub", "-addext", "subjectAltName=IP:127.0.0.1"];

@@ -119,6 +119,19 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     await eventually(() => host.textOf("notes.txt")).toBe("one\ntwo\nthree\n");
     await host.page.locator('.peer-caret[data-name="Ann"]').waitFor({ state: "attached" });
 
+    const second = drive(await guest.page.context().newPage());
+    await second.page.goto(guest.page.url());
+    await second.open("notes.txt");
+    for (const [tab, line] of [
+      [second, "four"],
+      [guest, "five"],
+    ] as const) {
+      await tab.type("notes.txt", "End", `${line}\n`);
+      await tab.save();
+      for (const app of [host, guest, second]) await eventually(() => app.textOf("notes.txt")).toContain(line);
+    }
+    expect(await host.textOf("notes.txt")).toBe("one\ntwo\nthree\nfour\nfive\n");
+
     await host.click("Members");
     await host.click("Remove Ann");
     await host.dialog.getByRole("button", { name: "Remove", exact: true }).click();

@@ -155,6 +155,8 @@ test("a served folder that is shared follows its room, also after a restart", as
   writeFileSync(join(hub.bothy.folder, "b.txt"), "B");
   await hub.again();
   await eventually(() => owner.read("b.txt")).toBe("B");
+  // No disk takes such a name, and it must not hold up the rest.
+  await owner.write(`${"n".repeat(300)}/inside`, "x");
   await owner.write("a.txt", "changed");
   await eventually(() => readFileSync(join(hub.bothy.folder, "a.txt"), "utf8")).toBe("changed");
 });

@@ -14,7 +14,7 @@ import { newProposalId, type Proposal, proposalRows } from "../workspace/proposa
 import { rebase } from "../workspace/rebase.ts";
 import { type Current, refusalMessage, type Transaction, transact } from "../workspace/transaction.ts";
 import { hasParts } from "../workspace/versions.ts";
-import { isSyncable, type Push, type PushAnswer, type Pushed, type QueuedChange } from "./protocol.ts";
+import { isHostsRefusal, isSyncable, type Push, type PushAnswer, type Pushed, type QueuedChange } from "./protocol.ts";
 
 const answerId = ({ name }: Author, id: string): string => `sync/${name}/${id}`;
 
@@ -115,7 +115,7 @@ class Arrival {
       const why = answer.reason === "lock" ? "lock" : "conflict";
       return await this.#propose(edits, why, refusalMessage(answer, author), parent);
     } catch (error) {
-      if (!(error instanceof BothyError && error.code === "file-refused") || transaction.hasLanded) throw error;
+      if (!isHostsRefusal(error) || transaction.hasLanded) throw error;
       return this.#propose(edits, "conflict", error.message, parent);
     }
   }

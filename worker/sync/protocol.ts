@@ -1,5 +1,6 @@
 // What a hub and a replica of one of its workspaces say to each other.
 
+import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import type { Edit, FileState } from "../workspace/file-state.ts";
 import { cacheFolderOf, gitFolderOf, isSecret, runsCode } from "../workspace/path-kinds.ts";
@@ -88,6 +89,10 @@ export function isSyncable(path: string, kind?: FileState["kind"]): boolean {
   if (path === "" || nameOf(path).startsWith(STAGING_PREFIX) || runsCode(path)) return false;
   return (kind === "folder" || !isSecret(path)) && (gitFolderOf(path) ?? cacheFolderOf(path)) === undefined;
 }
+
+/** A real folder will not have it: the name is too long there, say, or the place may not be written to. */
+export const isHostsRefusal = (error: unknown): error is BothyError =>
+  error instanceof BothyError && (error.code === "file-refused" || error.code === "bad-path");
 
 /** A file's id means something only to the ledger that gave it. */
 export function portable(state: FileState | undefined): FileState | undefined {

@@ -7,10 +7,18 @@ import { OUTSIDE } from "../workspace/engine.ts";
 import { sameState } from "../workspace/file-state.ts";
 import { fitToTree } from "../workspace/fit.ts";
 import type { Rebased } from "../workspace/operations.ts";
-import { checkPath } from "../workspace/paths.ts";
-import { refusalMessage, type Transaction } from "../workspace/transaction.ts";
+import { checkPath, parentOf } from "../workspace/paths.ts";
+import { type Current, refusalMessage, type Transaction } from "../workspace/transaction.ts";
 import { collect } from "./outbox.ts";
-import { type Cursor, isSyncable, type News, portable, type QueuedChange, type SyncEntry } from "./protocol.ts";
+import {
+  type Cursor,
+  isHostsRefusal,
+  isSyncable,
+  type News,
+  portable,
+  type QueuedChange,
+  type SyncEntry,
+} from "./protocol.ts";
 import { type Progress, SYNC, type Tracked } from "./replica-rows.ts";
 
 export interface Arrived extends Pick<News, "entries" | "author" | "reason"> {
@@ -21,9 +29,35 @@ export interface Arrived extends Pick<News, "entries" | "author" | "reason"> {
   readonly isNewGeneration?: boolean;
 }
 
+/** What is here and was not queued is ignored or too large. So is a new path that a real folder ignores. */
+async function isOwnAlone(
+  { engine, ignored }: Transaction,
+  { path, state }: SyncEntry,
+  current: Current,
+  own: Tracked,
+): Promise<boolean> {
+  if (!sameState(current.state, own.state)) return true;
+  return Boolean(engine.host.folder && !own.state && (await ignored.groupOf(path, state?.kind === "folder")));
+}
+
+/** One file that a real folder cannot take must not hold up all the others. */
+async function canWrite({ engine: { host }, contents }: Transaction, { path, state }: SyncEntry): Promise<boolean> {
+  const { folder } = host;
+  if (!folder) return true;
+  try {
+    for (let at = path; at !== "" && (at === path || !(await folder.stat(at))); at = parentOf(at)) {
+      await folder.checkWritable(at, (await folder.stat(parentOf(at)))?.kind === "folder" ? parentOf(at) : "");
+    }
+  } catch (error) {
+    if (isHostsRefusal(error)) return false;
+    throw error;
+  }
+  return !state || contents.has(state);
+}
+
 export async function take(transaction: Transaction, arrived: Arrived): Promise<void> {
-  const { engine, contents, ignored } = transaction;
-  const { records, host } = engine;
+  const { engine } = transaction;
+  const { records } = engine;
   const { answered = [], cursor, isNewGeneration } = arrived;
   const waiting = (await records.scan<SyncEntry>({ prefix: SYNC.waiting })).map(([, entry]) => entry);
   const entries = new Map(isNewGeneration ? [] : waiting.map((entry) => [entry.path, entry]));
@@ -55,14 +89,10 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
     const { path, version, state } = entry;
     const [own, current] = [tracked.get(path) as Tracked, currents.get(path)];
     if (version < own.version) continue;
-    if (own.pending || !current || (host.folder && state && !(await contents.has(state)))) later.push(entry);
+    if (own.pending || !current) later.push(entry);
     else if (sameState(current.state, state)) due.push(entry);
-    // What is here and was not queued is this device's alone: it is ignored, secret or too large.
-    else if (
-      !sameState(current.state, own.state) ||
-      (!own.state && (await ignored.groupOf(path, state?.kind === "folder")) && host.folder)
-    )
-      continue;
+    else if (await isOwnAlone(transaction, entry, current, own)) continue;
+    else if (!(await canWrite(transaction, entry))) later.push(entry);
     else {
       due.push(entry);
       edits.push({ path, version: current.version, before: current.state, after: state });

@@ -17,7 +17,7 @@ const state = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("file"), ...attributes, sizeBytes, digest: shape.digest }),
   z.object({ kind: z.literal("folder"), ...attributes, sizeBytes: z.literal(0) }),
   z
-    .object({ kind: z.literal("link"), ...attributes, target: shape.path.regex(/^[^\0]+$/) })
+    .object({ kind: z.literal("link"), ...attributes, target: shape.text(4096).regex(/^[^\0]+$/) })
     .transform(({ target, mtimeMs }) => linkState(target, mtimeMs)),
 ]);
 const edit = z.strictObject({
