@@ -50,6 +50,8 @@ const PROGRAMS = {
     tell: ["bash", { command: "bothy crew send architect Ready", description: "Tell" }],
     env: (url) => ({
       OPENCODE_DISABLE_MODELS_FETCH: "1",
+      // With a plugin, it tries to install the types for plugins.
+      npm_config_offline: "true",
       OPENCODE_CONFIG_CONTENT: JSON.stringify({
         provider: {
           m: {
@@ -113,7 +115,9 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
       expect([read("b.txt", worktree), existsSync(join(folder, "stray.txt"))]).toEqual(["two\n", false]);
       // The other two refuse it themselves, before any hook.
       if (harness === "claude" || harness === "opencode") expect(requests[1]).toContain(`Write only under ${worktree}`);
+      if (harness === "gemini") expect(readdirSync(join(dirname(home), ".gemini"))).toContain("trusted_hooks.json");
       expect(requests).toHaveLength(5);
+      expect((await crew.diff({ name: "b" })).files.map(({ path }) => path)).toEqual(["b.txt"]);
       expect(requests[4]).toMatch(/Phase: implement.*Phase: review/s);
       expect((await crew.terminal({ name: "architect" })).text).toContain("b: Ready");
 
@@ -135,7 +139,6 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
       });
       await eventually(() => requests.length).toBeGreaterThan(1);
       expect(existsSync(join(reader.worktree, "c.txt"))).toBe(false);
-      if (harness === "gemini") expect(requests[1].match(/You may only read\./g)).toHaveLength(2);
     },
   );
 });

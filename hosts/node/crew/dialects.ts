@@ -1,6 +1,8 @@
 // How each maker's program is started without a terminal, resumed, and understood. None is given another's arguments.
 
 import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { HarnessKind } from "../../../worker/crew/api.ts";
 import { quoted } from "./kept.ts";
@@ -11,6 +13,8 @@ export interface Launch {
   /** To resume. */
   readonly session: string | undefined;
   readonly isReadOnly: boolean;
+  /** An architect has none. */
+  readonly worktree: string | undefined;
   /** The guard, as a program and its arguments. */
   readonly guard: readonly string[];
   /** The crew's tools as an MCP server. A reviewer has none. */
@@ -121,30 +125,43 @@ const codex: Dialect = {
   forgotten: /no rollout found|(session|thread).* not found|no saved session/i,
 };
 
+/** It takes hooks only from a project or from files that root owns, so they go in the worktree, hidden from Git. */
+function guardGemini(worktree: string, guard: Launch["guard"]): void {
+  const [settings, ignored] = ["settings.json", ".gitignore"].map((name) => join(worktree, ".gemini", name)) as [
+    string,
+    string,
+  ];
+  const own = "/settings.json\n/.gitignore\n";
+  // A project's own stay as they are. The program's file tools keep to its folder even without the guard.
+  if (existsSync(ignored) ? readFileSync(ignored, "utf8") !== own : existsSync(settings)) return;
+  mkdirSync(dirname(settings), { recursive: true });
+  writeFileSync(ignored, own);
+  writeFileSync(settings, JSON.stringify({ hooks: { BeforeTool: hookOf(guard) } }));
+}
+
 const gemini: Dialect = {
-  launch: ({ role, model, session, guard, file }) => ({
-    args: [
-      ...[
+  launch: ({ role, model, session, isReadOnly, guard, worktree, file }) => {
+    if (worktree && !isReadOnly) guardGemini(worktree, guard);
+    // With nobody to ask, its default mode has no tools that write or run.
+    const mode = isReadOnly ? ["default", "--allowed-tools", "run_shell_command(bothy crew)"] : ["yolo"];
+    const resumed = session ? ["--resume", session] : ["--session-id", randomUUID()];
+    // It replaces the program's own system prompt.
+    const prompt = `${role}\n\nWork through your tools. Read a file before you change it, and check your work by running it.\n`;
+    return {
+      args: [
         "--prompt",
         "",
         "--output-format",
         "stream-json",
         "--skip-trust",
         "--approval-mode",
-        "yolo",
+        ...mode,
         ...flag("--model", model),
+        ...resumed,
       ],
-      ...(session ? ["--resume", session] : ["--session-id", randomUUID()]),
-    ],
-    env: {
-      // It replaces the program's own system prompt.
-      GEMINI_SYSTEM_MD: file(
-        "role.md",
-        `${role}\n\nWork through your tools. Read a file before you change it, and check your work by running it.\n`,
-      ),
-      GEMINI_CLI_SYSTEM_DEFAULTS_PATH: file("settings.json", JSON.stringify({ hooks: { BeforeTool: hookOf(guard) } })),
-    },
-  }),
+      env: { GEMINI_SYSTEM_MD: file("role.md", prompt), GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    };
+  },
   hear: ({ type, session_id: session, role, content, tool_name: tool, parameters, status, stats, error }) => {
     if (type === "init") return [{ session }];
     if (type === "message" && role === "assistant") return [{ text: content }];

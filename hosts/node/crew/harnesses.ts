@@ -98,6 +98,7 @@ async function converse(
     const bounds: Bounds = { root: cwd, closed: [around.main, bothyHome()], isReadOnly };
     const { args, env } = dialect.launch({
       ...{ role: conversation.role, model: member.choice.model?.model, session, isReadOnly },
+      worktree: place?.worktree,
       guard: [process.execPath, script("crew-guard"), JSON.stringify(bounds)],
       tools: secret
         ? { command: process.execPath, args: [script("bothy"), "crew", "mcp"], env_vars: ["BOTHY_AGENT", "BOTHY_HOME"] }
