@@ -72,7 +72,7 @@ const input = z.union([content, z.number(), z.boolean(), z.null()]);
 const rows = z.array(z.array(input));
 const op = (names: string, shape: z.ZodRawShape): z.ZodObject =>
   z.strictObject({ op: z.enum(names.split(" ")), ...shape });
-const sheetEdit = z.discriminatedUnion("op", [
+export const sheetEdit = z.discriminatedUnion("op", [
   op("set", { cell: word, value: input }),
   op("set-rows", { cell: word, rows }),
   op("append", { sheet: word.optional(), rows }),

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { applyEdits } from "../../worker/sheets/edit/apply.ts";
 import { editSheet } from "../../worker/sheets/lazy.ts";
 import { Workspace } from "../../worker/workspace/workspace.ts";
 import { bothyIn } from "../support/bothy.ts";
@@ -67,6 +68,38 @@ test("of offline edits to a sheet only the cell that clashes waits, and two appe
   expect(await ben.contents()).toEqual(all);
   const [proposal, ...others] = await owner.engine("review.list");
   expect([proposal.diff.files[0].parts.map(({ after }) => after), others]).toEqual([[11], []]);
+});
+
+test("edits to a large sheet travel as steps, merges too, and the file itself goes only if they come out differently", async () => {
+  const rows = Array.from({ length: 6000 }, (_, row) => `Item ${row},${row}\n`).join("");
+  const { owner, ann, ben } = await twoMembers({ "s.csv": rows });
+  const edit = async ({ workspace }, change) =>
+    editSheet(await workspace.view(), "s.csv", [change], { reason: "Edit" });
+  const requests = vi.spyOn(globalThis, "fetch");
+  onTestFinished(() => requests.mockRestore());
+  const transfers = () =>
+    requests.mock.calls.map(([url]) => /\w+$/.exec(String(url))[0]).filter((name) => name.endsWith("load"));
+  const converged = async (start: string) => {
+    await eventually(() => owner.read("s.csv")).toContain(start);
+    for (const each of [ann, ben]) await eventually(each.contents).toEqual({ "s.csv": await owner.read("s.csv") });
+  };
+  await ben.goOffline();
+  await edit(ann, { op: "insert", range: "1:1" });
+  await edit(ann, { op: "set", cell: "A1", value: "Head" });
+  await ann.synced();
+  await edit(ben, { op: "set", cell: "B1", value: 100 });
+  await edit(ben, { op: "set", cell: "B2", value: 200 });
+  await ben.comeBack();
+  await converged("Head,\nItem 0,100\nItem 1,200\nItem 2,2\n");
+  expect(transfers()).toEqual([]);
+
+  const lie = (base) => ({
+    version: applyEdits(base, [{ op: "set", cell: "A1", value: "Truth" }]),
+    steps: [{ op: "set", cell: "A1", value: "Lie" }],
+  });
+  await (await ann.workspace.view()).parted("s.csv").change(lie, { reason: "Edit" });
+  await converged("Truth,");
+  expect(transfers()).toEqual(["upload", "download"]);
 });
 
 test("a large file is fetched when it is opened, or when all is to be kept offline", async () => {

@@ -117,7 +117,10 @@ export function appSheets(workspace: Workspace): AppSheets {
     };
 
   const edit: AppSheets["edit"] = async (at, edits, reason) => {
-    const change = (base: SheetVersion): { version: SheetVersion } => ({ version: applyEdits(base, edits) });
+    const change = (base: SheetVersion): { version: SheetVersion; steps: typeof edits } => ({
+      version: applyEdits(base, edits),
+      steps: edits,
+    });
     const { landing, state } = await (await fileAt(at.path)).change(change, { base: baseOf(at), reason });
     if (landing.outcome === "refused") throw new BothyError("file-refused", landing.message);
     if (landing.outcome !== "committed") return landing;

@@ -3,6 +3,8 @@
 import { BothyError } from "../errors.ts";
 import type { Format } from "../workspace/format.ts";
 import { cellCount } from "./address.ts";
+import { applyEdits } from "./edit/apply.ts";
+import type { SheetEdit } from "./edit/edits.ts";
 import { alignedLayout } from "./merge/align.ts";
 import { deltaOf } from "./merge/delta.ts";
 import { changesOf, inputAt, LAYOUT_PART, labelAt } from "./merge/describe.ts";
@@ -34,6 +36,7 @@ export const sheetFormat: Format<SheetVersion> = {
     }
   },
   pick,
+  replay: (base, steps) => applyEdits(base, steps as unknown as SheetEdit[]),
   partNamed: ({ document, identities }, name) => {
     const { sheet, area } = rangeOf(document, name);
     if (cellCount(area) > 1) throw new BothyError("bad-cell", `${name} is a range, and not one cell.`);

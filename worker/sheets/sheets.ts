@@ -73,6 +73,8 @@ export async function editSheet(
   { evidence, ...options }: EditOptions,
 ): Promise<Landing> {
   return (
-    await view.parted<SheetVersion>(path).change((base) => ({ version: applyEdits(base, edits), evidence }), options)
+    await view
+      .parted<SheetVersion>(path)
+      .change((base) => ({ version: applyEdits(base, edits), evidence, steps: edits }), options)
   ).landing;
 }

@@ -12,9 +12,18 @@ import type { Rebased } from "../workspace/operations.ts";
 import { byPath, checkPath, joinPath } from "../workspace/paths.ts";
 import { newProposalId, type Proposal, proposalRows } from "../workspace/proposals.ts";
 import { rebase } from "../workspace/rebase.ts";
+import { follow } from "../workspace/recipes.ts";
 import { type Current, refusalMessage, type Transaction, transact } from "../workspace/transaction.ts";
 import { hasParts } from "../workspace/versions.ts";
-import { isHostsRefusal, isSyncable, type Push, type PushAnswer, type Pushed, type QueuedChange } from "./protocol.ts";
+import {
+  isHostsRefusal,
+  isSyncable,
+  type Push,
+  type PushAnswer,
+  type Pushed,
+  type QueuedChange,
+  type QueuedEdit,
+} from "./protocol.ts";
 
 const answerId = ({ name }: Author, id: string): string => `sync/${name}/${id}`;
 
@@ -42,7 +51,7 @@ class Arrival {
   }
 
   /** Gives the digests that it lacks in place of an answer. */
-  async decide(sent: ReadonlyMap<string, number>): Promise<PushAnswer | string[]> {
+  async decide(sent: Map<string, number>): Promise<PushAnswer | string[]> {
     const transaction = this.#transaction;
     const { engine, contents } = transaction;
     const { id } = this.#change;
@@ -54,8 +63,14 @@ class Arrival {
     const currents = await transaction.observe(edits.map(({ path }) => path));
     const missing: string[] = [];
     for (const [index, { path, before, after }] of edits.entries()) {
-      const isStale = !sameContent(before, currents.get(path)?.state);
-      for (const state of isStale && this.#change.edits[index]?.hasBase ? [after, before] : [after]) {
+      const [{ hasBase, steps }, now] = [this.#change.edits[index] as QueuedEdit, currents.get(path)?.state];
+      const made =
+        steps &&
+        before &&
+        after?.digest &&
+        (await follow(transaction, path, { digest: after.digest, base: before, steps }, now));
+      if (made) sent.set(made.digest as string, made.sizeBytes);
+      for (const state of hasBase && !sameContent(before, now) ? [after, before] : [after]) {
         if (state?.digest === undefined) continue;
         if ((sent.get(state.digest) ?? state.sizeBytes) !== state.sizeBytes)
           throw new BothyError("bad-request", `The size that is given for ${path} is not its content's.`);
@@ -74,7 +89,7 @@ class Arrival {
     const { ledger, records, scope, host } = this.#transaction.engine;
     const edits: Edit[] = [];
     const failed = new Map<string, Proposal>();
-    for (const { follows, hasBase: _hasBase, ...edit } of this.#change.edits) {
+    for (const { follows, hasBase: _hasBase, steps: _steps, ...edit } of this.#change.edits) {
       const path = joinPath(scope, edit.path);
       const earlier = follows && ((await ledger.recall(answerId(this.#author, follows))) as PushAnswer | undefined);
       const waiting = earlier && "proposal" in earlier && (await records.get<Proposal>(KEY.proposal(earlier.proposal)));

@@ -6,7 +6,7 @@ import { KEY } from "../ledger/keys.ts";
 import type { Engine } from "../workspace/engine.ts";
 import { type FileState, fileElement, pathOfElement } from "../workspace/file-state.ts";
 import { trackedFiles } from "../workspace/history.ts";
-import { type InlineContents, isSyncable, type News, portable, type SyncEntry } from "./protocol.ts";
+import { type InlineContents, isSyncable, type News, portable, SMALL_SHEET_BYTES, type SyncEntry } from "./protocol.ts";
 import type { Feed } from "./source.ts";
 
 /** Further behind than this, a snapshot is the shorter way. */
@@ -18,7 +18,8 @@ const MAX_ALL_INLINE_BYTES = 256 * 1024;
 async function smallContents({ records }: Engine, entries: readonly SyncEntry[]): Promise<InlineContents> {
   const digests: string[] = [];
   let leftBytes = MAX_ALL_INLINE_BYTES;
-  for (const { state } of entries) {
+  for (const { state, recipes } of entries) {
+    if (recipes && (state?.sizeBytes ?? 0) > SMALL_SHEET_BYTES) continue;
     if (!state?.digest || state.sizeBytes > Math.min(MAX_INLINE_BYTES, leftBytes)) continue;
     digests.push(state.digest);
     leftBytes -= state.sizeBytes;
@@ -28,7 +29,7 @@ async function smallContents({ records }: Engine, entries: readonly SyncEntry[])
 }
 
 export function ledgerFeed(engine: Engine): Feed {
-  const { ledger, records } = engine;
+  const { ledger, records, recipes } = engine;
   const generationNow = async (): Promise<string> =>
     toText((await records.store.get([KEY.generation]))[0] ?? new Uint8Array());
 
@@ -50,16 +51,21 @@ export function ledgerFeed(engine: Engine): Feed {
       const keys = Array.from({ length: head - from }, (_, index) => KEY.commit(from + 1 + index));
       const rows = await records.store.get(keys);
       const latest = new Map<string, SyncEntry>();
+      const firstDigests = new Map<string, string | undefined>();
       let commit: Commit | undefined;
       for (const [index, key] of keys.entries()) {
         commit = ledger.parseCommit(key, rows[index] as Uint8Array);
         for (const { element, before, after } of commit.operations) {
           const path = pathOfElement(element);
           if (path === undefined || !isSyncable(path, ((after ?? before) as unknown as FileState)?.kind)) continue;
+          if (!latest.has(path)) firstDigests.set(path, (before as unknown as FileState)?.digest);
           latest.set(path, { path, version: commit.number, state: portable(after as unknown as FileState) });
         }
       }
-      const entries = [...latest.values()];
+      const entries = Array.from(latest.values(), (entry) => ({
+        ...entry,
+        recipes: recipes.leadingTo(entry.state?.digest, firstDigests.get(entry.path)),
+      }));
       const { author, reason } = rows.length === 1 ? (commit as Commit) : ({} as Partial<Commit>);
       return { generation, from, head, entries, author, reason, contents: await smallContents(engine, entries) };
     },
@@ -69,6 +75,7 @@ export function ledgerFeed(engine: Engine): Feed {
         path: paths[index] as string,
         version,
         state: portable(value),
+        recipes: recipes.leadingTo(value?.digest),
       })),
     }),
   };

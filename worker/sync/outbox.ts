@@ -52,7 +52,9 @@ class Collector {
       if (sameState(before, after) || !isSyncable(path, (after ?? before)?.kind)) continue;
       if ((after?.sizeBytes ?? 0) > MAX_SYNCED_BYTES || path.length > MAX_PATH_CHARACTERS) continue;
       if (!before && (await ignored.groupOf(path, after?.kind === "folder"))) continue;
-      edits.push({ path, before, after: portable(after), from, evidence, asOf: version, follows: pending });
+      const recipe = engine.recipes.get(after?.digest ?? "");
+      const steps = recipe?.base.digest === before?.digest ? recipe?.steps : undefined;
+      edits.push({ path, steps, before, after: portable(after), from, evidence, asOf: version, follows: pending });
     }
     return edits;
   }

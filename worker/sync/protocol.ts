@@ -1,16 +1,20 @@
 // What a hub and a replica of one of its workspaces say to each other.
 
+import type { Json } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import type { Edit, FileState } from "../workspace/file-state.ts";
 import { cacheFolderOf, gitFolderOf, isSecret, runsCode } from "../workspace/path-kinds.ts";
 import { nameOf, STAGING_PREFIX } from "../workspace/paths.ts";
+import type { Recipe } from "../workspace/recipes.ts";
 
 /** What the hub has at a path. A later entry for that path has a version at least as high. */
 export interface SyncEntry {
   readonly path: string;
   readonly version: number;
   readonly state?: FileState;
+  /** For a sheet, how to make it from what a replica most likely has. */
+  readonly recipes?: readonly Recipe[];
 }
 
 /** How far a replica has read. Versions of different generations cannot be compared. */
@@ -37,6 +41,8 @@ export interface QueuedEdit extends Pick<Edit, "path" | "before" | "after" | "fr
   readonly follows?: string;
   /** The sender has the content of `before`, should a merge need it. */
   readonly hasBase?: boolean;
+  /** For a sheet, the edits that made `after` from `before`. */
+  readonly steps?: Json;
 }
 
 export interface QueuedChange {
@@ -80,6 +86,8 @@ export interface Upstream {
   upload(range: ContentRange, bytes: Uint8Array): Promise<void>;
 }
 
+/** A sheet up to this size is sent beside its recipe, in case that comes out differently. */
+export const SMALL_SHEET_BYTES = 4096;
 export const PART_BYTES = 4 * 2 ** 20;
 export const MAX_SYNCED_BYTES = 256 * 2 ** 20;
 export const MAX_PUSHED_CHANGES = 256;

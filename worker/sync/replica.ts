@@ -4,8 +4,9 @@
 import type { BlobName } from "../ledger/blobs.ts";
 import { rowOf } from "../ledger/records.ts";
 import type { Engine } from "../workspace/engine.ts";
-import type { FileState } from "../workspace/file-state.ts";
+import { type FileState, fileElement } from "../workspace/file-state.ts";
 import { looksLike, unlessRefused } from "../workspace/files.ts";
+import { follow } from "../workspace/recipes.ts";
 import { transact } from "../workspace/transaction.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { collect } from "./outbox.ts";
@@ -17,6 +18,7 @@ import {
   type News,
   type PushAnswer,
   type QueuedChange,
+  SMALL_SHEET_BYTES,
   type SyncEntry,
   type Upstream,
 } from "./protocol.ts";
@@ -128,6 +130,7 @@ export class Replica {
     // Until it has the hub's new snapshot, it could not tell what the answered paths should hold.
     if (!isKnown) await this.pull();
     else {
+      await this.#followRecipes(entries);
       await this.#fetchFor(entries);
       const answered = queued.slice(0, answers.length);
       await transact(engine, async (transaction) => {
@@ -180,9 +183,9 @@ export class Replica {
         ...change,
         edits: change.edits.map((edit) => ({ ...edit, hasBase: here.has(edit.before?.digest ?? "") })),
       });
-      for (const { after } of change.edits) {
+      for (const { after, steps } of change.edits) {
         if (!isContent(after) || !here.has(after.digest) || after.digest in contents) continue;
-        if (after.sizeBytes > Math.min(SMALL_BYTES, leftBytes)) continue;
+        if (after.sizeBytes > Math.min(steps ? SMALL_SHEET_BYTES : SMALL_BYTES, leftBytes)) continue;
         contents[after.digest] = await blobs.read(after, 0, after.sizeBytes);
         leftBytes -= after.sizeBytes;
       }
@@ -190,6 +193,18 @@ export class Replica {
       if (leftBytes < SMALL_BYTES || leftEdits <= 0) break;
     }
     return { changes, contents };
+  }
+
+  async #followRecipes(entries: readonly SyncEntry[]): Promise<void> {
+    const engine = this.#engine;
+    const all = entries.flatMap(({ path, recipes = [] }) => recipes.map((recipe) => ({ path, recipe })));
+    if (all.length === 0 || (await engine.blobs.has(all.map(({ recipe }) => recipe.digest))).every(Boolean)) return;
+    await transact(engine, async (transaction) => {
+      for (const { path, recipe } of all) {
+        const [current] = await engine.ledger.elements<FileState>([fileElement(path)]);
+        await follow(transaction, path, recipe, current?.value);
+      }
+    });
   }
 
   /** A file that has been opened here stays current. */
@@ -213,6 +228,7 @@ export class Replica {
     const { generation, head, from, author, reason } = news;
     if (from === head && asked?.head === head) return;
     const { contents = {} } = news;
+    await this.#followRecipes(news.entries);
     await this.#fetchFor(
       news.entries.filter(({ state }) => !((state?.digest ?? "") in contents)),
       from === undefined,

@@ -112,7 +112,7 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
   const rows: Row[] = [
     ...answered.map(([key]): Row => [key, undefined]),
     ...waiting.map(({ path }): Row => [SYNC.waiting + path, undefined]),
-    ...later.map((entry) => rowOf(SYNC.waiting + entry.path, entry)),
+    ...later.map((entry) => rowOf(SYNC.waiting + entry.path, { ...entry, recipes: undefined })),
     ...Array.from(tracked, ([path, each]) => rowOf(SYNC.path + path, each)),
     ...(cursor ? [rowOf(SYNC.cursor, cursor)] : []),
   ];

@@ -12,6 +12,7 @@ import { Records } from "../ledger/records.ts";
 import type { ChangeNotice, WorkspaceHost } from "../ports/host.ts";
 import { Alarm } from "./alarm.ts";
 import { type Files, folderFiles, storedFiles } from "./files.ts";
+import { Recipes } from "./recipes.ts";
 import { RecentDocuments } from "./versions.ts";
 
 export type Role = "owner" | "editor" | "viewer";
@@ -38,6 +39,7 @@ export interface Engine {
   readonly files: Files;
   readonly listeners: Set<(notice: ChangeNotice) => void>;
   readonly documents: RecentDocuments;
+  readonly recipes: Recipes;
   /** Set for one member of a room. */
   readonly privacy?: Privacy;
   roleOf(author: Author): Role | undefined;
@@ -73,6 +75,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
     listeners: new Set(),
     documents: new RecentDocuments(),
+    recipes: new Recipes(),
     roleOf: options.roleOf ?? (({ kind }) => (kind === "person" ? "owner" : "editor")),
   };
 }

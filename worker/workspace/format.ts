@@ -51,6 +51,8 @@ export interface Format<V extends Version = Version> {
   /** Identities for a version that another program wrote, from one that is known, or for a file's first. */
   identify(document: V["document"], known?: V): V["identities"];
   changes(before: V | undefined, after: V | undefined): Iterable<PartChange>;
+  /** Takes the steps that a change gave as its recipe. */
+  replay(base: V, steps: Json): V;
   merge(base: V, ours: V, theirs: V): Merged<V>;
   /** `base` with only some of the changes that made `ours`. */
   pick(base: V, ours: V, isWanted: (part: string) => boolean): V;

@@ -72,7 +72,7 @@ export class PartedView<V extends Version> {
 
   /** A file that does not exist is made from an empty one. `made`, in `state`, is the version as its author meant it. */
   async change(
-    make: (base: V) => { version: V; evidence?: string },
+    make: (base: V) => { version: V; evidence?: string; steps?: readonly object[] },
     { base: given, ...options }: ChangeOptions,
   ): Promise<{ landing: Landing; base: V; made: V; state: FileState }> {
     const { engine } = this.#session;
@@ -88,10 +88,13 @@ export class PartedView<V extends Version> {
       // An older version may be new to the ledger, and must then be matched with the one that it knows.
       const [known] = sameContent(from, current) ? [] : await versions.openAll(from, current);
       const old = (known ?? (await versions.open(from))) as V;
-      const { version: made, evidence } = make(old);
+      const { version: made, evidence, steps } = make(old);
       const parts: string[] = [];
       for (const { part } of versions.format.changes(old, made)) if (parts.push(part) > MAX_RECORDED_PARTS) break;
       const state = parts.length === 0 && basedOn.before ? from : await versions.hold(made, attributes);
+      // A run's steps under review may be private, and only their sum is approved.
+      if (steps && state !== from && !this.#session.inReview)
+        engine.recipes.note({ digest: state.digest as string, base: from, steps: JSON.parse(JSON.stringify(steps)) });
       // Where it has to be merged, nothing else keeps it for the author's next change to start from.
       await transaction.contents.keep([basedOn.before, given && !sameContent(from, current) ? state : undefined]);
       const notes = evidence

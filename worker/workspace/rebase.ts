@@ -83,6 +83,8 @@ async function mergeParts(workings: Workings, edit: Edit, now: FileState, author
   const attributes = { mode: edit.after?.mode ?? now.mode, mtimeMs: workings.engine.host.clock.nowMs() };
   const state =
     version === ours ? edit.after : version === theirs ? now : version && (await versions.hold(version, attributes));
+  if (state?.digest && state !== now && state !== edit.after && edit.before && edit.after)
+    workings.engine.recipes.note({ digest: state.digest, base: edit.before, ours: edit.after, theirs: now });
   return { state, clashes: [...clashes, ...others] };
 }
 

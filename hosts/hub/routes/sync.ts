@@ -2,12 +2,14 @@
 
 import { z } from "zod";
 import { detectEnvironments } from "../../../worker/agent/project.ts";
+import type { Json } from "../../../worker/core/json.ts";
 import { MAX_PUSHED_CHANGES, MAX_SYNCED_BYTES, type Upstream } from "../../../worker/sync/protocol.ts";
 import type { RelayFacts } from "../../../worker/sync/relay.ts";
 import { sourceFor } from "../../../worker/sync/source.ts";
 import { linkState, MODE_BITS } from "../../../worker/workspace/file-state.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
 import { nodeNetwork } from "../../node/network.ts";
+import { sheetEdit } from "../engine-methods.ts";
 import { type InWorkspace, type Module, route } from "../route.ts";
 import * as shape from "../shapes.ts";
 
@@ -29,6 +31,12 @@ const edit = z.strictObject({
   evidence: z.record(shape.text(200), shape.reason).optional(),
   follows: shape.id.optional(),
   hasBase: z.boolean().optional(),
+  /** They are only a short cut, so steps that this hub does not know are passed over. */
+  steps: z
+    .array(sheetEdit)
+    .transform((steps) => steps as Json | undefined)
+    .catch(undefined)
+    .optional(),
 });
 const change = z.strictObject({ id: shape.id, reason: shape.reason, edits: z.array(edit).max(200_000) });
 const range = { digest: shape.digest, sizeBytes, offsetBytes: sizeBytes };

@@ -81,7 +81,7 @@ async function change(
   const file = view.parted<SheetVersion>(await view.resolve(typed));
   const { landing, base, made } = await file.change((from) => {
     const { edits, evidence } = plan(from);
-    return { version: applyEdits(from, edits), evidence };
+    return { version: applyEdits(from, edits), evidence, steps: edits };
   }, receipt);
   if (landing.outcome === "unchanged") return landed(landing, "Nothing needed changing.");
   const isMerged = landing.outcome === "committed" && landing.merged.length > 0;
