@@ -79,7 +79,7 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       await choose("greet-people");
       await page.getByRole("dialog").getByRole("button", { name: "Approve" }).click();
       await row("Waiting", "gate dev").click();
-      await see("a.txt (greet-people, 1 of 2)");
+      await see("a.txt (greet-people, 1 of 3)");
       await page.locator(".monaco-diff-editor").getByText("hello").first().waitFor();
       await shoot("diff");
       await command("Bothy: Forward This Hunk to a Builder");
@@ -89,14 +89,14 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       const relay = (verb: string) =>
         new HubClient(hub()).call("POST /api/command", { verb, workspace: folder, id: verb });
       for (const _ of [1, 2]) await relay("next-file");
-      await see("b.txt (greet-people, 2 of 2)");
+      await see("b.txt (greet-people, 2 of 3)");
       await crash();
       await see("No hub is running");
       await start();
       await row("Waiting", "gate dev").waitFor();
       await eventually(() => relay("cycle-grouping").catch(() => undefined)).toBeDefined();
       await row("Agents", "main · gate dev").waitFor();
-      await see("b.txt (greet-people, 2 of 2)");
+      await see("b.txt (greet-people, 2 of 3)");
 
       await command("Bothy: Run a Task");
       await answer("Run a task", 'replace "one" with "uno"');
