@@ -90,6 +90,18 @@ const NEXT_STEPS = {
   "hub-failed": "Try again. The hub's own output says what went wrong.",
   "spending-cap": "An owner of the room can raise it.",
   "no-window": "Open the app first.",
+  "no-repository": "Turn Git on with `bothy git init`, or clone one with `bothy git clone`.",
+  "git-refused": "Nothing was changed. `bothy git status` shows where things stand.",
+  "git-name": "Run `bothy git branch` to see the branches.",
+  "git-address": "Give one such as https://host/owner/name.git or git@host:owner/name.git, with no token in it.",
+  "git-identity": "Set them with `bothy git author NAME EMAIL`.",
+  "git-unsupported": "Use Git itself for this.",
+  "git-damaged": "Run `git fsck` to see what is wrong with the repository.",
+  "git-behind": "Pull, and then push again.",
+  "git-sign-in": "Store a token that has access with `bothy git login ADDRESS`.",
+  "git-host-key": "Connect once with `ssh`, and check the key's fingerprint with whoever runs the server.",
+  "git-unreachable": "Check the address and the connection.",
+  "git-remote": "Check the address, and your access to the repository.",
   "outside-workspace": "Use a path inside the workspace.",
 } as const;
 

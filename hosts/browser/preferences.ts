@@ -4,6 +4,7 @@ import { type IDBPDatabase, openDB } from "idb";
 import { keyedFetch, slotOf } from "../../worker/agent/models/keyed-fetch.ts";
 import type { Endpoint } from "../../worker/agent/models/providers.ts";
 import type { AppHost, Keys } from "../../worker/app/host.ts";
+import { onDemand } from "../../worker/app/on-demand.ts";
 import { toBytes, toText } from "../../worker/core/bytes.ts";
 
 const STORE = "values";
@@ -18,28 +19,43 @@ interface Sealed {
 
 const placeOf = (endpoint: Endpoint): string => `key/${slotOf(endpoint)}`;
 
-function keysIn(database: IDBPDatabase): Keys {
+export interface Secrets {
+  read(place: string): Promise<string | undefined>;
+  /** An empty one removes it. */
+  write(place: string, text: string): Promise<void>;
+}
+
+function secretsIn(database: IDBPDatabase): Secrets {
   return {
-    has: async (endpoint) => (await database.count(STORE, placeOf(endpoint))) > 0,
-    set: async (endpoint, key) => {
-      if (key === "") return database.delete(STORE, placeOf(endpoint));
+    read: async (place) => {
+      const sealed: Sealed | undefined = await database.get(STORE, place);
+      const text = sealed && (await crypto.subtle.decrypt({ name: CIPHER, iv: sealed.iv }, sealed.lock, sealed.secret));
+      return text && toText(new Uint8Array(text));
+    },
+    write: async (place, text) => {
+      if (text === "") return database.delete(STORE, place);
       const lock = await crypto.subtle.generateKey({ name: CIPHER, length: 256 }, false, ["encrypt", "decrypt"]);
       const iv = crypto.getRandomValues(new Uint8Array(12));
-      const secret = await crypto.subtle.encrypt({ name: CIPHER, iv }, lock, toBytes(key));
-      await database.put(STORE, { lock, iv, secret } satisfies Sealed, placeOf(endpoint));
-    },
-    fetchFor: async (endpoint) => {
-      const sealed: Sealed | undefined = await database.get(STORE, placeOf(endpoint));
-      const key = sealed && (await crypto.subtle.decrypt({ name: CIPHER, iv: sealed.iv }, sealed.lock, sealed.secret));
-      return keyedFetch(endpoint, key && toText(new Uint8Array(key)));
+      const secret = await crypto.subtle.encrypt({ name: CIPHER, iv }, lock, toBytes(text));
+      await database.put(STORE, { lock, iv, secret } satisfies Sealed, place);
     },
   };
 }
 
-export async function openPreferences(): Promise<Pick<AppHost, "keys" | "settings">> {
+function keysIn(database: IDBPDatabase): Keys {
+  const { read, write } = secretsIn(database);
+  return {
+    has: async (endpoint) => (await database.count(STORE, placeOf(endpoint))) > 0,
+    set: (endpoint, key) => write(placeOf(endpoint), key),
+    fetchFor: async (endpoint) => keyedFetch(endpoint, await read(placeOf(endpoint))),
+  };
+}
+
+export async function openPreferences(): Promise<Pick<AppHost, "keys" | "settings" | "git">> {
   const database = await openDB("bothy/preferences", 1, { upgrade: (fresh) => void fresh.createObjectStore(STORE) });
   return {
     keys: keysIn(database),
+    git: onDemand(async () => (await import("./git.ts")).browserGit(secretsIn(database))),
     settings: {
       read: () => database.get(STORE, "settings"),
       write: async (settings) => void (await database.put(STORE, settings, "settings")),

@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
 import { addCrewCommands } from "./crew-usage.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
+import { addGitCommands } from "./git-usage.ts";
 import { addHubCommands } from "./hub-usage.ts";
 import { EXIT } from "./invocation.ts";
 import { addNetworkCommands } from "./network-usage.ts";
@@ -100,6 +101,7 @@ env
 
 addNetworkCommands(program);
 addSheetCommands(program);
+addGitCommands(program);
 addCrewCommands(program);
 addHubCommands(program);
 

@@ -5,13 +5,14 @@ import { z } from "zod";
 import { APIS, THINKING } from "../../worker/agent/models/providers.ts";
 import { RIGHT_KINDS } from "../../worker/agent/policy/grants.ts";
 import type { Role } from "../../worker/workspace/engine.ts";
-import { bytes, count, digest, id, mode, path, reason, text } from "./shapes.ts";
+import { bytes, count, credential, digest, id, mode, path, reason, text } from "./shapes.ts";
 
 /** As a method's first argument, it also picks whose conversation is meant. */
 export const RUN = z.string().regex(/^(r|channel-)[\w-]{1,64}$/);
 
 const flag = z.boolean().optional();
 const word = text(200);
+const paths = z.array(path);
 const content = z.string();
 const price = z.number().nonnegative();
 const size = z.strictObject({ columns: count.max(10_000), rows: count.max(10_000) });
@@ -134,6 +135,28 @@ export const ENGINE_METHODS: Readonly<Record<string, readonly [needs: Role | "ho
   "sheets.release": ["editor", id],
 
   "documents.comment": ["editor", path, comment, reason],
+
+  "git.status": ["viewer"],
+  "git.diff": ["viewer", z.strictObject({ staged: flag, commit: path.optional(), paths: paths.optional() })],
+  "git.log": ["viewer", count.min(1).max(100_000), path.optional()],
+  "git.branches": ["viewer"],
+  "git.init": ["host", path.optional()],
+  "git.clone": ["host", path, z.strictObject({ branch: path.optional(), depth: count.min(1).optional() }).optional()],
+  "git.stage": ["host", paths.optional()],
+  "git.unstage": ["host", paths.optional()],
+  "git.discard": ["host", paths],
+  "git.commit": ["host", text(1_000_000), paths.optional()],
+  "git.switch": ["host", path, flag],
+  "git.deleteBranch": ["host", path],
+  "git.merge": ["host", path],
+  "git.take": ["host", z.enum(["ours", "theirs"]), paths],
+  "git.abortMerge": ["host"],
+  "git.setRemote": ["host", word, path.optional()],
+  "git.setIdentity": ["host", z.strictObject({ name: word, email: word })],
+  "git.fetch": ["host", word.optional()],
+  "git.pull": ["host"],
+  "git.push": ["host", word.optional()],
+  "git.signIn": ["host", path, credential.optional()],
 
   "search.paths": ["viewer", path, count],
   "search.lines": ["viewer", z.strictObject({ text: path, matchesCase: flag, isPattern: flag })],

@@ -5,6 +5,7 @@ import { accountRoutes } from "./routes/accounts.ts";
 import { channelRoutes } from "./routes/channel.ts";
 import { crewRoutes } from "./routes/crew.ts";
 import { engineRoutes } from "./routes/engine.ts";
+import { gitRoutes } from "./routes/git.ts";
 import { roomRoutes } from "./routes/rooms.ts";
 import { shareRoutes } from "./routes/share.ts";
 import { syncRoutes } from "./routes/sync.ts";
@@ -20,5 +21,6 @@ export const MODULES: readonly Module[] = [
   channelRoutes,
   windowRoutes,
   engineRoutes,
+  gitRoutes,
   crewRoutes,
 ];

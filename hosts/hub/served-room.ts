@@ -72,6 +72,7 @@ function lentTo(hub: Hub, id: string, workspace: Workspace): Lent {
     sandboxes: { open: (options) => nodeSandboxes.open({ ...options, network }) },
     web: network && policedWeb(new Policy(network)),
     startServer: undefined,
+    git: undefined,
   };
 }
 

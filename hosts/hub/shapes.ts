@@ -28,3 +28,4 @@ export const name = z
     /^[^\p{Cc}\p{Cs}\p{Bidi_Control}\u200b\u2060\ufeff\u2028\u2029]{1,80}$/u,
     "a name is one line of 1 to 80 characters",
   );
+export const credential = z.strictObject({ username: text(200), password: text(8192) });

@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import type { AgentHost } from "../../worker/agent/host.ts";
 import { type StartThread, threadedScanners } from "../../worker/agent/search/scanners.ts";
+import { onDemand } from "../../worker/app/on-demand.ts";
 import { connect } from "./models.ts";
 import { nodeNetwork } from "./network.ts";
 import { nodeSandboxes } from "./sandboxes.ts";
@@ -26,6 +27,7 @@ export const nodeAgentHost: AgentHost = {
     dial: nodeNetwork.dial,
     get: async (...request) => (await import("./web.ts")).get(...request),
   },
+  git: onDemand(async () => (await import("./git/host.ts")).gitHostWith()),
   redraw: async (image, maxSide, type) => {
     const { default: sharp } = await import("sharp");
     const fitted = sharp(image).rotate().resize(maxSide, maxSide, { fit: "inside", withoutEnlargement: true });

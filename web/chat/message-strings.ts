@@ -38,6 +38,7 @@ export const verbs = strings({
   list_files: ["List files", "列出文件"],
   search: ["Search", "搜索"],
   fetch_url: ["Fetch", "获取"],
+  git: ["Git", "Git"],
   delegate: ["Delegate", "委派"],
   update_plan: ["Plan", "计划"],
   ask_person: ["Ask", "提问"],

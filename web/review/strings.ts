@@ -68,6 +68,10 @@ export const asks = strings({
     `Let the agent reach ${name}, on this computer or its private network?`,
     `允许智能体访问本机或内网中的 ${name} 吗？`,
   ],
+  push: (name: string) => [
+    `Let the agent push ${name}? That cannot be undone.`,
+    `允许智能体推送 ${name} 吗？推送后无法撤回。`,
+  ],
   secret: (name: string) => [
     `Let the agent's command read the secret file ${name}?`,
     `允许智能体的命令读取机密文件 ${name} 吗？`,

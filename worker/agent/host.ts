@@ -1,6 +1,7 @@
 // What a host lends to an agent. With only the first two it still works, and says what it cannot do.
 
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { GitHost } from "../ports/git.ts";
 import type { Connection, Network } from "../ports/network.ts";
 import type { SandboxPort } from "../sandbox/port.ts";
 import type { Model } from "./model.ts";
@@ -25,6 +26,8 @@ export interface AgentHost {
   /** Without them a search runs on the engine's own thread, where a pattern that backtracks cannot be stopped. */
   readonly scanners?: Scanners;
   readonly web?: Web;
+  /** Without it, Git reaches no remote. */
+  readonly git?: GitHost;
   /** Starts an MCP server on the host itself. */
   readonly startServer?: (program: ServerProgram, folder?: string) => Promise<Transport>;
 }

@@ -164,6 +164,6 @@ export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined
 
 /** What a call is about, for showing beside its tool's name. */
 export function subjectOf(call: ToolCall): string {
-  const { command, pattern, path, glob, url, task } = argumentsOf(call) ?? {};
-  return String(command ?? pattern ?? path ?? glob ?? url ?? task ?? "");
+  const { command, pattern, path, glob, url, task, action } = argumentsOf(call) ?? {};
+  return String(command ?? pattern ?? path ?? glob ?? url ?? task ?? action ?? "");
 }

@@ -7,6 +7,7 @@ import type { AppConversations } from "./conversations.ts";
 import type { AppDocuments } from "./documents.ts";
 import type { AppEnvironments, Readiness } from "./environments.ts";
 import type { AppFiles } from "./files.ts";
+import type { AppGit } from "./git.ts";
 import type { AppHistory } from "./history.ts";
 import type { RunUpdate } from "./live.ts";
 import type { AppMachine } from "./machine.ts";
@@ -49,6 +50,7 @@ export interface AppEngine {
   readonly documents: AppDocuments;
   readonly search: AppSearch;
   readonly transfers: AppTransfers;
+  readonly git: AppGit;
   readonly history: AppHistory;
   readonly review: AppReview;
   readonly runs: AppConversations;

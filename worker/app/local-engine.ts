@@ -58,6 +58,7 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
     search: onDemand(async () => (await import("./search.ts")).appSearch(context)),
     transfers: onDemand(async () => (await import("./transfers.ts")).appTransfers(workspace)),
     history: onDemand(async () => (await import("./history.ts")).appHistory(workspace)),
+    git: onDemand(async () => (await import("./git.ts")).appGit(context)),
     review: appReview(workspace, runs),
     runs,
     settings: appSettings(context),

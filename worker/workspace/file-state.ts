@@ -25,6 +25,8 @@ export interface Edit {
   readonly unknownBase?: true;
   /** The file is secret or makes the host run code, though its name does not say so. */
   readonly guarded?: true;
+  /** A remote's ref, as Bothy's own Git heard it from that remote. */
+  readonly fetched?: true;
   /** Set when it was made part by part. By part, what its author gave as the source of the value. */
   readonly evidence?: Readonly<Record<string, string>>;
 }

@@ -24,20 +24,21 @@ export interface Rebased extends Edit {
 export interface Workings {
   readonly engine: Engine;
   readonly contents: Contents;
-  readonly ignored: IgnoredFiles;
+  readonly ignored: Pick<IgnoredFiles, "groupOf">;
 }
 
 /** No element ever reaches it, so the core refuses whatever the engine could not rebase. */
 const STALE_VERSION = 999_999_999;
 
 /** Whether an agent needs a person for this edit, whatever the mode. */
-export function isProtected({ scope }: Engine, { path, before, after, guarded }: Edit, ownBranch?: string): boolean {
+export function isProtected({ scope }: Engine, edit: Edit, ownBranch?: string): boolean {
+  const { path, before, after, guarded, fetched } = edit;
   if ((before?.kind ?? "folder") === "folder" && (after?.kind ?? "folder") === "folder") return false;
   // Git keeps a log beside each ref.
   const isOwn =
     ownBranch !== undefined &&
     [`refs/heads/${ownBranch}`, `logs/refs/heads/${ownBranch}`, "logs/HEAD"].includes(path.replace(/^\.git\//, ""));
-  return guarded || isSecret(path) || runsCode(relativeTo(scope, path)) || (isGitRef(path) && !isOwn);
+  return guarded || isSecret(path) || runsCode(relativeTo(scope, path)) || (isGitRef(path) && !isOwn && !fetched);
 }
 
 export function groupOf({ ignored }: Workings, { path, before, after }: Edit): Promise<string | undefined> {

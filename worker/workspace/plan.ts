@@ -25,14 +25,16 @@ export async function planEdits(
   given: readonly FileChange[],
 ): Promise<Plan> {
   const { engine, author } = session;
-  const { otherSecrets, hostCode } = session.options;
+  const { otherSecrets, hostCode, isGit } = session.options;
   const changes = rooted(engine.scope, given);
   const isLinkedSecret = (path: string): boolean => otherSecrets?.paths.has(relativeTo(engine.scope, path)) ?? false;
   const code = (changes.length > 0 && (await hostCode?.())) || [];
   const guard = <E extends Edit>(edit: E): E =>
     isLinkedSecret(edit.path) || code.some((path) => isWithin(path, relativeTo(engine.scope, edit.path)))
       ? { ...edit, guarded: true }
-      : edit;
+      : isGit && isWithin(".git/refs/remotes", relativeTo(engine.scope, edit.path))
+        ? { ...edit, fetched: true }
+        : edit;
   for (const change of changes) {
     if (engine.privacy && change.op !== "folder" && isSecret(change.path))
       throw new BothyError("bad-path", `${change.path} is a secret file's name, and a room holds none.`);

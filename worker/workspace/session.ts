@@ -31,6 +31,8 @@ export interface ViewOptions {
   readonly hostCode?: () => Promise<readonly string[]>;
   /** The one branch that an agent may commit to without a person. */
   readonly ownBranch?: string;
+  /** For Bothy's own Git: what it checks out in dependency folders lands, and what it fetches needs no person. */
+  readonly isGit?: boolean;
   /** The name under which what is read is kept, by default the run's. What a sub-run reads, its parent has not seen. */
   readonly reader?: string;
   /** It shows the author's proposal though it is read-only. */

@@ -1,20 +1,39 @@
 // A view of an open workspace, for a person, a run or one command.
 
+import { toText } from "../core/bytes.ts";
+import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
+import type { Author } from "../ledger/change-set.ts";
 import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
+import { Contents } from "./contents.ts";
 import { setCachesAside } from "./draft.ts";
 import type { FileChange } from "./file-change.ts";
+import { type FileState, linkState } from "./file-state.ts";
 import { andThen, type Files } from "./files.ts";
 import type { Version } from "./format.ts";
 import { answerId, land } from "./land.ts";
+import type { Rebased } from "./operations.ts";
 import { PartedView } from "./parted-view.ts";
 import { isSecret } from "./path-kinds.ts";
 import { checkPath, joinPath, resolvePath } from "./paths.ts";
 import { planEdits } from "./plan.ts";
-import { type Diff, previewOf } from "./preview.ts";
+import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { Session, type ViewOptions } from "./session.ts";
 import { transact } from "./transaction.ts";
 import type { Landing, LandOptions, View } from "./view.ts";
+
+export interface ComparedFile {
+  readonly content: Uint8Array;
+  readonly mode: number;
+  /** Its content is then where it points. */
+  readonly isLink?: boolean;
+}
+
+export interface Compared {
+  readonly path: string;
+  readonly before?: ComparedFile;
+  readonly after?: ComparedFile;
+}
 
 export class WorkspaceView implements View {
   /**
@@ -31,6 +50,14 @@ export class WorkspaceView implements View {
       list: (path) => this.list(path),
       read: (path, ...range) => andThen(this.#files(), (files) => files.read(this.#readable(path), ...range)),
     };
+  }
+
+  get author(): Author {
+    return this.#session.author;
+  }
+
+  get core(): Core {
+    return this.#session.engine.core;
   }
 
   stat(path: string): Awaitable<Entry | undefined> {
@@ -101,6 +128,23 @@ export class WorkspaceView implements View {
     );
   }
 
+  /** The diff of versions that come from elsewhere, such as Git. No file is summarised or called protected. */
+  async compare(pairs: readonly Compared[], limits?: DiffLimits): Promise<Diff> {
+    const { engine } = this.#session;
+    const contents = new Contents(engine);
+    const stateOf = async (path: string, file?: ComparedFile): Promise<FileState | undefined> =>
+      file?.isLink
+        ? linkState(toText(file.content), 0)
+        : file && contents.hold(path, file.content, { ...file, mtimeMs: 0 });
+    const edits: Rebased[] = [];
+    for (const { before, after, ...pair } of pairs) {
+      const path = this.#rooted(pair.path);
+      edits.push({ path, version: 0, before: await stateOf(path, before), after: await stateOf(path, after) });
+    }
+    const { files } = await previewOf({ engine, contents, ignored: { groupOf: async () => undefined } }, edits, limits);
+    return { files: files.map((file) => ({ ...file, protected: undefined })), groups: [] };
+  }
+
   /** The answer that this author's change set of this id was given, if any. */
   recall(id: string): Promise<Landing | undefined> {
     return this.#session.engine.ledger.recall<Landing>(answerId(this.#session, id)) as Promise<Landing | undefined>;
@@ -112,7 +156,7 @@ export class WorkspaceView implements View {
     return this.#session.overlay.proposal?.id;
   }
 
-  async startCommand(granted?: Pick<ViewOptions, "readableSecrets">): Promise<WorkspaceView> {
+  async startCommand(granted?: Pick<ViewOptions, "readableSecrets" | "isGit">): Promise<WorkspaceView> {
     const { engine, options, parent } = this.#session;
     return new WorkspaceView(await Session.begin(engine, { ...options, ...granted }, parent ?? this.#session));
   }
@@ -138,7 +182,8 @@ export class WorkspaceView implements View {
   }
 
   async #sortOut(changes: readonly FileChange[]): Promise<{ rest: readonly FileChange[]; caches: string[] }> {
-    return this.#session.parent ? setCachesAside(this, changes) : { rest: changes, caches: [] };
+    const { parent, options } = this.#session;
+    return parent && !options.isGit ? setCachesAside(this, changes) : { rest: changes, caches: [] };
   }
 
   /** A command keeps the overlay that it started with, so that its reads never wait. */

@@ -17,11 +17,11 @@ function slotFor(service: string): string {
 }
 
 /** Never an argument, which the shell's history and other users would see. */
-async function askForKey(): Promise<string> {
+export async function askForKey(label = "Key"): Promise<string> {
   if (!process.stdin.isTTY) return text(process.stdin);
   // With no output, what is typed is not shown.
   const terminal = createInterface({ input: process.stdin, terminal: true });
-  process.stderr.write("Key: ");
+  process.stderr.write(`${label}: `);
   const closed = new Promise<string>((done) => terminal.once("close", () => done("")));
   const key = await Promise.race([terminal.question("").catch(() => ""), closed]);
   terminal.close();

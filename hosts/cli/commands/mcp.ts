@@ -25,7 +25,7 @@ function serverFor({ tools, instructions, call }: Toolbox): Server {
       name,
       description,
       inputSchema: { ...parameters, type: "object" as const },
-      annotations: { readOnlyHint: isReadOnly, openWorldHint: name === "fetch_url" },
+      annotations: { readOnlyHint: isReadOnly, openWorldHint: name === "fetch_url" || name === "git" },
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {

@@ -81,7 +81,7 @@ export class HostFolder implements Folder {
       const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
       const entry = {
         kind,
-        mode: stats.mode & 0o777,
+        mode: stats.mode & (this.#borrowedConfig(path) ? 0o444 : 0o777),
         sizeBytes,
         mtimeMs: stats.mtimeMs,
         inode: stats.ino,

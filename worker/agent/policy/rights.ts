@@ -9,8 +9,8 @@ export type GrantScope = "call" | "conversation";
 
 export interface GrantRequest {
   readonly id: string;
-  /** A `provider` is the service that a conversation would move to. */
-  readonly right: Right | { readonly kind: "provider"; readonly name: string };
+  /** A `provider` is the service that a conversation would move to. A `push` names a branch. */
+  readonly right: Right | { readonly kind: "provider" | "push"; readonly name: string };
   readonly question: string;
   /** The command, address or arguments that it is wanted for. */
   readonly detail?: string;
@@ -78,6 +78,20 @@ export class CallRights {
       isLocal ? { kind: "local", name: hostAndPort(host, port) } : { kind: "host", name: host },
       detail,
     );
+  }
+
+  /** Each push is approved by itself, so no grant stands for one. */
+  async mayPush(branch: string, detail: string): Promise<boolean> {
+    const question = `Let the agent push ${branch}? That cannot be undone.`;
+    const request: GrantRequest = {
+      id: randomHex(4),
+      right: { kind: "push", name: branch },
+      question,
+      detail,
+      scopes: ["call"],
+    };
+    const asked = this.#grantor.ask?.(request, this.#signal);
+    return asked !== undefined && (await untilAborted(asked, this.#signal).catch(() => undefined)) !== undefined;
   }
 
   async #held(): Promise<Right[]> {

@@ -5,6 +5,7 @@ import { runCommand } from "./command.ts";
 import { fetchUrl } from "./fetch.ts";
 import { editFile, readFile, writeFile } from "./files.ts";
 import { listFiles, search } from "./find.ts";
+import { git } from "./git.ts";
 import { askPerson, updatePlan } from "./person.ts";
 import { SHEET_TOOLS } from "./sheets.ts";
 
@@ -19,5 +20,6 @@ export const TOOLS: readonly Tool[] = [
   search,
   runCommand,
   fetchUrl,
+  git,
   ...SHEET_TOOLS,
 ];

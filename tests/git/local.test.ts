@@ -1,0 +1,268 @@
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openWorkspace } from "../../hosts/node/workspace/open.ts";
+import { personsGit } from "../../worker/git/persons.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { HOST, lacksGit, project, realGit, SLOWLY } from "./remotes.ts";
+
+const lines = (...given: (string | number)[]) => `${given.join("\n")}\n`;
+
+async function started(files: Record<string, string | Uint8Array> = { "a.txt": lines(1, 2, 3, 4, 5, 6, 7) }) {
+  const here = await project();
+  here.git("init", "-b", "main");
+  here.commit(files, "First");
+  const sides = (ours: typeof files, theirs: typeof files) => {
+    here.git("switch", "-c", "other");
+    here.commit(theirs);
+    here.git("switch", "main");
+    here.commit(ours);
+  };
+  return { ...here, sides };
+}
+
+describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
+  test("a first commit has the tree that Git makes of the same files, and is one receipt", async () => {
+    const files = {
+      "a.txt": "a",
+      "a/b": "b",
+      "a-b": "",
+      "深/é x.md": "c",
+      "😀": "d",
+      "￮": "e",
+      ".gitignore": "out/\n",
+      "out/x": "x",
+      "run.sh": "",
+    };
+    const [here, twin] = [await project(files), realGit(scratchFolder(files))];
+    for (const { folder } of [here, twin]) {
+      chmodSync(join(folder, "run.sh"), 0o755);
+      symlinkSync("a/b", join(folder, "link"));
+      writeFileSync(Buffer.from(`${folder}/caf\xe9`, "latin1"), "not UTF-8");
+    }
+    await here.ours.init();
+    const { commit } = await here.ours.commit("First\n\nWhy.", []);
+    twin.git("init");
+    twin.commit({});
+    expect(here.git("rev-parse", "HEAD^{tree}")).toBe(twin.git("rev-parse", "HEAD^{tree}"));
+    expect(here.git("log", "--format=%H %an %s")).toBe(`${commit} Ann First`);
+    expect(here.git("status", "--porcelain")).toBe("");
+    expect(here.git("reflog")).toMatch(/commit: First/);
+    here.expectSound();
+    expect((await here.workspace.log()).map(({ reason }) => reason)).toEqual([
+      `Git commit ${commit.slice(0, 7)}: First`,
+      "Git init",
+    ]);
+    await here.workspace.undo();
+    expect(await here.ours.log(5)).toEqual([]);
+    await expect(here.ours.init()).rejects.toThrow(/already/);
+  });
+
+  test.each(["2", "4"])("status and staging agree with Git on random edits, with index version %s", async (version) => {
+    const here = await started({ a: "0", "d/a": "0", "d/e/f": "0" });
+    const step = fc.tuple(
+      fc.constantFrom("write", "write", "remove", "chmod", "link", "stage", "add", "unstage", "commit"),
+      fc.constantFrom("a", "b", "d", "d/a", "d/e", "d/e/f", "b/c"),
+    );
+    for (const [count, [what, path]] of fc.sample(step, { seed: Number(version), numRuns: 60 }).entries()) {
+      const place = join(here.folder, path);
+      try {
+        if (["write", "remove", "link"].includes(what)) rmSync(place, { recursive: true, force: true });
+        if (what === "write") here.write({ [path]: String(count % 10) });
+        if (what === "link") symlinkSync("nowhere", place);
+        if (what === "chmod") chmodSync(place, 0o755);
+        if (what === "add") here.git("add", "-A", path);
+      } catch {
+        // The path leads through a file, or to nothing.
+      }
+      if (what === "stage" || what === "unstage") await here.ours[what]();
+      if (what === "stage") expect(here.git("status", "--porcelain")).not.toMatch(/^.[^ ]/m);
+      if (what === "commit" && (await here.ours.status()).staged.length > 0) await here.ours.commit("Step");
+      here.git("update-index", "--index-version", version);
+      const { staged, unstaged } = await here.ours.status();
+      const names = (...args: string[]) =>
+        here
+          .git(...args)
+          .split("\n")
+          .filter(Boolean);
+      expect(staged.map(({ path }) => path)).toEqual(names("diff", "--cached", "--name-only", "--no-renames").sort());
+      expect(unstaged.map(({ path }) => path)).toEqual(
+        [...names("diff", "--name-only"), ...names("ls-files", "-o")].sort(),
+      );
+    }
+    here.expectSound();
+  });
+
+  test("an edit that keeps a file's size and time is seen", async () => {
+    const here = await started({ a: "old" });
+    const place = join(here.folder, "a");
+    utimesSync(place, 1000, 1000);
+    here.git("add", "a");
+    await expect.poll(() => Date.now() - statSync(place).ctimeMs).toBeGreaterThan(20);
+    here.write({ a: "new" });
+    utimesSync(place, 1000, 1000);
+    expect((await here.ours.status()).unstaged).toEqual([{ path: "a", change: "changed" }]);
+  });
+
+  test("a secret file is staged only by name, and no diff shows it", async () => {
+    const { ours, write } = await started();
+    write({ ".env": "KEY=hunter2", "a.txt": lines(1, "two", 3, 4, 5, 6, 7) });
+    const { files } = await ours.diff();
+    expect(files.map(({ notes, addedLines }) => [notes, addedLines])).toEqual([
+      [["secret, not shown"], 0],
+      [[], 1],
+    ]);
+    expect(await ours.stage()).toMatchObject({ paths: ["a.txt"], left: [".env"] });
+    expect((await ours.stage([".env"])).paths).toEqual([".env"]);
+    expect(JSON.stringify(await ours.diff({ staged: true }))).not.toMatch(/hunter2/);
+    await expect(ours.stage(["typo"])).rejects.toMatchObject({ code: "no-file" });
+  });
+
+  test("a switch turns files into folders and back, carries other edits along, and overwrites no work", async () => {
+    const here = await started({ x: "file", "y/deep/z": "z", same: "s", both: "1", ".gitignore": "*.log\n" });
+    here.git("switch", "-c", "other");
+    here.git("rm", "-r", "x", "y");
+    here.write({ "a.log": "theirs" });
+    here.git("add", "-f", "a.log");
+    here.commit({ "x/in": "in", y: "file", both: "2", new: "n", "node_modules/kept.js": "k" });
+    here.git("switch", "main");
+    for (const path of ["both", "new", "a.log", "y/mine"]) {
+      here.write({ [path]: "mine" });
+      await expect(here.ours.switch("other"), path).rejects.toThrow(/would overwrite/);
+      expect(here.read(path)).toBe("mine");
+      here.git("reset", "--hard");
+      here.git("clean", "-fdx");
+    }
+    here.write({ same: "edited" });
+    for (const branch of ["other", "main"]) {
+      await here.ours.switch(branch);
+      expect(here.git("status", "--porcelain", "-b")).toBe(`## ${branch}\n M same`);
+    }
+    expect(here.has("node_modules")).toBe(false);
+    await here.ours.discard(["same"]);
+    expect(here.read("same")).toBe("s");
+    await here.workspace.undo();
+    expect(here.read("same")).toBe("edited");
+  });
+
+  test("a clean merge has the tree that Git's has, through a move and a criss-cross", async () => {
+    const here = await started({ "a.txt": lines(1, 2, 3, 4, 5, 6, 7), old: lines("x", "y") });
+    here.sides({ "a.txt": lines("one", 2, 3, 4, 5, 6, 7) }, { "a.txt": lines(1, 2, 3, 4, 5, 6, "seven") });
+    const before = here.git("rev-parse", "main");
+    here.git("merge", "other");
+    here.git("mv", "old", "moved");
+    here.commit({ "a.txt": lines("ONE", 2, 3, 4, 5, 6, "seven") });
+    here.git("switch", "other");
+    here.git("merge", before);
+    here.commit({ "a.txt": lines("one", 2, 3, 4, 5, 6, "SEVEN"), old: lines("x", "z") });
+    here.git("switch", "main");
+    const expected = here.git("merge-tree", "--write-tree", "main", "other");
+    expect((await here.ours.merge("other")).merge).toBe("merged");
+    expect(here.git("rev-parse", "HEAD^{tree}")).toBe(expected);
+    expect(here.git("status", "--porcelain")).toBe("");
+    expect((await here.ours.merge("other")).merge).toBe("up-to-date");
+    here.expectSound();
+  });
+
+  test("conflicts are left as Git leaves them, and can be aborted or settled", async () => {
+    const here = await started({ "a.txt": lines(1, 2, 3, 4, 5, 6, 7), bin: "\0a", gone: "g" });
+    here.sides(
+      { "a.txt": lines(1, "ours", 3, 4, 5, 6, 7), bin: "\0b", both: "x" },
+      { "a.txt": lines(1, "theirs", 3, 4, 5, 6, "end"), bin: "\0c", both: "y", gone: "h", new: "n" },
+    );
+    here.git("rm", "gone");
+    here.commit({});
+    const state = () => [
+      here.git("ls-files", "--stage"),
+      here.git("status", "--porcelain"),
+      ...["a.txt", "both", "bin", "gone"].map(here.read),
+    ];
+    expect(() => here.git("merge", "other")).toThrow();
+    const gits = state();
+    here.git("merge", "--abort");
+    expect((await here.ours.merge("other")).conflicts).toEqual(["a.txt", "bin", "both", "gone"]);
+    expect(state()).toEqual(gits);
+    await here.ours.abortMerge();
+    expect(here.git("status", "--porcelain")).toBe("");
+
+    await here.ours.merge("other");
+    await expect(here.ours.commit("")).rejects.toThrow(/Settle/);
+    await expect(here.ours.stage(["a.txt"])).rejects.toThrow(/markers/);
+    await expect(here.ours.switch("other")).rejects.toThrow(/merge is under way/);
+    await here.ours.take("theirs", ["bin", "both"]);
+    await here.ours.take("ours", ["gone"]);
+    here.write({ "a.txt": "settled\n" });
+    await here.ours.commit("", ["a.txt"]);
+    expect(here.git("log", "-1", "--format=%s %p")).toMatch(/^Merge other into main \w+ \w+$/);
+    expect([
+      here.read("bin"),
+      here.has("gone"),
+      here.has(".git/MERGE_HEAD"),
+      here.git("status", "--porcelain"),
+    ]).toEqual(["\0c", false, false, ""]);
+    here.expectSound();
+  });
+
+  test("line endings follow .gitattributes as Git's do", async () => {
+    const files = {
+      ".gitattributes": "* text=auto\n*.bat eol=crlf\n*.raw -text\n",
+      "a.txt": "a\r\n",
+      "b.bat": "b\r\n",
+      "c.raw": "c\r\n",
+      d: "\0\r\n",
+    };
+    const [here, twin] = [await project(files), await started(files)];
+    await here.ours.init();
+    await here.ours.commit("First", []);
+    expect(here.git("ls-files", "--stage")).toBe(twin.git("ls-files", "--stage"));
+    rmSync(join(here.folder, "b.bat"));
+    await here.ours.discard(["b.bat"]);
+    expect(here.read("b.bat")).toBe("b\r\n");
+  });
+
+  test("a branch is deleted only when that loses nothing, and a name must be one that Git takes", async () => {
+    const here = await started();
+    here.sides({ x: "x" }, { y: "y" });
+    here.git("pack-refs", "--all");
+    await expect(here.ours.deleteBranch("other")).rejects.toThrow(/neither merged nor pushed/);
+    for (const name of ["../config", "-x", "a b", "a.lock", "HEAD", "other/x", "main", ""])
+      await expect(here.ours.branch(name), name).rejects.toMatchObject({ code: "git-name" });
+    await here.ours.merge("other");
+    await here.ours.deleteBranch("other");
+    expect(here.git("branch")).toBe("* main");
+  });
+
+  test("submodules, LFS and a rebase are refused by name, and a submodule that is not touched stays", async () => {
+    const here = await started({ ".gitattributes": "*.psd filter=lfs -text\n" });
+    here.git("branch", "before");
+    mkdirSync(join(here.folder, "lib"));
+    here.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},lib`);
+    here.write({ a: "a" });
+    await here.ours.commit("With a submodule", []);
+    expect(here.git("ls-tree", "HEAD", "lib")).toMatch(/^160000 commit/);
+    await expect(here.ours.switch("before")).rejects.toThrow(/lib is a submodule/);
+    here.write({ "big.psd": "x" });
+    await expect(here.ours.stage()).rejects.toThrow(/big.psd uses Git LFS/);
+    await expect(here.ours.push()).rejects.toThrow(/Git LFS/);
+    here.write({ ".git/rebase-merge/head-name": "" });
+    await expect(here.ours.commit("x")).rejects.toThrow(/A rebase/);
+  });
+
+  test("a linked worktree commits to its own branch, and a subfolder is refused", async () => {
+    const here = await started({ "src/a": "a" });
+    const linked = realGit(join(scratchFolder(), "linked"));
+    here.git("worktree", "add", "-b", "side", linked.folder);
+    const gitIn = async (folder: string) => {
+      const workspace = await openWorkspace(folder, { home: scratchFolder() });
+      onTestFinished(() => workspace.close());
+      return personsGit(workspace, HOST);
+    };
+    linked.write({ b: "b" });
+    const { commit } = await (await gitIn(linked.folder)).commit("Side", []);
+    expect([here.git("rev-parse", "side"), linked.git("status", "--porcelain")]).toEqual([commit, ""]);
+    await expect(here.ours.switch("side")).rejects.toThrow(/checked out/);
+    await expect((await gitIn(join(here.folder, "src"))).status()).rejects.toThrow(/below a repository's top/);
+    here.expectSound();
+  });
+});

@@ -1,0 +1,149 @@
+// Git's objects, and its trees as flat lists of files.
+
+import * as git from "isomorphic-git";
+import { joinBytes, toBytes, toHex, toText } from "../core/bytes.ts";
+import { BothyError } from "../errors.ts";
+import { nameFromBytes, nameToBytes } from "../ports/names.ts";
+import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
+
+export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
+export const OID_BYTES = 20;
+const MAX_FILES = 1_000_000;
+const MAX_DEPTH = 256;
+
+export interface Item {
+  readonly mode: number;
+  readonly oid: string;
+}
+
+/** By path. */
+export type Snapshot = ReadonlyMap<string, Item>;
+
+/** What every call to isomorphic-git takes. */
+export interface Place {
+  readonly fs: git.PromiseFsClient;
+  readonly gitdir: string;
+  readonly cache: object;
+}
+
+export const sameItem = (a: Item | undefined, b: Item | undefined): boolean => a?.oid === b?.oid && a?.mode === b?.mode;
+export const isRegular = (item: Item | undefined): boolean => item?.mode === MODE.file || item?.mode === MODE.program;
+
+/** The paths at which the two differ. */
+export function differing(a: Snapshot, b: Snapshot): string[] {
+  const changed = [...a.keys()].filter((path) => !sameItem(a.get(path), b.get(path)));
+  return [...changed, ...[...b.keys()].filter((path) => !a.has(path))].sort();
+}
+
+export const sha1 = async (bytes: Uint8Array): Promise<Uint8Array> =>
+  new Uint8Array(await crypto.subtle.digest("SHA-1", bytes as Uint8Array<ArrayBuffer>));
+
+export const oidOf = async (type: "blob" | "tree", content: Uint8Array): Promise<string> =>
+  toHex(await sha1(joinBytes([toBytes(`${type} ${content.length}\0`), content])));
+
+export function putOid(into: Uint8Array, at: number, oid: string): void {
+  for (let index = 0; index < OID_BYTES; index++)
+    into[at + index] = Number.parseInt(oid.slice(2 * index, 2 * index + 2), 16);
+}
+
+/** Whether some file system would take the name for `.git`, or for a way out of its folder. */
+export const isUnsafeName = (name: string): boolean =>
+  /\/|(?:^|\\)(?:\.{1,2}|(?:\.git|git~1)[. ]*(?::.*)?)(?:\\|$)|^$/i.test(name.replace(/\p{Cf}/gu, ""));
+
+function compareBytes(a: Uint8Array, b: Uint8Array): number {
+  const at = a.findIndex((byte, index) => byte !== b[index]);
+  return at < 0 ? a.length - b.length : (a[at] as number) - (b[at] ?? -1);
+}
+
+/** In Git's order, which is that of the names' bytes. */
+export function inGitOrder<T>(things: Iterable<T>, key: (thing: T) => string): T[] {
+  const keyed = Array.from(things, (thing) => [nameToBytes(key(thing)), thing] as const);
+  return keyed.sort(([a], [b]) => compareBytes(a, b)).map(([, thing]) => thing);
+}
+
+export class Objects {
+  readonly #place: Place;
+  /** Those that need not be written again. */
+  readonly #known = new Set<string>();
+  readonly #trees = new Map<string, Promise<[name: string, item: Item][]>>();
+
+  constructor(place: Place) {
+    this.#place = place;
+  }
+
+  async read(oid: string): Promise<Uint8Array> {
+    return (await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array;
+  }
+
+  async write(type: "blob" | "tree", object: Uint8Array): Promise<string> {
+    const oid = await oidOf(type, object);
+    if (!this.#known.has(oid)) await git.writeObject({ ...this.#place, type, object, format: "content" });
+    this.#known.add(oid);
+    return oid;
+  }
+
+  /** Empty for no commit. */
+  async snapshotOf(commit: string | undefined): Promise<Map<string, Item>> {
+    const files = new Map<string, Item>();
+    let count = 0;
+    const visit = async (folder: string, oid: string, depth: number): Promise<void> => {
+      if (!this.#trees.has(oid)) this.#trees.set(oid, this.#entriesOf(oid));
+      for (const [name, item] of (await this.#trees.get(oid)) ?? []) {
+        const path = joinPath(folder, name);
+        if (++count > MAX_FILES || depth > MAX_DEPTH)
+          throw new BothyError("git-unsupported", "The commit has over a million files, or folders over 256 deep.");
+        if (isUnsafeName(name))
+          throw new BothyError(
+            "git-unsupported",
+            `The commit has a file with the unsafe name ${JSON.stringify(path)}.`,
+          );
+        if (item.mode === MODE.tree) await visit(path, item.oid, depth + 1);
+        else files.set(path, item);
+      }
+    };
+    if (commit) await visit("", (await git.readCommit({ ...this.#place, oid: commit })).commit.tree, 0);
+    return files;
+  }
+
+  /** Gives the root's id. */
+  writeTrees(files: Snapshot): Promise<string> {
+    const folders = new Map<string, Map<string, Item | undefined>>([["", new Map()]]);
+    const add = (path: string, item?: Item): void => {
+      const parent = parentOf(path);
+      if (!folders.has(parent)) {
+        folders.set(parent, new Map());
+        add(parent);
+      }
+      folders.get(parent)?.set(nameOf(path), item);
+    };
+    for (const [path, item] of files) add(path, item);
+    const write = async (folder: string): Promise<string> => {
+      if (files.has(folder)) throw new BothyError("git-refused", `${folder} is staged as both a file and a folder.`);
+      const parts: Uint8Array[] = [];
+      for (const [name, file] of inGitOrder(folders.get(folder) ?? [], ([name, file]) => (file ? name : `${name}/`))) {
+        const { mode, oid } = file ?? { mode: MODE.tree, oid: await write(joinPath(folder, name)) };
+        const tail = new Uint8Array(1 + OID_BYTES);
+        putOid(tail, 1, oid);
+        parts.push(toBytes(`${mode.toString(8)} `), nameToBytes(name), tail);
+      }
+      return this.write("tree", joinBytes(parts));
+    };
+    return write("");
+  }
+
+  /** It is read here, since isomorphic-git would lose the bytes of a name that is not UTF-8. */
+  async #entriesOf(oid: string): Promise<[string, Item][]> {
+    const bytes = await this.read(oid);
+    const entries: [string, Item][] = [];
+    for (let at = 0; at < bytes.length; ) {
+      const [space, end] = [bytes.indexOf(0x20, at), bytes.indexOf(0, at)];
+      if (space < 0 || end < space) throw new BothyError("git-damaged", `The tree ${oid} is malformed.`);
+      const stored = Number.parseInt(toText(bytes.subarray(at, space)), 8);
+      const mode = stored >> 12 === MODE.file >> 12 ? (stored & 0o100 ? MODE.program : MODE.file) : stored;
+      at = end + 1 + OID_BYTES;
+      entries.push([nameFromBytes(bytes.subarray(space + 1, end)), { mode, oid: toHex(bytes.subarray(end + 1, at)) }]);
+    }
+    this.#known.add(oid);
+    return entries;
+  }
+}

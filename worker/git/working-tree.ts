@@ -1,0 +1,114 @@
+// The workspace's files, as Git would store them.
+
+import ignore from "ignore";
+import { BothyError } from "../errors.ts";
+import { nameToBytes } from "../ports/names.ts";
+import type { Entry } from "../ports/tree.ts";
+import { IgnoredFiles } from "../workspace/ignored.ts";
+import { joinPath, parentOf } from "../workspace/paths.ts";
+import { Attributes } from "./attributes.ts";
+import type { IndexEntry, Stamp } from "./index-file.ts";
+import { type Item, isRegular, isUnsafeName, MODE, oidOf } from "./objects.ts";
+import type { Repository } from "./repository.ts";
+
+const MAX_FILE_BYTES = 256 * 2 ** 20;
+/** A file this new could change again without its time moving on. Some file systems count in seconds. */
+export const settlingMs = (mtimeMs: number): number => (mtimeMs % 1000 === 0 ? 2100 : 30);
+const TIME_TOLERANCE_MS = 0.01;
+
+export interface WorkingFile extends Item {
+  readonly content: Uint8Array;
+  readonly stamp?: Stamp;
+}
+
+function fits(stamp: Stamp | undefined, { sizeBytes, mtimeMs, changedMs }: Stamp): boolean {
+  const isNear = (a: number, b: number): boolean => Math.abs(a - b) < TIME_TOLERANCE_MS;
+  if (stamp?.sizeBytes !== sizeBytes || !isNear(stamp.mtimeMs, mtimeMs)) return false;
+  return stamp.changedMs === undefined || changedMs === undefined || isNear(stamp.changedMs, changedMs);
+}
+
+export class WorkingTree {
+  readonly attributes: Attributes;
+  readonly ignored: IgnoredFiles;
+  readonly #repository: Repository;
+  readonly #folders = new Map([["", true]]);
+  #hasModes: Promise<boolean> | undefined;
+
+  constructor(repository: Repository) {
+    const { view } = repository;
+    this.#repository = repository;
+    this.ignored = new IgnoredFiles(view.peek);
+    this.attributes = new Attributes(repository, async (path) => {
+      const entry = await this.stat(path);
+      return entry?.kind === "file" ? view.peek.read(path, 0, entry.sizeBytes) : undefined;
+    });
+  }
+
+  /** Nothing is at a path that leads through a link or a file. */
+  async stat(path: string): Promise<Entry | undefined> {
+    const parent = parentOf(path);
+    if (!this.#folders.has(parent)) this.#folders.set(parent, (await this.stat(parent))?.kind === "folder");
+    return this.#folders.get(parent) ? this.#repository.view.stat(path) : undefined;
+  }
+
+  /** Undefined where there is no file or link. `tracked` is what the index has for it. */
+  async read(path: string, tracked?: Item): Promise<WorkingFile | undefined> {
+    const { view, objects } = this.#repository;
+    const entry = await this.stat(path);
+    if (!entry || entry.kind === "folder") return undefined;
+    if (entry.sizeBytes > MAX_FILE_BYTES)
+      throw new BothyError("git-unsupported", `${path} is over 256 MiB, which is more than Bothy's Git takes.`);
+    const isSettled = Date.now() - entry.mtimeMs > settlingMs(entry.mtimeMs);
+    const stored = async (): Promise<Uint8Array | undefined> => tracked && objects.read(tracked.oid);
+    const content =
+      entry.target === undefined
+        ? await this.attributes.inward(path, await view.peek.read(path, 0, entry.sizeBytes + 1), stored)
+        : nameToBytes(entry.target);
+    const [mode, oid] = [await this.#modeOf(entry, tracked), await oidOf("blob", content)];
+    return { mode, oid, content, stamp: isSettled ? entry : undefined };
+  }
+
+  /** How the file differs from its entry in the index, if it does. */
+  async changeTo(path: string, tracked: IndexEntry): Promise<"added" | "changed" | "removed" | undefined> {
+    if (tracked.mode === MODE.submodule || tracked.isSkipped || tracked.isAssumed) return undefined;
+    const entry = await this.stat(path);
+    if (!entry || entry.kind === "folder") return "removed";
+    if (tracked.isIntended) return "added";
+    if ((await this.#modeOf(entry, tracked)) !== tracked.mode) return "changed";
+    if (fits(tracked.stamp, entry)) return undefined;
+    if (!this.#repository.view.mayRead(path) || entry.sizeBytes > MAX_FILE_BYTES) return "changed";
+    return (await this.read(path, tracked))?.oid === tracked.oid ? undefined : "changed";
+  }
+
+  /** Files that are neither in the index nor ignored. Another repository inside this one is passed over. */
+  async untracked(): Promise<string[]> {
+    const { view } = this.#repository;
+    const { entries, conflicts } = await this.#repository.index();
+    const { ignored } = await this.#repository.personal();
+    const personal = ignored ? ignore({ ignorecase: false, allowRelativePaths: true }).add(ignored) : undefined;
+    const found: string[] = [];
+    const visit = async (folder: string): Promise<void> => {
+      const listing = await view.list(folder);
+      if (folder !== "" && listing.some(({ name }) => name === ".git")) return;
+      const isIgnored = await this.ignored.testFor(folder, listing);
+      for (const { name, kind } of listing) {
+        const [path, isFolder] = [joinPath(folder, name), kind === "folder"];
+        const tracked = entries.get(path);
+        if (isFolder ? tracked?.mode === MODE.submodule : tracked || conflicts.has(path)) continue;
+        if (isUnsafeName(name) || isIgnored(name, isFolder) || personal?.ignores(isFolder ? `${path}/` : path))
+          continue;
+        if (isFolder) await visit(path);
+        else found.push(path);
+      }
+    };
+    await visit("");
+    return found.sort();
+  }
+
+  async #modeOf({ kind, mode }: Entry, tracked?: Item): Promise<number> {
+    if (kind === "link") return MODE.link;
+    this.#hasModes ??= this.#repository.setting("core.filemode").then((value) => value !== "false");
+    if (await this.#hasModes) return mode & 0o100 ? MODE.program : MODE.file;
+    return tracked && isRegular(tracked) ? tracked.mode : MODE.file;
+  }
+}
