@@ -90,7 +90,7 @@ const NEXT_STEPS = {
   "hub-failed": "Try again. The hub's own output says what went wrong.",
   "spending-cap": "An owner of the room can raise it.",
   "no-window": "Open the app first.",
-  "no-repository": "Turn Git on with `bothy git init`, or clone one with `bothy git clone`.",
+  "git-off": "Turn Git on with `bothy git init`, or clone one with `bothy git clone`.",
   "git-refused": "Nothing was changed. `bothy git status` shows where things stand.",
   "git-name": "Run `bothy git branch` to see the branches.",
   "git-address": "Give one such as https://host/owner/name.git or git@host:owner/name.git, with no token in it.",

@@ -136,10 +136,10 @@ export const ENGINE_METHODS: Readonly<Record<string, readonly [needs: Role | "ho
 
   "documents.comment": ["editor", path, comment, reason],
 
-  "git.status": ["viewer"],
-  "git.diff": ["viewer", z.strictObject({ staged: flag, commit: path.optional(), paths: paths.optional() })],
-  "git.log": ["viewer", count.min(1).max(100_000), path.optional()],
-  "git.branches": ["viewer"],
+  "git.status": ["host"],
+  "git.diff": ["host", z.strictObject({ staged: flag, commit: path.optional(), paths: paths.optional() })],
+  "git.log": ["host", count.min(1).max(100_000), path.optional()],
+  "git.branches": ["host"],
   "git.init": ["host", path.optional()],
   "git.clone": ["host", path, z.strictObject({ branch: path.optional(), depth: count.min(1).optional() }).optional()],
   "git.stage": ["host", paths.optional()],

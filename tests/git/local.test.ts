@@ -50,10 +50,9 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     expect(here.git("status", "--porcelain")).toBe("");
     expect(here.git("reflog")).toMatch(/commit: First/);
     here.expectSound();
-    expect((await here.workspace.log()).map(({ reason }) => reason)).toEqual([
-      `Git commit ${commit.slice(0, 7)}: First`,
-      "Git init",
-    ]);
+    expect(
+      (await here.workspace.log()).filter(({ author }) => author.kind === "person").map(({ reason }) => reason),
+    ).toEqual([`Git commit ${commit.slice(0, 7)}: First`, "Git init"]);
     await here.workspace.undo();
     expect(await here.ours.log(5)).toEqual([]);
     await expect(here.ours.init()).rejects.toThrow(/already/);

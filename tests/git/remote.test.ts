@@ -43,8 +43,8 @@ async function cloned(files?: Record<string, string>) {
 describe.skipIf(lacksGit())("remotes", SLOWLY, () => {
   test("clone, pull with a merge and push, against git-http-backend", async () => {
     const { remote, here } = await cloned({ "a.txt": "one\n", "src/b.txt": "b\n" });
-    expect(here.git("status", "--porcelain", "-b")).toBe("## main...origin/main");
     expect(await here.workspace.log()).toHaveLength(1);
+    expect(here.git("status", "--porcelain", "-b")).toBe("## main...origin/main");
     remote.publish({ "a.txt": "two\n" });
     remote.other.git("tag", "-a", "v1", "-m", "One");
     remote.other.git("push", "origin", "v1", "main:side");

@@ -125,6 +125,17 @@ const advice = strings({
     "The room has reached its spending cap for this month. An owner can raise it.",
     "房间已达到本月的用量上限，所有者可以调高。",
   ],
+  "git-refused": ["Nothing was changed.", "没有做任何改动。"],
+  "git-name": ["That name cannot be used.", "无法使用该名称。"],
+  "git-address": ["Give an HTTPS or SSH address, with no token in it.", "请输入不含令牌的 HTTPS 或 SSH 地址。"],
+  "git-identity": ["Git needs your name and email address.", "Git 需要你的姓名和电子邮件地址。"],
+  "git-unsupported": ["Use Git itself for this.", "请直接使用 Git 完成此操作。"],
+  "git-damaged": ["The repository could not be read.", "无法读取该仓库。"],
+  "git-behind": ["Pull, and then push again.", "请先拉取，再推送。"],
+  "git-sign-in": ["Sign in with a token that has access.", "请使用有权限的令牌登录。"],
+  "git-host-key": ["Connect once with ssh, and check the server's key.", "请先用 ssh 连接一次，并核对服务器的密钥。"],
+  "git-unreachable": ["Check the address and the connection.", "请检查地址和网络。"],
+  "git-remote": ["Check the address, and your access to the repository.", "请检查地址以及你对该仓库的权限。"],
   other: ["That did not work.", "操作未能完成。"],
 } satisfies Partial<Record<ErrorCode | "other", readonly [string, string]>>);
 

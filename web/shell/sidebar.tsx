@@ -52,6 +52,7 @@ export function Sidebar({ waiting }: { readonly waiting: number }): ReactNode {
         {link("search")}
         {link("inbox")}
         {link("history")}
+        {workspace.hub?.kind !== "room" && link("git")}
         {canHaveCrew() && link("agents")}
         <Suspense>{workspace.hub && <HubLinks />}</Suspense>
       </nav>

@@ -8,6 +8,7 @@ export const t = strings({
   welcome: ["Welcome", "欢迎"],
   inbox: ["Inbox", "收件箱"],
   agents: ["Agents", "智能体"],
+  git: ["Source control", "源代码管理"],
   history: ["History", "历史"],
   search: ["Search", "搜索"],
   channel: ["Channel", "频道"],

@@ -7,6 +7,7 @@ export const PAGE_NAMES = [
   "welcome",
   "inbox",
   "history",
+  "git",
   "search",
   "trash",
   "settings",

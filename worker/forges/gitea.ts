@@ -1,67 +1,51 @@
 // Gitea's issues and pull requests.
 
-import { BothyError } from "../errors.ts";
-import type { Forge, Issue, PullRequest } from "./forge.ts";
+import type { Forge } from "./forge.ts";
+import { issueOf, type ListedIssue, oneIssue, type Pull, pullOf } from "./github-like.ts";
+import { type Access, Service } from "./service.ts";
+import { mergeWhenReady, numberOf, segments } from "./steps.ts";
 
-interface Item {
-  readonly number: number;
-  readonly title: string;
-  readonly body: string;
-  readonly state: "open" | "closed";
-  readonly html_url: string;
-  readonly labels: readonly { readonly name: string }[];
-  readonly merged: boolean;
-  readonly head: { readonly ref: string; readonly sha: string };
-}
+/** The most that a server gives by default. */
+const PAGE = { limit: 50 };
+/** It answers alike for a pull request that it is checking and one that has conflicts. */
+const MAX_EARLY_ANSWERS = 10;
 
-const issueOf = ({ number, title, body, state, labels, html_url: url }: Item): Issue => ({
-  id: String(number),
-  title,
-  body,
-  url,
-  isOpen: state === "open",
-  labels: labels.map(({ name }) => name),
-});
-const pullOf = ({ number, html_url: url, merged, state, head }: Item): PullRequest => ({
-  id: String(number),
-  url,
-  state: merged ? "merged" : state,
-  head: head.sha,
-});
-
-export function gitea(url: string, project: string, token: string): Forge {
-  const call = async <T>(path: string, body?: object): Promise<T> => {
-    const headers = { authorization: `token ${token}`, "content-type": "application/json" };
-    const response = await fetch(`${url.replace(/\/$/, "")}/api/v1/repos/${project}/${path}`, {
-      method: body ? "POST" : "GET",
-      headers,
-      body: JSON.stringify(body),
-      redirect: "error",
-    });
-    const text = await response.text();
-    if (!response.ok)
-      throw new BothyError(
-        response.status === 404 ? "no-issue" : "forge-failed",
-        `Gitea answered ${response.status}: ${text.slice(0, 300)}`,
-      );
-    return text && JSON.parse(text);
-  };
+export function gitea(access: Access): Required<Forge> {
+  const service = new Service("Gitea", `${access.url}/api/v1/`, access, { authorization: `token ${access.token}` });
+  const repository = `repos/${segments(access.project)}`;
+  const at = (id: string): string => `${repository}/pulls/${numberOf(service, id)}`;
   return {
     kind: "gitea",
     issues: {
-      list: async (limit, q = "") =>
-        (await call<Item[]>(`issues?${new URLSearchParams({ type: "issues", q, limit: String(limit) })}`)).map(issueOf),
-      view: async (id) => issueOf(await call(`issues/${encodeURIComponent(id)}`)),
-      comment: (id, body) => call(`issues/${encodeURIComponent(id)}/comments`, { body }),
+      ...oneIssue(service, repository, {}),
+      list: async (limit, words) => {
+        const query = { state: "open", type: "issues", q: words?.trim() || undefined, ...PAGE };
+        return (await service.list<ListedIssue>(`${repository}/issues`, query, limit)).map(issueOf);
+      },
     },
     pulls: {
-      open: async ({ branch, ...rest }) =>
-        pullOf(
-          (await call<Item[]>("pulls?state=open")).find(({ head }) => head.ref === branch) ??
-            (await call("pulls", { ...rest, head: branch })),
-        ),
-      view: async (id) => pullOf(await call(`pulls/${id}`)),
-      merge: (id, head) => call(`pulls/${id}/merge`, { Do: "merge", head_commit_id: head }),
+      open: async ({ title, body, branch, base }) => {
+        // A fork may have a branch of the same name.
+        const isOwn = (pull: Pull): boolean =>
+          pull.head.ref === branch && pull.base.ref === base && pull.head.repo?.id === pull.base.repo?.id;
+        const [found] = await service.list(`${repository}/pulls`, { state: "open", ...PAGE }, 1, isOwn);
+        return pullOf(
+          found ?? (await service.send("POST", `${repository}/pulls`, { title, body, head: branch, base })),
+        );
+      },
+      view: async (id) => pullOf(await service.get(at(id))),
+      merge: (id, head) => {
+        let early = 0;
+        return mergeWhenReady(service, head, {
+          look: async () => {
+            const pull = await service.get<Pull>(at(id));
+            return { ...pullOf(pull), obstacle: pull.mergeable ? undefined : "not mergeable, as with conflicts" };
+          },
+          merge: () => service.send("POST", `${at(id)}/merge`, { Do: "merge", head_commit_id: head }),
+          isEarly: ({ status, message }) =>
+            status === 405 && /try again later/i.test(message) && ++early < MAX_EARLY_ANSWERS,
+        });
+      },
     },
   };
 }

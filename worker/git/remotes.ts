@@ -1,7 +1,7 @@
 // Fetching and pushing. isomorphic-git speaks the protocol, and the host carries each round of it.
 
 import * as git from "isomorphic-git";
-import { joinBytes } from "../core/bytes.ts";
+import { joinBytes, toBytes, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { GitService } from "../ports/git.ts";
 import { nameOf } from "../workspace/paths.ts";
@@ -61,6 +61,18 @@ function carrier({ host }: Repository, { text }: Address, service: GitService, s
   };
 }
 
+/** isomorphic-git cannot fetch from a remote whose HEAD is unborn, so it is shown one. */
+function withHead(http: git.HttpClient, oid: string): git.HttpClient {
+  return {
+    request: async (request) => {
+      const response = await http.request(request);
+      if (request.body) return response;
+      const [bytes] = response.body as unknown as [Uint8Array];
+      return { ...response, body: [bytes.subarray(0, -"0000".length), toBytes(`0032${oid} HEAD\n0000`)] as never };
+    },
+  };
+}
+
 async function addressOf(repository: Repository, remote: string, key = "url"): Promise<Address> {
   const stored = (await repository.own(`remote.${remote}.${key}`)) ?? (await repository.own(`remote.${remote}.url`));
   if (!stored) throw new BothyError("git-address", `There is no remote named ${remote}.`);
@@ -114,7 +126,16 @@ export async function fetchFrom(
   const earlier = new Set(draft.written);
   // Tags and packed refs are the repository's own, so an agent's change to them would wait for a person.
   const own = { tags: isPersons && depth === undefined, prune: isPersons };
-  await git.fetch({ ...place, http, url: STAND_IN, corsProxy: "", remote, remoteRef: first.ref, depth, ...own });
+  await git.fetch({
+    ...place,
+    http: tip ? http : withHead(http, first.oid),
+    url: STAND_IN,
+    corsProxy: "",
+    remote,
+    remoteRef: first.ref,
+    depth,
+    ...own,
+  });
   const stray = draft.written.find((name) => !earlier.has(name) && !FETCHED.test(name));
   if (stray) throw new BothyError("git-unsupported", `The remote's refspec would overwrite ${stray}.`);
   // A transfer that was cut short must not leave refs to commits that never came.
@@ -128,7 +149,7 @@ export async function fetchFrom(
 /** Git LFS uploads from a hook, so a push without it would leave pointers to nothing. */
 async function checkNoLfs(repository: Repository): Promise<void> {
   for (const [path, { oid }] of await headFiles(repository)) {
-    const rules = nameOf(path) === ".gitattributes" ? new TextDecoder().decode(await repository.objects.read(oid)) : "";
+    const rules = nameOf(path) === ".gitattributes" ? toText(await repository.objects.read(oid)) : "";
     if (/^[^#\n]*\sfilter=lfs\b/m.test(rules))
       throw new BothyError("git-unsupported", `${path} turns on Git LFS, which is not supported.`);
   }

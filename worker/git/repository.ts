@@ -71,7 +71,7 @@ export class Repository {
 
   /** Throws unless there is a repository here, of a kind that this code understands. */
   async check(): Promise<void> {
-    if (!(await this.exists())) throw new BothyError("no-repository", "This workspace has no Git repository.");
+    if (!(await this.exists())) throw new BothyError("git-off", "This workspace has no Git repository.");
     const config = (await this.draft.text("config")) ?? "";
     const unsupported = [
       (await this.own("core.bare")) === "true" && "A bare repository, or a folder below a repository's top,",

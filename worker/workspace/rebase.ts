@@ -113,6 +113,13 @@ async function mergeFiles(workings: Workings, edit: Edit, now: FileState, author
   return merge.ok ? { state: await contents.hold(path, merge.merged, attributes) } : {};
 }
 
+/** As `git status` leaves it, which must not keep a first commit from being undone. */
+async function isRefreshedIndex({ contents }: Workings, { path, before }: Edit, now?: FileState): Promise<boolean> {
+  if (!isGitIndex(path) || before?.kind !== "file" || now?.kind !== "file" || !(await contents.has(before)))
+    return false;
+  return stagesTheSame(await contents.bytes(before), await contents.bytes(now));
+}
+
 function clashMessage(path: string, clashes: readonly Clash[]): string {
   const [{ label, why }] = clashes as [Clash];
   const others = clashes.length - 1;
@@ -145,7 +152,8 @@ export async function rebase(
     (await happenedSince(workings, fileElement(path), edit, author, (past) => !past.after))
   ) {
     return conflict("has been removed and made again since it was read");
-  } else if (!sameContent(before, now) || (hasMoved && hasParts(path) && before?.digest && after?.digest)) {
+  } else if (!after && (await isRefreshedIndex(workings, edit, now))) content = undefined;
+  else if (!sameContent(before, now) || (hasMoved && hasParts(path) && before?.digest && after?.digest)) {
     const areFiles = before?.kind === "file" && after?.kind === "file" && now?.kind === "file";
     const { state, clashes = [] } = areFiles ? await mergeFiles(workings, edit, now, author) : {};
     if (clashes.length > 0) {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Conversation, type CrewHost, DETACH, type Said } from "../../../worker/crew/ports.ts";
 import { addressOf } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
-import { TOKEN_VARIABLES } from "../forges.ts";
+import { TOKEN_VARIABLES } from "../git/tokens.ts";
 import { bothyHome } from "../home.ts";
 import { DIALECTS, type Dialect, type Heard } from "./dialects.ts";
 import type { Bounds } from "./guard.ts";
@@ -60,7 +60,7 @@ function environmentOf(around: Surroundings, conversation: Conversation): NodeJS
   );
   return {
     ...process.env,
-    ...Object.fromEntries([...Object.values(TOKEN_VARIABLES).flat(), "BOTHY_API_KEY"].map((name) => [name, undefined])),
+    ...Object.fromEntries([...TOKEN_VARIABLES, "BOTHY_API_KEY"].map((name) => [name, undefined])),
     PATH: dirname(command) + delimiter + process.env.PATH,
     PWD: place?.worktree ?? around.main,
     BOTHY_AGENT: `${addressOf(member)} ${around.workspace} ${member.secret}`,

@@ -17,23 +17,21 @@ function originIn(variable: string): string | undefined {
 }
 
 /** Only the environment says which origin a variable is for. A repository's own files could name any. */
-function variablesFor(origin: string): string[] {
-  const github = originIn("GITHUB_SERVER_URL") ?? "https://github.com";
-  const owners = {
-    GH_TOKEN: "https://github.com",
-    GITHUB_TOKEN: github,
-    GH_ENTERPRISE_TOKEN: originIn("GH_HOST"),
-    GITHUB_ENTERPRISE_TOKEN: originIn("GH_HOST"),
-    GITLAB_TOKEN: originIn("GITLAB_HOST") ?? "https://gitlab.com",
-    GITEA_TOKEN: originIn("GITEA_HOST"),
-    LINEAR_API_KEY: "https://api.linear.app",
-  };
-  return Object.entries(owners).flatMap(([name, owner]) => (owner === origin ? [name] : []));
-}
+const ORIGINS: Readonly<Record<string, () => string | undefined>> = {
+  GH_TOKEN: () => "https://github.com",
+  GITHUB_TOKEN: () => originIn("GITHUB_SERVER_URL") ?? "https://github.com",
+  GH_ENTERPRISE_TOKEN: () => originIn("GH_HOST"),
+  GITHUB_ENTERPRISE_TOKEN: () => originIn("GH_HOST"),
+  GITLAB_TOKEN: () => originIn("GITLAB_HOST") ?? "https://gitlab.com",
+  GITEA_TOKEN: () => originIn("GITEA_HOST"),
+  LINEAR_API_KEY: () => "https://api.linear.app",
+};
+
+export const TOKEN_VARIABLES = Object.keys(ORIGINS);
 
 export async function credentialFor(origin: string): Promise<GitCredential | undefined> {
   if (!isPrivateWay(new URL(origin))) return undefined;
-  const password = variablesFor(origin)
+  const password = TOKEN_VARIABLES.filter((name) => ORIGINS[name]?.() === origin)
     .map((name) => process.env[name]?.trim())
     .find(Boolean);
   if (password) return { username: TOKEN_USER, password };
@@ -43,4 +41,12 @@ export async function credentialFor(origin: string): Promise<GitCredential | und
 
 export async function signIn(origin: string, credential?: GitCredential): Promise<void> {
   await (credential ? storeKey(slotOf(origin), JSON.stringify(credential)) : removeKey(slotOf(origin)));
+}
+
+/** For a server that the person's trusted settings name: a self-hosted kind's variable, if nothing gives it an origin. */
+export function looseToken(kind: string): GitCredential | undefined {
+  const { GITEA_HOST, GITEA_TOKEN, GH_HOST, GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN } = process.env;
+  const gitea = kind === "gitea" && !GITEA_HOST && GITEA_TOKEN;
+  const token = gitea || (kind === "github" && !GH_HOST && (GH_ENTERPRISE_TOKEN || GITHUB_ENTERPRISE_TOKEN));
+  return token ? { username: TOKEN_USER, password: token.trim() } : undefined;
 }
