@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
+import { writeNotices } from "./notices.ts";
 
 interface Step {
   readonly name: string;
@@ -83,6 +84,7 @@ const steps: readonly Step[] = [
       );
       writeFileSync("dist/budget.xlsx", (await import("../worker/app/sample-budget.ts")).budgetWorkbook());
       runTool("vite/bin/vite.js", "build", "web");
+      writeNotices();
     },
   },
 ];

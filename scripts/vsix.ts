@@ -55,6 +55,7 @@ const texts = {
 const copies = {
   "extension/icon.svg": "hosts/vscode/icon.svg",
   "extension/LICENSE.txt": "LICENSE",
+  "extension/NOTICES.txt": "dist/web/NOTICES.txt",
   "extension/README.md": "docs/vscode.md",
 };
 const files = Object.fromEntries([

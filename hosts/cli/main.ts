@@ -4,6 +4,7 @@
 import { Command } from "commander";
 import { addAgentCommands } from "./agent-usage.ts";
 import { addCrewCommands } from "./crew-usage.ts";
+import { addExamples } from "./examples.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { addGitCommands } from "./git-usage.ts";
 import { addHubCommands } from "./hub-usage.ts";
@@ -212,5 +213,6 @@ review
   .option("--json", "print JSON")
   .action(lazily(async () => (await import("./commands/review.ts")).reject));
 
+addExamples(program);
 tolerateClosedPipes();
 await program.parseAsync();
