@@ -71,9 +71,9 @@ const steps: readonly Step[] = [
     run: () => runTool("typescript/bin/tsc", "-p", "tsconfig.types.json"),
   },
   {
-    name: "web",
-    inputs: ["web", "worker", "hosts/browser", "wasm-core"],
-    run: async () => {
+    name: "small-core",
+    inputs: ["wasm-core"],
+    run: () =>
       runTool(
         "assemblyscript/bin/asc.js",
         "wasm-core/without-guest.ts",
@@ -81,7 +81,12 @@ const steps: readonly Step[] = [
         "wasm-core/options.json",
         "--outFile",
         "dist/core-without-guest.wasm",
-      );
+      ),
+  },
+  {
+    name: "web",
+    inputs: ["web", "worker", "hosts/browser", "wasm-core"],
+    run: async () => {
       writeFileSync("dist/budget.xlsx", (await import("../worker/app/sample-budget.ts")).budgetWorkbook());
       runTool("vite/bin/vite.js", "build", "web");
       writeNotices();
@@ -101,7 +106,7 @@ function fingerprint(folders: readonly string[]): string {
   return hash.digest("hex");
 }
 
-const wanted = process.argv.slice(2);
+const wanted = process.argv.slice(2).flatMap((name) => (name === "web" ? ["small-core", name] : name));
 mkdirSync(STAMPS, { recursive: true });
 for (const step of steps.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
   const stamp = join(STAMPS, step.name);

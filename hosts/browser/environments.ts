@@ -9,7 +9,7 @@ import { installedPlace } from "./installed.ts";
 
 const DEFAULT_ADDRESS = "/environments/";
 
-async function gunzip(compressed: Uint8Array): Promise<Uint8Array> {
+export async function gunzip(compressed: Uint8Array): Promise<Uint8Array> {
   const stream = new Response(compressed as Uint8Array<ArrayBuffer>).body?.pipeThrough(new DecompressionStream("gzip"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }

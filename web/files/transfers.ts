@@ -3,7 +3,7 @@
 import type { ImportOptions } from "../../worker/app/transfers.ts";
 import { gitFolderOf } from "../../worker/workspace/path-kinds.ts";
 import { nameOf } from "../../worker/workspace/paths.ts";
-import { engine } from "../engine.ts";
+import { embedder, engine } from "../engine.ts";
 import { IS_IOS, isInstalled } from "../offline/device.ts";
 import { choose, confirm } from "../parts/dialogs.tsx";
 import { toast } from "../parts/toasts.tsx";
@@ -121,6 +121,7 @@ export async function handOver(
   type = "application/octet-stream",
 ): Promise<void> {
   const file = new File([content as BlobPart], name, { type });
+  if (embedder) return void (await embedder.save(name, new Uint8Array(await file.arrayBuffer())));
   if (IS_IOS && navigator.canShare?.({ files: [file] })) {
     // The share sheet opens only just after a tap, and packing the file may have taken longer than that.
     if (!navigator.userActivation?.isActive && !(await confirm(t.readyToShare(name), t.shareAbout, t.share, "primary")))

@@ -1,7 +1,7 @@
 // Keeps the app on this device: its own files, the workspace's storage, and an update that waits for consent.
 
 import type { Readiness } from "../../worker/app/environments.ts";
-import { engine, listen, tellScreens, workspace } from "../engine.ts";
+import { embedder, engine, listen, tellScreens, workspace } from "../engine.ts";
 import { createStore } from "../store.ts";
 import { hasAccess } from "../workspaces/folder-access.ts";
 
@@ -86,6 +86,7 @@ export function prepareDevice(): void {
   );
   addEventListener("appinstalled", () => note({ install: undefined }));
   setTimeout(() => {
+    if (embedder) return note({ isAppKept: true, isPersistent: true, readiness: "kept" });
     askToPersist();
     keepApp().catch(() => note({ isAppKept: Boolean(navigator.serviceWorker?.controller) }));
     engine.environments.keepNeeded();

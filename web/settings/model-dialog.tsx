@@ -4,7 +4,7 @@ import "./settings.css";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { type Api, type ModelChoice, PROVIDERS, THINKING, type Thinking } from "../../worker/agent/models/providers.ts";
 import { t as chat } from "../chat/strings.ts";
-import { engine } from "../engine.ts";
+import { embedder, engine } from "../engine.ts";
 import { Dialog, SubmitButton } from "../parts/dialogs.tsx";
 import { showOverlay } from "../parts/overlays.tsx";
 import { words } from "../parts/strings.ts";
@@ -116,7 +116,7 @@ function ModelDialog({ name, model, onClose }: Props): ReactNode {
         </div>
       )}
       <Field label={t.modelId} name="id" required placeholder={t.modelIdHint} defaultValue={rest.join("/")} />
-      <Field label={t.key} name="key" type="password" placeholder={t.keyHint} />
+      {!embedder && <Field label={t.key} name="key" type="password" placeholder={t.keyHint} />}
       <details>
         <summary className="muted">{t.more}</summary>
         <div className="fields">

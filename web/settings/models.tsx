@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { endpointOf, type ModelChoice, PROVIDERS } from "../../worker/agent/models/providers.ts";
 import { describeServer } from "../../worker/agent/servers/settings.ts";
 import type { Settings } from "../../worker/app/settings.ts";
-import { engine } from "../engine.ts";
+import { embedder, engine } from "../engine.ts";
 import { useAnswer } from "../hooks.ts";
 import { Dialog, SubmitButton } from "../parts/dialogs.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
@@ -47,6 +47,7 @@ function AddButton({ label, onClick }: { readonly label: string; readonly onClic
 function Key({ label, model }: { readonly label: string; readonly model: ModelChoice }): ReactNode {
   const isStored = useAnswer(() => engine.settings.hasKey(model), label, changesSettings);
   const set = (): unknown =>
+    embedder?.enterKey(model) ??
     ask(t.keyFor(label), <Field label={t.key} name="key" type="password" required />, (text) =>
       engine.settings.setKey(model, text("key")),
     );

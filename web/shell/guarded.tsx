@@ -2,6 +2,7 @@
 
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
+import { embedder } from "../engine.ts";
 import { Boundary } from "../parts/boundary.tsx";
 import { Empty, Loading } from "../parts/empty.tsx";
 import { words } from "../parts/strings.ts";
@@ -16,7 +17,7 @@ export function Crashed({ error, onRetry }: { readonly error: unknown; readonly 
           <button type="button" className="button primary" onClick={onRetry}>
             {words.tryAgain}
           </button>
-          <button type="button" className="button" onClick={() => location.reload()}>
+          <button type="button" className="button" onClick={() => (embedder ? embedder.open() : location.reload())}>
             {words.reload}
           </button>
         </div>

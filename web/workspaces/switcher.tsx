@@ -15,7 +15,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { deleteWorkspace, listWorkspaces, putWorkspace } from "../../hosts/browser/workspace-list.ts";
-import { engine, workspace } from "../engine.ts";
+import { embedder, engine, workspace } from "../engine.ts";
 import { never, useAnswer, useStore } from "../hooks.ts";
 import { askText, confirm } from "../parts/dialogs.tsx";
 import { type Action, opensMenu } from "../parts/menus.tsx";
@@ -28,7 +28,7 @@ import { t } from "./strings.ts";
 
 export const workspaceName = createStore("");
 
-const switchTo = (id: string): void => location.assign(addressOf(id));
+const switchTo = (id: string): void => void (embedder ? embedder.open(id) : location.assign(addressOf(id)));
 
 async function add(name: string, folder?: FileSystemDirectoryHandle): Promise<void> {
   const id = crypto.randomUUID();
@@ -59,7 +59,8 @@ async function destroy(): Promise<void> {
   await (await import("../editor/drafts.ts")).dropDrafts(id);
   remember(`view/${id}`, undefined);
   const [next] = await listWorkspaces();
-  if (next) location.replace(addressOf(next.id));
+  if (embedder) embedder.open(next?.id);
+  else if (next) location.replace(addressOf(next.id));
   else goToStartPage();
 }
 
@@ -71,7 +72,7 @@ const additions = (): (Action | false)[] => [
     icon: Plus,
     run: () => askText({ title: t.create, label: words.name, action: words.create }, add),
   },
-  canOpenFolders() && { label: t.openFolder, icon: FolderOpen, run: openFolder },
+  !embedder && canOpenFolders() && { label: t.openFolder, icon: FolderOpen, run: openFolder },
   workspace.hub?.kind !== "room" && { label: t.share, icon: Share2, run: async () => (await rooms()).shareWorkspace() },
   { label: t.newRoom, icon: Users, run: async () => (await rooms()).createRoom() },
   { label: t.joinRoom, icon: LogIn, run: async () => (await rooms()).joinRoom() },
@@ -100,11 +101,12 @@ export function Switcher(): ReactNode {
   ]);
   const menu = opensMenu(t.workspaces, async () => {
     const all = (await listWorkspaces()).sort((a, b) => a.name.localeCompare(b.name));
-    const sample = all.every(({ id }) => id !== SAMPLE) && {
-      label: t.openSample,
-      icon: Sparkles,
-      run: () => switchTo(SAMPLE),
-    };
+    const sample = !embedder &&
+      all.every(({ id }) => id !== SAMPLE) && {
+        label: t.openSample,
+        icon: Sparkles,
+        run: () => switchTo(SAMPLE),
+      };
     const choices = all.map(({ id, name: label, folder, hub }) => ({
       label,
       icon: hub?.kind === "room" ? Users : folder || hub ? Folder : Box,
@@ -116,7 +118,7 @@ export function Switcher(): ReactNode {
   });
   return (
     <button type="button" className="link-row switcher" title={t.workspaces} {...menu}>
-      <img className="logo" src="icon.svg" alt="" />
+      <img className="logo" src={embedder?.icon ?? "icon.svg"} alt="" />
       <span className="grow">{name}</span>
       <ChevronsUpDown />
     </button>

@@ -10,6 +10,7 @@ import { joinPath, resolvePath } from "../workspace/paths.ts";
 import type { OtherNames } from "../workspace/session.ts";
 import { pacer } from "./pacer.ts";
 import { valuesIn, valuesInGitConfig } from "./secret-values.ts";
+import { TOKEN_SHAPES } from "./token-shapes.ts";
 
 /** Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one. */
 const NEAR_ENTRIES = 3000;
@@ -20,17 +21,6 @@ const MAX_SECRET_FILE_BYTES = 256 * 1024;
 /** How far beyond a cut a secret is followed. An RSA key of 4,096 bits is shorter. */
 export const SECRET_CHARACTERS = 4096;
 
-const TOKEN_SHAPES = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]{64,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
-  /\bsk-(?=[\w-]{0,60}\d)[\w-]{32,}/,
-  /\b[sr]k_live_\w{24,}/,
-  /\b(?:gh[pousr]_|npm_)[A-Za-z0-9]{36,}/,
-  /\bgithub_pat_\w{50,}/,
-  /\bglpat-[\w-]{20,}/,
-  /\bxox[abprs]-[\w-]{20,}/,
-  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-  /\bAIza[\w-]{35}/,
-];
 const TOKEN = new RegExp(TOKEN_SHAPES.map(({ source }) => source).join("|"), "g");
 
 interface Looked {

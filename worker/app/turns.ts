@@ -35,7 +35,7 @@ interface Posting {
 async function connect({ keys }: Context, choice: ModelChoice): Promise<Model> {
   const endpoint = endpointOf(choice);
   if (endpoint.provider?.keyVariable && !(await keys.has(endpoint))) {
-    throw new BothyError("model-key", `${endpoint.provider.label} needs a key, and none is stored in this browser.`);
+    throw new BothyError("model-key", `${endpoint.provider.label} needs a key, and none is stored on this device.`);
   }
   return connectModel(endpoint, await keys.fetchFor(endpoint));
 }

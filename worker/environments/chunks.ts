@@ -12,8 +12,16 @@ export type ReadChunk = (digest: string) => Awaitable<Uint8Array>;
 /** A guest caches the pages that it reads, so this only has to cover neighbouring reads. */
 const MAX_CACHED_CHUNKS = (32 * 1024 * 1024) / CHUNK_BYTES;
 
-export function chunkReader(source: Source, gunzip: Gunzip): ReadChunk {
+/** Is given a function that empties a cache, and says how many bytes it held. */
+export type OnCache = (drop: () => number) => void;
+
+export function chunkReader(source: Source, gunzip: Gunzip, onCache?: OnCache): ReadChunk {
   const cached = new Map<string, Awaitable<Uint8Array>>();
+  onCache?.(() => {
+    const heldBytes = [...cached.values()].reduce((sum, chunk) => sum + ("length" in chunk ? chunk.length : 0), 0);
+    cached.clear();
+    return heldBytes;
+  });
 
   const unpack = (digest: string, compressed: Uint8Array | undefined): Awaitable<Uint8Array> => {
     const fail = (cause?: unknown): never => {

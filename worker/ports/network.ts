@@ -26,6 +26,9 @@ export interface Authorities {
   readonly extra: readonly string[];
 }
 
+/** For a host that has no mirror of its own. */
+export const DEBIAN_MIRROR = "http://mirror.invalid/debian/";
+
 export interface Network {
   /** A name's IP addresses, in the order to try them. */
   resolve(name: string): Promise<readonly string[]>;

@@ -1,0 +1,181 @@
+// The page's capabilities, and the app's life cycle.
+
+import UIKit
+import UserNotifications
+
+/// iOS allows about 30 seconds in the background. A run uses this much of it, and is then paused.
+private let graceSeconds = 20
+
+@MainActor
+public final class Host: NSObject, UNUserNotificationCenterDelegate {
+    public static let shared = Host()
+
+    /// Set by whatever holds the WebView.
+    var toPage: (String) -> Void = { _ in }
+    private let store = Store()
+    private var session: (token: String, native: Peer, app: Peer?, streams: Streams)?
+    private var hasSpoken = false
+    private var tapped: [String: Any]?
+    private var isWorking = false
+    private var showing: Task<Void, Error>?
+    private var grace: Task<Void, Never>?
+
+    override private init() {
+        super.init()
+        let center = NotificationCenter.default
+        center.addObserver(self, selector: #selector(leave), name: UIApplication.didEnterBackgroundNotification, object: nil)
+        center.addObserver(self, selector: #selector(comeBack), name: UIApplication.willEnterForegroundNotification, object: nil)
+        center.addObserver(self, selector: #selector(shrink), name: UIApplication.didReceiveMemoryWarningNotification, object: nil)
+        // An app with a delegate of its own passes taps to `open`.
+        if UNUserNotificationCenter.current().delegate == nil { UNUserNotificationCenter.current().delegate = self }
+    }
+
+    /// Tells the engine of a tap, if the notification was one of Bothy's.
+    public func open(_ response: UNNotificationResponse) {
+        let about = response.notification.request.content.userInfo
+        guard let workspace = about["bothyWorkspace"], let run = about["bothyRun"] else { return }
+        tapped = ["workspace": workspace, "run": run]
+        if hasSpoken { tellOfTap() }
+    }
+
+    public nonisolated func userNotificationCenter(_: UNUserNotificationCenter, didReceive response: UNNotificationResponse, withCompletionHandler done: @escaping () -> Void) {
+        Task { @MainActor in
+            self.open(response)
+            done()
+        }
+    }
+
+    /// Ends all that the last page had open, and gives the next. Without `appLane`, the caller handles that lane.
+    func load(appLane: (_ token: String) -> Peer? = { _ in nil }) throws -> (html: String, token: String) {
+        close()
+        guard let html = try asset("index.html") else { throw Failure(code: "core-missing", message: "The app lacks Bothy's assets.") }
+        let (token, streams) = (UUID().uuidString, Streams())
+        let native = Peer(token: token, lane: "native", send: { self.toPage($0) }) { try self.begin($0, $1, streams) }
+        session = (token, native, appLane(token), streams)
+        return (String(decoding: html, as: UTF8.self).replacingOccurrences(of: "__BOTHY_TOKEN__", with: token), token)
+    }
+
+    func close() {
+        session?.native.close()
+        session?.app?.close()
+        session?.streams.closeAll()
+        (session, hasSpoken) = (nil, false)
+    }
+
+    func receive(_ text: String) {
+        guard let session, let frame = readFrame(token: session.token, text) else { return }
+        if !hasSpoken {
+            hasSpoken = true
+            if UIApplication.shared.applicationState == .background { leave() }
+            tellOfTap()
+        }
+        session.native.receive(frame)
+        session.app?.receive(frame)
+    }
+
+    private func tell(_ method: String, _ params: [String: Any]) {
+        if hasSpoken, let page = session?.native { Task { try await page.call(method, params) } }
+    }
+
+    private func tellOfTap() {
+        if let tapped { tell("opened", tapped) }
+        tapped = nil
+    }
+
+    @objc private func leave() {
+        tell("lifecycle", ["state": "background"])
+        grace?.cancel()
+        var lease = UIBackgroundTaskIdentifier.invalid
+        let release = {
+            if lease != .invalid { UIApplication.shared.endBackgroundTask(lease) }
+            lease = .invalid
+        }
+        lease = UIApplication.shared.beginBackgroundTask {
+            self.tell("lifecycle", ["state": "pause"])
+            release()
+        }
+        grace = Task {
+            for _ in 0..<graceSeconds where isWorking { try? await Task.sleep(for: .seconds(1)) }
+            if !Task.isCancelled { _ = try? await session?.native.call("lifecycle", ["state": "pause"]) }
+            release()
+        }
+    }
+
+    @objc private func comeBack() {
+        grace?.cancel()
+        tell("lifecycle", ["state": "foreground"])
+    }
+
+    @objc private func shrink() {
+        store.queue.async { [store] in store.dropCache() }
+        tell("lifecycle", ["state": "memory"])
+    }
+
+    private func asset(_ name: String) throws -> Data? {
+        guard name.range(of: #"^[\w-][\w.+-]*(/[\w-][\w.+-]*)*$"#, options: .regularExpression) != nil else { throw Failure.badCall }
+        #if SWIFT_PACKAGE
+            let bundle = Bundle.module
+        #else
+            let bundle = Bundle(for: Host.self)
+        #endif
+        return bundle.resourceURL.flatMap { try? Data(contentsOf: $0.appending(path: "bothy/\(name)"), options: .mappedIfSafe) }
+    }
+
+    /// The store's calls and the showings of work keep their order.
+    private func begin(_ method: String, _ params: Params, _ streams: Streams) throws -> @MainActor () async throws -> Any? {
+        if method.hasPrefix("store.") {
+            let (answers, feed) = AsyncStream.makeStream(of: Result<Any?, Error>.self)
+            store.queue.async { [store] in feed.yield(Result { try store.serve(method, params) }) }
+            return {
+                for await answer in answers { return try answer.get() }
+                throw CancellationError()
+            }
+        }
+        guard method == "work.show" else { return { try await self.serve(method, params, streams) } }
+        let runs = try cast(params.values["runs"], to: [[String: Any]].self).map(Params.init)
+        isWorking = !runs.isEmpty
+        let shown = Task { [showing] in
+            _ = await showing?.result
+            try await Notices.showWork(runs, isPaused: params("isPaused"))
+        }
+        showing = shown
+        return {
+            try await shown.value
+            return nil
+        }
+    }
+
+    private func serve(_ method: String, _ params: Params, _ streams: Streams) async throws -> Any? {
+        switch method {
+        case "asset.read": return try asset(params("name"))
+        case "stream.read": return try await streams.find(params).read()
+        case "stream.write": try await streams.find(params).write(params("bytes"))
+        case "stream.end": try await streams.find(params).end()
+        case "stream.close": try streams.close(params("stream"), abort: params("abort"))
+        case "http.open": return try await openHttp(params, streams)
+        case "socket.resolve": return try await resolve(params("name"))
+        case "socket.dial": return try await streams.add(dial(params("address"), params("port")))
+        // iOS does not list the authorities that it trusts.
+        case "socket.authorities": return [String]()
+        case "secret.enter": return try await enterKey(params("slot"))
+        case "secret.has": return try Keychain.get(params("slot")) != nil
+        case "secret.delete": try Keychain.set(params("slot"), nil)
+        case "picker.open":
+            let picked = try await params.text("kind") == "photo" ? Prompt().pickPhotos() : Prompt().pickDocuments()
+            return try picked.map { try streams.add($0.stream, with: ["name": $0.name]) }
+        case "picker.save": return try streams.add(Prompt().pickPlace(name: params("name")))
+        case "notice.show": try await Notices.notify(params)
+        default: throw Failure.badCall
+        }
+        return nil
+    }
+
+    private func enterKey(_ slot: String) async throws -> Bool {
+        guard let key = try await Prompt().askForKey(origin: originOf(slot: slot))?.trimmingCharacters(in: .whitespacesAndNewlines) else { return false }
+        guard !key.isEmpty, key.utf8.allSatisfy({ (33...126).contains($0) }) else {
+            throw Failure(code: "model-key", message: "The key is empty, or holds a space or another character that no key has.")
+        }
+        try Keychain.set(slot, key)
+        return true
+    }
+}

@@ -1,0 +1,89 @@
+// Builds the page and its assets. Nothing is fetched by address on a phone, so scripts name each other as `asset:/NAME`.
+
+import { createHash } from "node:crypto";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { PAGE_ADDRESS, TOKEN_MARK } from "../channel/frames.ts";
+
+const SHARED: BuildOptions = {
+  bundle: true,
+  minify: true,
+  target: ["safari17", "chrome120"],
+  jsx: "automatic",
+  logLevel: "error",
+  // Code shared with the browser host finds dist/ two folders up from here.
+  define: { "import.meta.url": JSON.stringify(`${PAGE_ADDRESS}hosts/browser/`) },
+};
+
+const phonesWorkspaces: Plugin = {
+  name: "the phone's workspaces",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/workspace-list\.ts$/ }, () => ({ path: resolve("mobile-bridge/page/workspace-list.ts") })),
+};
+
+/** Vite's way to import a file's text. */
+const rawText: Plugin = {
+  name: "raw text",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.js$/ }, ({ path, suffix }) =>
+      suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
+    ),
+};
+
+function html(script: string): string {
+  const hash = createHash("sha256").update(script).digest("base64");
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${hash}' blob: 'wasm-unsafe-eval'`,
+    "worker-src blob:",
+    "style-src 'unsafe-inline'",
+    "font-src data:",
+    "img-src data: blob:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content">
+<meta name="color-scheme" content="light dark">
+<meta name="token" content="${TOKEN_MARK}">
+<title>Bothy</title>
+<div id="root"></div>
+<script>${script}</script>
+</html>
+`;
+}
+
+export async function buildPage(folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const [boot, main] = await Promise.all([
+    build({ ...SHARED, entryPoints: ["mobile-bridge/page/boot.ts"], write: false }),
+    build({
+      ...SHARED,
+      entryPoints: ["mobile-bridge/page/main.ts"],
+      format: "esm",
+      splitting: true,
+      publicPath: "asset:/",
+      outdir: folder,
+      loader: { ".woff2": "dataurl", ".svg": "dataurl", ".woff": "empty", ".ttf": "empty" },
+      plugins: [phonesWorkspaces, rawText],
+      write: false,
+    }),
+    build({
+      ...SHARED,
+      entryPoints: ["mobile-bridge/page/sandbox-worker.ts", "hosts/browser/search-worker.ts"],
+      entryNames: "[name]",
+      outdir: folder,
+    }),
+  ]);
+  for (const { path, text } of main.outputFiles ?? []) {
+    // main.css holds the styles of every script.
+    if (path.endsWith(".css") && basename(path) !== "main.css") continue;
+    writeFileSync(path, text.replaceAll('import("asset:/', 'bothyImport("'));
+  }
+  writeFileSync(join(folder, "index.html"), html(boot.outputFiles?.[0]?.text ?? ""));
+  for (const name of ["core.wasm", "core-without-guest.wasm"]) copyFileSync(join("dist", name), join(folder, name));
+}
