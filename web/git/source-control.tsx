@@ -2,7 +2,7 @@
 
 import "./git.css";
 import { ArrowDown, ArrowUp, ChevronDown, GitBranch } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useReducer, useState } from "react";
 import type { Merged } from "../../worker/git/merge.ts";
 import type { GitStatus } from "../../worker/git/status.ts";
 import { engine } from "../engine.ts";
@@ -193,11 +193,19 @@ function Off(): ReactNode {
 }
 
 function Page(): ReactNode {
-  const answer = useAnswer<{ status?: GitStatus; error?: unknown }>(() =>
-    engine.git.status().then(
-      (status) => ({ status }),
-      (error: unknown) => ({ error }),
-    ),
+  // Git itself may have been used meanwhile, and nothing watches `.git`.
+  const [returns, noteReturn] = useReducer((count: number) => count + 1, 0);
+  useEffect(() => {
+    addEventListener("focus", noteReturn);
+    return () => removeEventListener("focus", noteReturn);
+  }, []);
+  const answer = useAnswer<{ status?: GitStatus; error?: unknown }>(
+    () =>
+      engine.git.status().then(
+        (status) => ({ status }),
+        (error: unknown) => ({ error }),
+      ),
+    returns,
   );
   if (!answer) return <Loading />;
   const { status, error } = answer;

@@ -48,6 +48,8 @@ const actions = strings({
   local: ["Reach this computer and its private network", "访问本机及内网"],
   secret: ["Read secret files in commands", "在命令中读取机密文件"],
   tool: ["Call the tools of MCP servers", "调用 MCP 服务器的工具"],
+  "git-commit": ["Commit to Git, except on a builder's own branch", "提交到 Git（构建者自己的分支除外）"],
+  "git-push": ["Push to a Git remote", "推送到 Git 远程仓库"],
   provider: ["Send the conversation to another provider", "把对话发送给另一家服务商"],
   outside: ["Read or change anything outside the workspace", "读写工作区之外的任何内容"],
 });

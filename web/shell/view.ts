@@ -22,7 +22,9 @@ export type PageName = (typeof PAGE_NAMES)[number];
 /** Some need a hub, or a room on one. */
 export const offeredPages = (): PageName[] =>
   PAGE_NAMES.filter((page) =>
-    page === "channel" ? workspace.hub?.kind === "room" : workspace.hub || (page !== "notices" && page !== "room"),
+    page === "channel" || page === "git"
+      ? (workspace.hub?.kind === "room") === (page === "channel")
+      : workspace.hub || (page !== "notices" && page !== "room"),
   );
 
 /** A page's name, or `/` and the path of a file. */

@@ -93,9 +93,9 @@ const removal = ({ path }: Walked): FileChange => ({ op: "remove", path });
 export function appFiles(workspace: Workspace): AppFiles {
   return {
     list: async (folder) =>
-      (await (await workspace.view()).list(folder)).toSorted(
-        (a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || byName(a.name, b.name),
-      ),
+      (await (await workspace.view()).list(folder))
+        .filter(({ name }) => name !== ".git")
+        .toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || byName(a.name, b.name)),
     open: async (typed) => {
       const view = await workspace.view();
       return (await read(view, await view.resolve(typed)))[0];

@@ -1,5 +1,6 @@
 // Git on a view of a workspace. All that an operation writes, to the files and to `.git`, lands as one change set.
 
+import "./buffer.ts";
 import { Errors } from "isomorphic-git";
 import { BothyError } from "../errors.ts";
 import type { GitHost } from "../ports/git.ts";

@@ -7,7 +7,16 @@ import { type ProjectSettings, projectSettings } from "./project-settings.ts";
 
 export interface Rule {
   /** For a screen that words the action in another language. */
-  readonly id: Right["kind"] | "read" | "change" | "change-hooks" | "change-secrets" | "provider" | "outside";
+  readonly id:
+    | Right["kind"]
+    | "read"
+    | "change"
+    | "change-hooks"
+    | "change-secrets"
+    | "git-commit"
+    | "git-push"
+    | "provider"
+    | "outside";
   readonly action: string;
   /** After `review` it waits as a proposal. With `ask` it needs a grant. */
   readonly verdict: "allowed" | "review" | "ask" | "refused";
@@ -59,6 +68,8 @@ export async function policyOf(workspace: Workspace, options: PolicyOptions = {}
     ...RIGHT_KINDS.map(
       (kind): Rule => ({ id: kind, action: ACTIONS[kind], verdict: "ask", except: namesOf(held, kind) }),
     ),
+    { id: "git-commit", action: "Commit to Git, except on a builder's own branch", verdict: guarded },
+    { id: "git-push", action: "Push to a Git remote", verdict: mode === "read-only" ? "refused" : "ask" },
     { id: "provider", action: "Send the conversation to another provider", verdict: "ask" },
     { id: "outside", action: "Read or change anything outside the workspace", verdict: "refused" },
   ];
