@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import type { AppEngine } from "../../worker/app/engine.ts";
 import { randomHex } from "../../worker/core/bytes.ts";
-import { crewThrough } from "../../worker/crew/api.ts";
+import { crewOver } from "../../worker/crew/api.ts";
 import { BothyError } from "../../worker/errors.ts";
 import type { HubEvent, HubWorkspace, Me } from "../../worker/sync/api.ts";
 import { type HubAddress, HubClient } from "../../worker/sync/client.ts";
@@ -25,9 +25,7 @@ export class Connection implements vscode.Disposable {
   readonly window = randomHex(8);
   /** The person's name at the hub. */
   person: string | undefined;
-  readonly crew = crewThrough(
-    async (method, request) => (await this.call<{ result: unknown }>(`crew/${method}`, request)).result,
-  );
+  readonly crew = crewOver((method, request) => this.call(`crew/${method}`, request));
   readonly engine = new Proxy({} as AppEngine, { get: (_, section: string) => this.#section(section) });
   readonly #events = new vscode.EventEmitter<HubEvent>();
   /** Besides the hub's own, `lost` tells that it has gone. */

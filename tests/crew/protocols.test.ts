@@ -26,6 +26,7 @@ describe("a builder", SLOWLY, () => {
     });
     expect((await run("crew", "diff", "bee")).stdout).toBe("--- /dev/null\n+++ b/b.txt\n@@ -0,0 +1 @@\n+two\n");
 
+    expect(await json("crew", "consult", "bee")).toMatchObject([{ reviewer: "mock", verdict: "APPROVE" }]);
     const { digest, by } = await json("crew", "approve", "bee");
     await json("crew", "merge", "bee");
     expect([read("b.txt"), git("status", "--porcelain"), git("rev-parse", "HEAD^{tree}")]).toEqual([

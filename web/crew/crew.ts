@@ -1,7 +1,7 @@
 // The page's way to its workspace's crew, which only a folder that a hub serves can have.
 
 import type { ServedEngine } from "../../worker/app/served-engine.ts";
-import { type CrewStatus, crewThrough } from "../../worker/crew/api.ts";
+import { type CrewStatus, crewOver } from "../../worker/crew/api.ts";
 import { needsPerson } from "../../worker/crew/grouping.ts";
 import { engine, workspace } from "../engine.ts";
 import { useAnswer } from "../hooks.ts";
@@ -11,10 +11,9 @@ const NOBODY: CrewStatus = { architects: [], builders: [] };
 
 export const canHaveCrew = (): boolean => workspace.hub?.kind === "folder";
 
-export const crew = crewThrough(async (method, request) => {
-  const route = `POST /api/workspaces/:workspace/crew/${method}`;
-  return (await (engine as ServedEngine).hub.call<{ result: unknown }>(route, request)).result;
-});
+export const crew = crewOver((method, request) =>
+  (engine as ServedEngine).hub.call(`POST /api/workspaces/:workspace/crew/${method}`, request),
+);
 
 /** The id of the agent that the Agents view shows, in place of its list. */
 export const shownAgent = createStore<string | undefined>(undefined);

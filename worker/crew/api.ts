@@ -182,10 +182,21 @@ export function crewThrough(call: (method: string, request: object) => Promise<u
   return new Proxy({}, { get: method }) as CrewApi;
 }
 
-/** A workspace's crew on a hub. */
-export function crewOn(hub: Pick<HubClient, "call">, workspace: string): CrewApi {
+/** A hub's answer. Clients give up on a request after some minutes, so a long one is asked again until it is ready. */
+export interface Answer {
+  readonly result?: unknown;
+  readonly isPending?: boolean;
+}
+
+export function crewOver(post: (method: string, request: object) => Promise<Answer>): CrewApi {
   return crewThrough(async (method, request) => {
-    const route = `POST /api/workspaces/:workspace/crew/${method}`;
-    return (await hub.call<{ result: unknown }>(route, { ...request, workspace })).result;
+    for (;;) {
+      const { result, isPending } = await post(method, request);
+      if (!isPending) return result;
+    }
   });
 }
+
+/** A workspace's crew on a hub. */
+export const crewOn = (hub: Pick<HubClient, "call">, workspace: string): CrewApi =>
+  crewOver((method, request) => hub.call(`POST /api/workspaces/:workspace/crew/${method}`, { ...request, workspace }));

@@ -22,29 +22,25 @@ export async function offer({ host }: Context, builder: Builder): Promise<Builde
   return { id, url };
 }
 
-/** The main checkout's ledger gives the files to the builder, and names who approved them. */
-async function arrive({ host }: Context, builder: Builder, commit: string, approver: string): Promise<void> {
+const titleOf = ({ branch, title }: Builder): string => `Merge ${branch}: ${title}`;
+
+/** The main checkout's ledger gives the builder's own files to it, and names who approved them. */
+async function arrive({ host }: Context, builder: Builder, { from, commit }: Merged, approver: string): Promise<void> {
   const { repository, workspace } = host;
-  const files = await repository.changes(await repository.tip(builder, false), commit);
-  const receipt = {
-    author: { kind: "agent", name: builder.name },
-    approvedBy: { kind: "person", name: approver },
-    reason: `Merge ${builder.branch}: ${builder.title}`,
-  } satisfies Record<string, Author | string>;
-  await workspace.attribute(
-    files.map(({ path }) => path),
-    receipt,
-    () => repository.advance(builder, commit),
+  const paths = (await repository.changes(from, commit)).map(({ path }) => path);
+  const [author, approvedBy]: Author[] = [
+    { kind: "agent", name: builder.name },
+    { kind: "person", name: approver },
+  ];
+  await workspace.attribute(paths, { author: author as Author, approvedBy, reason: titleOf(builder) }, () =>
+    repository.advance(builder, commit),
   );
 }
 
-async function mergeHere(context: Context, builder: Builder, approver: string): Promise<Merged> {
-  const made = await context.host.repository.prepareMerge(
-    builder,
-    builder.name,
-    `Merge ${builder.branch}: ${builder.title}`,
-  );
-  if ("commit" in made) return arrive(context, builder, made.commit, approver).then(() => made);
+/** Merges in the worktree. A conflict there goes to the builder, and so back through its gate. */
+async function rehearse(context: Context, builder: Builder, onto: string): Promise<Merged> {
+  const made = await context.host.repository.prepareMerge(builder, onto, builder.name, titleOf(builder));
+  if ("commit" in made) return made;
   const files = made.conflicts.join(", ");
   const text = `${builder.base} has moved on, and has been merged into your worktree. Resolve the conflicts in ${files}, keeping what both sides meant, and run the tests.`;
   await giveTurn(context, builder, { text }, { round: 0 });
@@ -52,6 +48,12 @@ async function mergeHere(context: Context, builder: Builder, approver: string): 
     "gate-moved",
     `${builder.branch} conflicts with ${builder.base} in ${files}. ${builder.name} is resolving that, and will come back to its gate.`,
   );
+}
+
+async function mergeHere(context: Context, builder: Builder, approver: string): Promise<Merged> {
+  const merged = await rehearse(context, builder, await context.host.repository.tip(builder, false));
+  await arrive(context, builder, merged, approver);
+  return merged;
 }
 
 async function mergeOnForge(
@@ -62,15 +64,21 @@ async function mergeOnForge(
   head: string,
   approver: string,
 ): Promise<Merged> {
-  const { host, roster } = context;
-  const from = await host.repository.mergeBase(builder, head);
-  if ((await pulls.view(id)).state !== "merged") await pulls.merge(id, head);
-  const commit = await host.repository.tip(builder, true);
+  const { repository } = context.host;
+  let from = await repository.mergeBase(builder, head);
+  if ((await pulls.view(id)).state !== "merged") {
+    from = await repository.tip(builder, true);
+    // What others have merged there is not this builder's work.
+    await repository.advance(builder, from).catch(() => undefined);
+    await rehearse(context, builder, from);
+    await pulls.merge(id, head);
+  }
+  const merged = { from, commit: await repository.tip(builder, true) };
   // The forge has it now, whatever is in the way here.
-  await arrive(context, builder, commit, approver).catch((error: Error) =>
-    roster.notify(builder, `It is merged, but ${builder.base} here was not updated: ${error.message}`),
+  await arrive(context, builder, merged, approver).catch((error: Error) =>
+    context.roster.notify(builder, `It is merged, but ${builder.base} here was not updated: ${error.message}`),
   );
-  return { commit, from };
+  return merged;
 }
 
 export async function merge(context: Context, builder: Builder): Promise<{ commit: string; url?: string }> {

@@ -64,7 +64,10 @@ export function onwards(builder: Builder, { protocol, phase, steps }: Standing):
 export async function setUp({ host, roster }: Context, builder: Builder, signal: AbortSignal): Promise<void> {
   const { setup = [], isTrusted } = await host.settings();
   if (setup.length > 0 && !isTrusted)
-    await roster.notify(builder, "Set-up commands were skipped, since you have not run `bothy trust` here.");
+    await roster.notify(
+      builder,
+      "Set-up commands were skipped, since this repository is not trusted. Put them in .bothy/settings.json, and run `bothy trust`.",
+    );
   for (const command of isTrusted ? setup : []) {
     host.terminals.write(builder.id, `$ ${command}\n`);
     const result = await host.runOnHost(builder, command, signal);
@@ -187,7 +190,7 @@ export async function judge(context: Context, builder: Builder, signal: AbortSig
     isUnreviewed = reviews.every(({ verdict }) => !verdict);
     if (isUnreviewed) remarks.push("No reviewer gave a verdict, so it has not been reviewed.");
   }
-  if (problems.length > 0 && builder.round < protocol.maxRounds && !hasNoModel(builder))
+  if (problems.length > 0 && builder.round < protocol.maxRounds && !hasNoModel(builder) && !builder.isReadOnly)
     return giveTurn(context, builder, { text: mendingPrompt(problems) }, { round: builder.round + 1, todo: undefined });
   const own = builder.step + 1 >= steps.length ? phase.gate : undefined;
   if (!own && problems.length === 0 && !isUnreviewed) return roster.change(builder, onwards(builder, standing));

@@ -33,6 +33,7 @@ export interface Repository {
   /** Merges in the worktree. After a conflict the markers are there for the builder to resolve. */
   prepareMerge(
     place: Place,
+    onto: string,
     author: string,
     message: string,
   ): Promise<{ commit: string; from: string } | { conflicts: string[] }>;

@@ -5,7 +5,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { z } from "zod";
 import manifest from "../../../package.json" with { type: "json" };
-import { crewThrough } from "../../../worker/crew/api.ts";
+import { crewOver } from "../../../worker/crew/api.ts";
 import { crewTools } from "../../../worker/crew/tools.ts";
 import { callAsAgent } from "../crew.ts";
 import { harnessed } from "../harnessed.ts";
@@ -14,7 +14,7 @@ import { EXIT } from "../invocation.ts";
 export async function mcp(): Promise<number> {
   const server = new McpServer({ name: "crew", version: manifest.version });
   for (const { name, description, schema, call } of crewTools(
-    crewThrough(callAsAgent),
+    crewOver(callAsAgent),
     harnessed()?.address.startsWith("architect:") ?? false,
   ))
     server.registerTool(name, { description, inputSchema: (schema as z.ZodObject).shape }, async (input: object) => ({

@@ -69,7 +69,7 @@ function printAll(member: Listed): void {
 }
 
 export async function status({ folder, args: [name], options }: Invocation<{ architects?: boolean }>): Promise<number> {
-  const { architects, builders } = await withWorkspace(await mainCheckoutOf(folder), storedStatus);
+  const { architects, builders } = await withWorkspace(await mainCheckoutOf(folder).catch(() => folder), storedStatus);
   const one =
     name &&
     (name.startsWith("architect:") ? architects : builders).find((each) =>

@@ -10,7 +10,10 @@ import { withWorkspace } from "../workspace.ts";
 import { report } from "./crew.ts";
 
 export async function stop(invocation: Invocation): Promise<number> {
-  const [path, client] = await Promise.all([mainCheckoutOf(invocation.folder), findBackgroundHub()]);
+  const [path, client] = await Promise.all([
+    mainCheckoutOf(invocation.folder).catch(() => invocation.folder),
+    findBackgroundHub(),
+  ]);
   const served = await client?.call<{ id: string }>("POST /api/folders", { path });
   const stopped = await client?.call<{ othersLeft: number }>("POST /api/workspaces/:workspace/crew/stop", {
     workspace: served?.id,

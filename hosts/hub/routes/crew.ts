@@ -1,7 +1,8 @@
 // Crews. The background hub runs them; any other hub that serves the same folder passes requests on to it.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type CrewApi, crewOn } from "../../../worker/crew/api.ts";
+import { type Answer, type CrewApi, crewOn } from "../../../worker/crew/api.ts";
 import { CREW_METHODS, MAX_MESSAGE_CHARACTERS } from "../../../worker/crew/methods.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { OpenCrew } from "../../node/crew/open.ts";
@@ -13,10 +14,31 @@ import type { Served } from "../served.ts";
 
 const POLL_MS = 500;
 const GATHER_MS = 20;
+const PATIENCE_MS = 60_000;
+const COLLECT_MS = 5000;
 
-const invoke = async (crew: CrewApi, method: string, request: object): Promise<object> => ({
-  result: await (crew[method as keyof CrewApi] as (request: object) => Promise<unknown>)(request),
-});
+/** Reviews that are under way, or done and not yet collected, by who asked for what. */
+const consultations = new Map<string, Promise<Answer>>();
+
+async function invoke(crew: CrewApi, asker: string, method: string, request: object): Promise<Answer> {
+  const call = async (): Promise<Answer> => ({
+    result: await (crew[method as keyof CrewApi] as (request: object) => Promise<unknown>)(request),
+  });
+  if (method !== "consult") return call();
+  const key = JSON.stringify([asker, request]);
+  const answer = consultations.get(key) ?? call();
+  // One that nobody comes back for must not be given later, for work that has changed.
+  const forget = (): unknown =>
+    setTimeout(() => consultations.get(key) === answer && consultations.delete(key), COLLECT_MS).unref();
+  if (!consultations.has(key)) answer.then(forget, forget);
+  consultations.set(key, answer);
+  let isPending = false;
+  const pause = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
+    isPending = true;
+    return { isPending };
+  });
+  return Promise.race([answer, pause]).finally(() => isPending || consultations.delete(key));
+}
 
 function folderOf({ folder }: Served): string {
   if (folder) return folder;
@@ -77,6 +99,7 @@ export const crewRoutes: Module = (hub) => {
         if (method === "status" && !crews.has(served.id)) return { result: await storedStatus(served.workspace) };
         return invoke(
           hub.options.isBackground ? (await open(served)).crew.as(author.name) : await inBackground(served),
+          served.id,
           method,
           request,
         );
@@ -99,7 +122,7 @@ export const crewRoutes: Module = (hub) => {
       const crew = (await crews.get(id))?.crew;
       if (!crew) throw new BothyError("not-allowed", "This agent is no member of a crew that is running here.");
       const member = crew.memberWith(secret);
-      if (method !== "done") return invoke(crew.as(member), method, request);
+      if (method !== "done") return invoke(crew.as(member), member.id, method, request);
       return crew.endTurn(member, String(request.text ?? "").slice(0, MAX_MESSAGE_CHARACTERS));
     }),
     route(

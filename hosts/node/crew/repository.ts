@@ -134,9 +134,8 @@ export function hostRepository(
       return files;
     },
     restore: async ({ worktree }, to) => void (await git(worktree, ["read-tree", "--reset", "-u", to])),
-    prepareMerge: async (place, author, message) => {
-      const { worktree } = place;
-      const [from, head] = await Promise.all([tip(place, false), ask(worktree, ["rev-parse", "HEAD"])]);
+    prepareMerge: async ({ worktree }, from, author, message) => {
+      const head = await ask(worktree, ["rev-parse", "HEAD"]);
       // A crash came after the merge, or the person made it themselves.
       if (await holds(from, head)) return { commit: from, from: await ask(main, ["rev-parse", `${from}^`]) };
       const failure = await git(worktree, ["merge", "--quiet", "--no-ff", "--no-commit", from], signedBy(author)).then(
