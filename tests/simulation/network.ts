@@ -4,8 +4,9 @@
 // in the slot, so the hub's history alone shows whether anything was lost, landed twice or overwritten unseen.
 
 import assert from "node:assert/strict";
+import { KEY } from "../../worker/ledger/keys.ts";
 import { ledgerFeed } from "../../worker/sync/ledger-feed.ts";
-import type { News, Upstream } from "../../worker/sync/protocol.ts";
+import type { News, Push, Upstream } from "../../worker/sync/protocol.ts";
 import { Replica } from "../../worker/sync/replica.ts";
 import { sourceFor } from "../../worker/sync/source.ts";
 import { fromWire, toWire } from "../../worker/sync/wire.ts";
@@ -54,15 +55,30 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
   /** Copies of requests that are still on their way. */
   const stragglers: (() => Promise<unknown>)[] = [];
 
+  const answers = new Map<string, unknown>();
+  /** All the text that devices have tried to send. */
+  let sentText = "";
+
   const upstreamOf = (name: string) =>
     new Proxy({} as Upstream, {
       get:
         (_, method: string) =>
         async (...args: unknown[]) => {
           const sent = toWire(args);
+          if (method === "push")
+            sentText += Object.values((args[0] as Push).contents)
+              .map(decode)
+              .join();
           const deliver = async () => {
             const { engine } = await hub();
-            return sourceFor(engine, ledgerFeed(engine), { kind: "person", name })[method](...fromWire<[]>(sent));
+            const given = fromWire<[Push]>(sent);
+            const answer = await sourceFor(engine, ledgerFeed(engine), { kind: "person", name })[method](...given);
+            for (const [index, each] of (answer?.answers ?? []).entries()) {
+              const { id } = given[0].changes[index];
+              assert.deepEqual(overWire(each), answers.get(id) ?? overWire(each), "a repeat got another answer");
+              answers.set(id, overWire(each));
+            }
+            return answer;
           };
           if (befalls("request-repeated")) stragglers.push(deliver);
           if (befalls("request-lost")) throw new Injected("lost");
@@ -75,12 +91,15 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
   const devices = ["ann", "ben", "cy"].map((name) => {
     const machine = new Machine(core, random, random.chance(0.4));
     const start = running(machine, (workspace) => ({ workspace, replica: new Replica(workspace, upstreamOf(name)) }));
-    return { name, machine, start, inbox: [] as News[] };
+    return { name, machine, start, inbox: [] as News[], shown: [] as [path: string, slots: string[]][] };
   });
   type Device = (typeof devices)[number];
 
   /** By token: what its author saw in its place, and whether they were told that it was saved. */
-  const typed = new Map<string, { over: string; device: Device; isSaved: boolean; isOutside?: boolean }>();
+  const typed = new Map<
+    string,
+    { over: string; path: string; device: Device; isSaved: boolean; isOutside?: boolean }
+  >();
   const made = new Map<string, boolean>();
 
   const edit = async (device: Device) => {
@@ -89,7 +108,7 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
     if (!(await view.stat(path))) return;
     const slots = slotsOf(decode(await view.read(path, 0, 1000)));
     const { folder } = device.machine;
-    const note = { over: slots[slot], device, isSaved: false, isOutside: folder && random.chance(0.5) };
+    const note = { over: slots[slot], path, device, isSaved: false, isOutside: folder && random.chance(0.5) };
     typed.set(to, note);
     if (note.isOutside) folder.put(path, encode(textOf(slots.with(slot, to))));
     else
@@ -122,6 +141,22 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
   const straggle = async () => stragglers.splice(random.below(stragglers.length || 1), 1)[0]?.();
   const acts = [edit, edit, edit, make, send, send, send, announce, announce, hear, hear, straggle];
 
+  const retyped = () =>
+    new Set([...typed.values()].flatMap(({ over, device }) => (typed.get(over)?.device === device ? over : [])));
+  /** It goes round the ports, so no fault strikes it. A folder that a crash left in mid-landing shows nothing. */
+  const look = async (device: Device, path: string) => {
+    const { folder, store } = device.machine;
+    const [element, landing] = await store.get([KEY.element(`/${path}`), KEY.landing]);
+    const digest = element && JSON.parse(decode(element)).value?.digest;
+    const bytes = folder ? folder.entries.get(path)?.bytes : (await store.get([KEY.chunk(digest, 0)]))[0];
+    if (!bytes || landing) return;
+    device.shown.push([path, slotsOf(decode(bytes))]);
+    for (const [to, note] of typed) {
+      const isUnsent = note.device === device && note.path === path && note.isSaved && !sentText.includes(to);
+      assert.ok(!isUnsent || decode(bytes).includes(to) || retyped().has(to), `${to} vanished before it was sent`);
+    }
+  };
+
   for (let step = 0; step < STEPS; step++) {
     const pair = [...new Set([random.pick(devices), random.pick(devices)])];
     if (random.chance(0.25)) random.pick([server, pair[0].machine]).failAfter(random.below(60), random.pick(FAULTS));
@@ -131,6 +166,7 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
         .catch((error) => isInjected(error) || Promise.reject(error)),
     );
     await Promise.all(tried);
+    for (const device of pair) for (const path of PATHS) await look(device, path);
     for (const { machine } of devices) machine.pass(random.pick([0, 5, 5000]));
   }
 
@@ -170,13 +206,22 @@ export async function simulateNetwork(core: WebAssembly.Module, seed: number) {
       }
     }
   }
+  const order = [...landed];
+  for (const { shown, name } of devices) {
+    const latest = new Map<string, number>();
+    for (const [path, slots] of shown) {
+      for (const [slot, to] of slots.entries()) {
+        // One that never landed is its own device's, and only passes through.
+        if (typed.has(to) && !landed.has(to)) continue;
+        assert.ok(order.indexOf(to) >= (latest.get(path + slot) ?? -1), `${name} went back in time`);
+        latest.set(path + slot, order.indexOf(to));
+      }
+    }
+  }
   const proposed = (await allProposals(engine)).flatMap(({ edits }) => edits.map(({ after }) => after));
   const waiting = (await Promise.all(proposed.map(textIn))).join();
-  const retyped = new Set(
-    [...typed.values()].flatMap(({ over, device }) => (typed.get(over)?.device === device ? over : [])),
-  );
   for (const [to, { isSaved }] of typed)
-    assert.ok(!isSaved || landed.has(to) || waiting.includes(to) || retyped.has(to), `${to} was lost`);
+    assert.ok(!isSaved || landed.has(to) || waiting.includes(to) || retyped().has(to), `${to} was lost`);
   for (const [path, isSaved] of made) assert.ok(!isSaved || truth[path] === path, `${path} was lost`);
   assert.deepEqual((await workspace.verify()).problems, []);
   if (proposed.length > 0) seen.add("proposal");

@@ -16,6 +16,8 @@ const MAX_PATH_CHARACTERS = 2048;
 /** More new files than this go in groups, and not each in a change set of its own. */
 const FEW_ADDITIONS = 20;
 const GROUP_EDITS = 1000;
+/** Its small contents then fit in the push itself. */
+const GROUP_BYTES = 2 ** 20;
 
 type Meant = Pick<Edit, "path" | "after" | "from" | "evidence">;
 
@@ -68,7 +70,13 @@ class Collector {
     // A folder goes after what it held, and what takes its place after that.
     for (const edit of others.sort((a, b) => (a.path < b.path ? 1 : -1))) this.queue([edit], reason);
     additions.sort((a, b) => (a.path < b.path ? -1 : 1));
-    for (let at = 0; at < additions.length; at += size) this.queue(additions.slice(at, at + size), reason);
+    let [group, sizeBytes]: [QueuedEdit[], number] = [[], 0];
+    for (const edit of additions) {
+      sizeBytes += edit.after?.sizeBytes ?? 0;
+      if (group.push(edit) < size && sizeBytes < GROUP_BYTES && edit !== additions.at(-1)) continue;
+      this.queue(group, reason);
+      [group, sizeBytes] = [[], 0];
+    }
   }
 
   queue(edits: readonly QueuedEdit[], reason: string, name = randomHex(8)): void {

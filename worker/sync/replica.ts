@@ -30,8 +30,9 @@ import { download, downloadOne, storeContents, upload } from "./transfer.ts";
 /** Larger files are fetched when they are first opened, unless the person asks for all to be kept. */
 const SMALL_BYTES = 256 * 1024;
 const MAX_SMALL_TOTAL_BYTES = 128 * 2 ** 20;
-const MAX_PUSH_BYTES = 2 * 2 ** 20;
+const MAX_PUSH_BYTES = 3 * 2 ** 20;
 const MAX_PUSH_EDITS = 2000;
+const UPLOADS_AT_ONCE = 6;
 const SCAN_PATHS = 1000;
 /** The coarsest file systems keep times to two seconds. */
 const COARSE_TIME_MS = 2100;
@@ -139,8 +140,10 @@ export class Replica {
     }
     const [stuck] = changes.slice(answers.length);
     const states = (stuck?.edits ?? []).flatMap(({ before, after }) => [before, after]).filter(isContent);
-    for (const state of new Map(states.map((each) => [each.digest, each])).values()) {
-      if (missing.includes(state.digest)) await upload(engine, this.#upstream, state);
+    const byDigest = new Map(states.map((state) => [state.digest, state]));
+    const wanted = [...new Set(missing)].flatMap((digest) => byDigest.get(digest) ?? []);
+    for (let at = 0; at < wanted.length; at += UPLOADS_AT_ONCE) {
+      await Promise.all(wanted.slice(at, at + UPLOADS_AT_ONCE).map((state) => upload(engine, this.#upstream, state)));
     }
     return isKnown ? answers : [];
   }
@@ -190,7 +193,7 @@ export class Replica {
         leftBytes -= after.sizeBytes;
       }
       leftEdits -= change.edits.length;
-      if (leftBytes < SMALL_BYTES || leftEdits <= 0) break;
+      if (leftBytes < MAX_PUSH_BYTES / 2 || leftEdits <= 0) break;
     }
     return { changes, contents };
   }

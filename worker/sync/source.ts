@@ -42,7 +42,11 @@ async function upload(engine: Engine, { name }: Author, range: ContentRange, byt
     }
     isWhole &&= hasher.digest() === digest;
     if (isWhole) await blobs.put([[digest, chunks()]]);
-    await records.store.write(keys.map((key): Row => [key, undefined]));
+    // The commit that needs it waits for the disk.
+    await records.store.write(
+      keys.map((key): Row => [key, undefined]),
+      { relaxed: true },
+    );
     if (!isWhole) throw new BothyError("bad-request", "What was uploaded does not match its digest.");
   });
 }
