@@ -1,29 +1,10 @@
-import axe from "axe-core";
 import { describe, expect, test } from "vitest";
 import { call, edit } from "../agent/agent.ts";
 import { lacksChromium } from "../support/chromium.ts";
 import { mockModel } from "../support/mock-model.ts";
-import type { App } from "./drive.ts";
+import { faultsOf } from "./faults.ts";
 import { eventually, openApp, PHONE, SLOWLY } from "./page.ts";
 import { BROKEN, MENDED } from "./samples.ts";
-
-/** Serious findings of axe's, and a page that is wider than its screen. */
-async function faultsOf({ page }: App) {
-  if (await page.evaluate("!window.axe")) await page.evaluate(axe.source);
-  const { violations } = (await page.evaluate(
-    "axe.run({ resultTypes: ['violations'], iframes: false })",
-  )) as axe.AxeResults;
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  const faults = serious.flatMap(({ id, nodes }) =>
-    nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)} ${failureSummary}`),
-  );
-  const isWide = await page.evaluate(() =>
-    [document.documentElement, ...document.querySelectorAll(".page, .thread > .scroll")].some(
-      (each) => each.scrollWidth > each.clientWidth,
-    ),
-  );
-  return isWide ? [...faults, "It scrolls sideways."] : faults;
-}
 
 describe.skipIf(lacksChromium())("the app for everyone", SLOWLY, () => {
   test.for([

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { drive } from "../app/drive.ts";
+import { faultsOf } from "../app/faults.ts";
 import { openGrid } from "../app/grid.ts";
 import { eventually, newContext, SLOWLY } from "../app/page.ts";
 import { lacksChromium } from "../support/chromium.ts";
@@ -51,6 +52,7 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     await ben.click(/^Channel/);
     await ben.page.reload();
     await ben.see("I will look first.");
+    expect(await faultsOf(ben)).toEqual([]);
 
     const grids = new Map([
       [ann, await openGrid(ann, "costs.csv")],
@@ -62,6 +64,7 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     };
     await enter(ann, "B2", "10");
     await ben.see("Ann is typing");
+    expect(await faultsOf(ben)).toEqual([]);
     await ann.page.keyboard.press("Enter");
     await grids.get(ben).shows({ B2: "10" });
 
@@ -93,6 +96,7 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     for (const app of [ann, ben]) expect(await app.exported()).toEqual({ "costs.csv": await owner.read("costs.csv") });
     await ann.click(/^Notifications/);
     await ann.see("double the coal");
+    expect(await faultsOf(ann)).toEqual([]);
   });
 
   test("a browser's workspace is shared, a guest is invited, seen, driven by a script and removed", async () => {
@@ -115,6 +119,7 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     await guest.type("notes.txt", "End", "three\n");
     await guest.save();
     await host.see("In notes.txt");
+    expect(await faultsOf(host)).toEqual([]);
     await hub.operator.call("POST /api/command", { verb: "open-file", args: { path: "notes.txt" } });
     await eventually(() => host.textOf("notes.txt")).toBe("one\ntwo\nthree\n");
     await host.page.locator('.peer-caret[data-name="Ann"]').waitFor({ state: "attached" });

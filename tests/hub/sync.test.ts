@@ -118,6 +118,18 @@ test("a large file is fetched when it is opened, or when all is to be kept offli
   expect(await isHere()).toEqual([true, true]);
 });
 
+test("a queued version that is purged is never sent, and holds up nothing", async () => {
+  const { owner, ben } = await twoMembers({ a: "old\n" });
+  await ben.goOffline();
+  for (const files of [{ a: "password\n" }, { a: "mended\n" }, { b: "later" }]) await ben.save(files);
+  await ben.link.replica.collect();
+  await ben.workspace.upkeep.purge("a", (await ben.workspace.upkeep.purge("a")).code);
+  await ben.comeBack();
+  expect(await owner.read("b")).toBe("later");
+  const all = JSON.stringify([await owner.read("a"), await owner.engine("review.list")]);
+  expect([all.includes("mended"), all.includes("password")]).toEqual([true, false]);
+});
+
 test("a push is checked: its contents, its paths and its ids", async () => {
   const owner = await (await serve()).room();
   const digest = "a".repeat(64);

@@ -49,7 +49,7 @@ const REMEMBERED = /^(history\.(log|diff)|review\.count|runs\.(list|read|choices
 const HERE = "here-";
 const IN_ORDER = /^terminals\.(open|type|resize)$/;
 const MAX_REMEMBERED_CHARACTERS = 512 * 1024;
-/** How long the first screen waits to learn whether the hub is there. */
+/** How long a screen waits to learn whether the hub is there. */
 const PATIENCE_MS = 3000;
 
 type Call = (name: string, args: unknown[]) => Promise<unknown>;
@@ -144,7 +144,8 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     onProposed: (message) => emit({ type: "held", message }),
     onStatus: (status) => {
       const wasHere = isHere;
-      isHere = kind === "room" || status.connection !== "online" || status.pending > 0;
+      if (status.connection !== "connecting")
+        isHere = kind === "room" || status.connection !== "online" || status.pending > 0;
       if (status.connection !== "connecting") onKnown();
       if (status.connection === "offline") hasConnected = true;
       if (wasHere !== isHere) refresh();
@@ -159,11 +160,20 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     const result = await found(...args);
     return result?.commit === undefined ? result : { ...result, commit: HERE + result.commit };
   };
+  /** A network that has gone may leave a request hanging, and a read has another answer to fall back on. */
+  const patienceFor = (isRead: boolean): AbortSignal | undefined =>
+    isRead && !link.socket.isOpen ? AbortSignal.timeout(PATIENCE_MS) : undefined;
   const atHub: Call = async (name, args) => {
     const route = `POST /api/workspaces/:workspace/engine/${name}`;
     if (link.status.connection === "refused") throw new BothyError("no-hub", "The hub no longer lets this device in.");
     const through = IN_ORDER.test(name) && link.socket.isOpen ? link.socket : hub;
-    return (await through.call<{ result: unknown }>(route, { workspace: id, args })).result;
+    return (
+      await through.call<{ result: unknown }>(
+        route,
+        { workspace: id, args },
+        patienceFor(READS.test(name) || REMEMBERED.test(name)),
+      )
+    ).result;
   };
   const hubFirst: Call = async (name, args) => {
     try {
@@ -210,7 +220,11 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
     status: async () => ({ ...link.status, window, keepsAll: await link.replica.keepsAll() }),
     call: <T>(route: string, input?: object) => {
       const ask = (): Promise<T> =>
-        hub.call<T>(route, route.includes(":workspace") ? { ...input, workspace: id } : input);
+        hub.call<T>(
+          route,
+          route.includes(":workspace") ? { ...input, workspace: id } : input,
+          patienceFor(route.startsWith("GET")),
+        );
       return route.startsWith("GET") && !route.endsWith("/presence") ? remembered([route, input], ask) : ask();
     },
     keepOffline: (isWanted) => link.replica.keepAll(isWanted).then(() => (isWanted ? link.fill() : undefined)),

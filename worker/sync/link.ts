@@ -61,7 +61,9 @@ export class Link {
       window,
       onEvent: (event) => this.#hear(event),
       onLoss: () => {
-        if (this.status.connection !== "refused") this.#report({ connection: "offline" });
+        // A hub ends each connection in time, so one loss does not yet mean that it is away.
+        const { connection } = this.status;
+        if (connection !== "refused") this.#report({ connection: connection === "online" ? "connecting" : "offline" });
         this.#askRole();
       },
     });

@@ -1,6 +1,7 @@
 // A workspace on this device that follows one on a hub. Edits land here at once, and are queued for the hub.
 // All its state is in the store, so any number of tabs may drive it, and any step may be cut short and made again.
 
+import { inParallel } from "../environments/in-parallel.ts";
 import type { BlobName } from "../ledger/blobs.ts";
 import { rowOf } from "../ledger/records.ts";
 import type { Engine } from "../workspace/engine.ts";
@@ -142,9 +143,14 @@ export class Replica {
     const states = (stuck?.edits ?? []).flatMap(({ before, after }) => [before, after]).filter(isContent);
     const byDigest = new Map(states.map((state) => [state.digest, state]));
     const wanted = [...new Set(missing)].flatMap((digest) => byDigest.get(digest) ?? []);
-    for (let at = 0; at < wanted.length; at += UPLOADS_AT_ONCE) {
-      await Promise.all(wanted.slice(at, at + UPLOADS_AT_ONCE).map((state) => upload(engine, this.#upstream, state)));
-    }
+    const isHere = await engine.blobs.has(wanted.map(({ digest }) => digest));
+    const [row] = queued.slice(answers.length);
+    if (row && isHere.includes(false))
+      await this.#leaveOut(
+        row,
+        wanted.filter((_, index) => !isHere[index]),
+      );
+    else await inParallel(wanted, UPLOADS_AT_ONCE, (state) => upload(engine, this.#upstream, state));
     return isKnown ? answers : [];
   }
 
@@ -159,6 +165,17 @@ export class Replica {
     };
     if (!this.#engine.host.folder)
       await download(this.#engine, this.#upstream, (await this.keepsAll()) ? all : all.filter(isSmall));
+  }
+
+  /** A version that has been purged here can never be sent, and must not hold up the queue. */
+  async #leaveOut([key, change]: [string, QueuedChange], purged: readonly BlobName[]): Promise<void> {
+    const { store } = this.#engine.records;
+    const edits = change.edits.map((edit) =>
+      purged.some(({ digest }) => digest === edit.after?.digest)
+        ? { ...edit, after: edit.before, steps: undefined }
+        : edit,
+    );
+    await store.write([rowOf(key, { ...change, edits })], { expected: [rowOf(key, change)] });
   }
 
   async #collect(suspects: readonly string[]): Promise<void> {
