@@ -104,6 +104,21 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     expect((await here.ours.status()).unstaged).toEqual([{ path: "a", change: "changed" }]);
   });
 
+  test("a commit that Git makes meanwhile is not overwritten", async () => {
+    const here = await started();
+    here.write({ mine: "m" });
+    await here.ours.stage();
+    let theirs: string;
+    // The author is asked for once the parent has been read.
+    const settings = async () => {
+      theirs = here.commit({}, "Meanwhile");
+      return HOST.settings();
+    };
+    const racing = await personsGit(here.workspace, { ...HOST, settings });
+    await expect(racing.commit("Mine")).rejects.toMatchObject({ code: "stale-read" });
+    expect([here.git("rev-parse", "HEAD"), await here.workspace.review.list()]).toEqual([theirs, []]);
+  });
+
   test("a secret file is staged only by name, and no diff shows it", async () => {
     const { ours, write } = await started();
     write({ ".env": "KEY=hunter2", "a.txt": lines(1, "two", 3, 4, 5, 6, 7) });
