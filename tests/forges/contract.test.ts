@@ -1,7 +1,6 @@
 import { json } from "node:stream/consumers";
 import { buildSchema, graphql } from "graphql";
 import { describe, expect, test } from "vitest";
-import { gitea } from "../../worker/forges/gitea.ts";
 import { github } from "../../worker/forges/github.ts";
 import { gitlab } from "../../worker/forges/gitlab.ts";
 import { linear } from "../../worker/forges/linear.ts";
@@ -35,17 +34,6 @@ const GITHUB = {
 const FORGES = [
   { ...GITHUB, file: "github.json" },
   { ...GITHUB, file: "github-enterprise.json" },
-  {
-    ...GITHUB,
-    file: "gitea.json",
-    open: gitea,
-    root: "/api/v1",
-    authorization: "token dummy",
-    found: (items: object[]) => items,
-    search: { q: WORDS, type: "issues" },
-    checking: (pull: object) => [{ body: pull }, { status: 405, body: { message: "Please try again later" } }],
-    merging: { Do: "merge", head_commit_id: HEAD },
-  },
   {
     file: "gitlab.json",
     open: gitlab,

@@ -6,11 +6,12 @@ import Ajv from "ajv";
 import { expect, onTestFinished } from "vitest";
 import { listen } from "../support/listen.ts";
 
-const FOLDER = new URL("../../../shared/data/forges/", import.meta.url);
+const FOLDER = new URL("../../node_modules/.cache/bothy-forges/", import.meta.url);
 
 export function lacksDescriptions() {
-  if (!existsSync(FOLDER)) console.warn("Skipped: the forges' API descriptions are not in ../shared/data.");
-  return !existsSync(FOLDER);
+  const isLacking = !existsSync(new URL("gitlab.json", FOLDER));
+  if (isLacking) console.warn("Skipped: `npm run test:forges` fetches the forges' API descriptions.");
+  return isLacking;
 }
 
 export const description = (name: string) => readFileSync(new URL(name, FOLDER), "utf8");
