@@ -69,6 +69,9 @@ async function boot(): Promise<void> {
     const frame = readFrame(token, text);
     if (frame) peers[frame.lane].receive(frame);
   };
+  // react-native-webview can let a navigation through. What is called by this name cannot reach the page that follows.
+  Object.assign(globals, { [token]: globals.bothyReceive });
+  addEventListener("pagehide", () => peers.app.call("restart", {}));
   globals.bothyImport = async (name) => import(await scriptUrl(name));
   const started: Promise<Record<Lane, Serve>> = globals.bothyImport("main.js").then((main) => {
     if (!isSecureContext)

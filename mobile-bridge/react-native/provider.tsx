@@ -74,12 +74,14 @@ export function BothyProvider({ workspace = "main", onOpen, children }: BothyPro
   const [page, setPage] = useState<Page>();
   const [box, setBox] = useState<Box>();
   const [{ bridge, toPage, cover }] = useState(() => {
+    let token = "";
     const toPage = (frame: string): void =>
-      webView.current?.injectJavaScript(`bothyReceive(${JSON.stringify(frame)});true`);
+      webView.current?.injectJavaScript(`window["${token}"]?.(${JSON.stringify(frame)});true`);
     const load = async (): Promise<void> => {
       setPage(undefined);
       const loaded = await nativeHost().load();
-      bridge.attach(loaded.token);
+      token = loaded.token;
+      bridge.attach(token);
       setPage(loaded);
     };
     let covered: Measurable | null = null;
