@@ -17,6 +17,7 @@ export interface Embedder {
   readonly icon: string;
   /** The system's own dialog takes the key, which the page never sees. */
   enterKey(model: ModelChoice): Promise<unknown>;
+  enterGitToken(address: string): Promise<boolean>;
   save(name: string, bytes: Uint8Array): Promise<unknown>;
   /** Shows another workspace, or this one afresh. */
   open(workspace?: string): unknown;

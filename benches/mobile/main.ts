@@ -1,7 +1,7 @@
 // The bridge's speed, in Chromium and WebKitGTK, under the Kotlin host where that can be built.
 
-import { mkdtempSync, rmSync } from "node:fs";
 import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { kotlinHosts } from "../../tests/mobile/kotlin.ts";
@@ -12,7 +12,8 @@ import { WEB_VIEWS } from "../../tests/mobile/web-views.ts";
 const MOVED_BYTES = 32e6;
 const PYTHON: Readonly<Record<string, string>> = {
   "a loop": "print(sum(n * n % 7 for n in range(3_000_000)))",
-  "JSON and sorting": "import json; print(len(json.dumps(sorted(json.loads(json.dumps([{str(n): n % 977} for n in range(60_000)])), key=str))))",
+  "JSON and sorting":
+    "import json; print(len(json.dumps(sorted(json.loads(json.dumps([{str(n): n % 977} for n in range(60_000)])), key=str))))",
   imports: "import argparse, asyncio, dataclasses, decimal, email.parser, http.client, logging, unittest; print(1)",
 };
 const wanted = process.argv[2] ?? "";
@@ -52,7 +53,10 @@ for (const [name, { open, isLacking }] of Object.entries(WEB_VIEWS)) {
   // A save that the person cancels moves its bytes into the page and no further.
   await row("Bytes into the page (MB/s)", () => rate(() => device.save("large", bytes)));
   native.will({ saveTo: join(folder, "saved") });
-  await row("Bytes into the page and out to a file (MB/s, both ways)", async () => 2 * (await rate(() => device.save("large", bytes))));
+  await row(
+    "Bytes into the page and out to a file (MB/s, both ways)",
+    async () => 2 * (await rate(() => device.save("large", bytes))),
+  );
   for (const [label, program] of Object.entries(PYTHON)) {
     await row(`Python: ${label} (ms)`, () =>
       medianMs(3, async () => {

@@ -47,7 +47,7 @@ export const CAPABILITIES = {
       method: text,
       headers,
       body: z.nullable(bytes),
-      key: z.nullable(z.extend(slot, { header: z.enum(["authorization", "x-api-key"]) })),
+      key: z.nullable(z.extend(slot, { header: z.enum(["authorization", "x-api-key", "basic"]) })),
     }),
     z.extend(stream, { status: z.int(), headers }),
   ],

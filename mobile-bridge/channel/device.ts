@@ -27,6 +27,8 @@ export interface MobileDevice {
   save(name: string, bytes: Uint8Array): Promise<boolean>;
   /** Shows the system's own dialog for this model's key. False if the person cancels. */
   enterKey(model: ModelChoice): Promise<boolean>;
+  /** The same for the token of a Git remote's origin. */
+  enterGitToken(address: string): Promise<boolean>;
   isMuted(workspace: string, run: string): Promise<boolean>;
   mute(workspace: string, run: string, isMuted: boolean): Promise<void>;
   /** Where `bothy env export` was published, for environments that the app does not ship. It holds from the next start. */

@@ -82,6 +82,7 @@ export function mobileDevice(phone: Phone, workspaces: Workspaces): MobileDevice
       for (const { id } of isEntered ? await workspaces.list() : []) phone.emit(id, { type: "settings" });
       return isEntered;
     },
+    enterGitToken: async (address) => (await import("./git.ts")).enterGitToken(native, address),
     isMuted: async (workspace, run) => (await muted.get(`${workspace}/${run}`)) === true,
     mute: async (workspace, run, isMuted) => {
       await muted.set(`${workspace}/${run}`, isMuted || undefined);

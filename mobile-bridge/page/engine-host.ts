@@ -82,6 +82,7 @@ export async function engineHost(phone: Phone, id: string, peers: Peers): Promis
     redraw: browserAgentHost.redraw,
     scanners: threadedScanners(searchThreads(phone), 1, false),
     web: nativeWeb(native),
+    git: onDemand(async () => (await import("./git.ts")).nativeGit(native)),
     keys: nativeKeys(native),
     settings: { read: () => settings.get("all"), write: (all) => settings.set("all", all) },
     environments: new OfflineEnvironments(environmentSite(phone.environmentSite), environmentShelf(native)),

@@ -56,7 +56,10 @@ export function nativeFetch(native: Native, key: Params<"http.open">["key"] = nu
       const isFollowed = !key && request.redirect === "follow" && REDIRECTS.includes(status) && location;
       const isEmpty = isFollowed || BODILESS.includes(status);
       if (isEmpty) closeStream(native, stream);
-      if (!isFollowed) return new Response(isEmpty ? null : bodyOf(native, stream, signal), { status, ...answer });
+      if (!isFollowed) {
+        const response = new Response(isEmpty ? null : bodyOf(native, stream, signal), { status, ...answer });
+        return Object.defineProperty(response, "url", { value: url });
+      }
       const next = new URL(location, url);
       if (next.origin !== new URL(url).origin) headers.delete("authorization");
       if (status < 307 && method === "POST") [method, body] = ["GET", null];

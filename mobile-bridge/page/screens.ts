@@ -25,6 +25,7 @@ export async function showScreens(phone: Phone, device: MobileDevice, id: string
   embed(engine, workspace ?? { id, name: id }, {
     icon,
     enterKey: device.enterKey,
+    enterGitToken: device.enterGitToken,
     save: device.save,
     open: (wanted = id) => (wanted === id ? phone.restart() : phone.emit(wanted, { type: "opened" })),
   });

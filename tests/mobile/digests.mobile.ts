@@ -7,10 +7,10 @@ import { join, resolve } from "node:path";
 import canonicalize from "canonicalize";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { appFiles } from "../../worker/app/files.ts";
 import { openRecord } from "../../worker/core/gates.ts";
 import { PREFIX } from "../../worker/ledger/keys.ts";
 import { MemoryStore } from "../../worker/ledger/memory-store.ts";
-import { appFiles } from "../../worker/app/files.ts";
 import { Workspace } from "../../worker/workspace/workspace.ts";
 import { lacksChromium, launchChromium } from "../support/chromium.ts";
 import { findProgram, lacks } from "../support/programs.ts";
@@ -32,7 +32,7 @@ async function realWork() {
   for (let n = 0; n < 20; n++) await files.save(`名/😀 ${n}.txt`, `${n}\n`.repeat(n * 999), undefined, `Make "${n}"`);
   await files.move("名", "moved", "Move them");
   await files.remove("moved/😀 3.txt", "Remove one");
-  await workspace.undo();
+  await workspace.undo("22");
   const records = (await store.scan({ prefix: PREFIX.commit })).map(([, record]) => Buffer.from(record));
   const commits = records.map((record) => ({
     changeSet: record.subarray(128).toString(),
@@ -77,9 +77,15 @@ describe("the engine's commits, sealed again, have the same digests", () => {
 
   test.skipIf(lacks(hasWasmtime, "Python's wasmtime (or set BOTHY_PYTHON)"))("under wasmtime, by the example", () => {
     const example = (...args: string[]) =>
-      JSON.parse(execFileSync(python as string, ["-B", "mobile-bridge/wasmtime/example.py", ...args], { encoding: "utf8" }));
+      JSON.parse(
+        execFileSync(python as string, ["-B", "mobile-bridge/wasmtime/example.py", ...args], { encoding: "utf8" }),
+      );
     expect(example(CORE, join(scratchFolder({ "work.json": JSON.stringify(work) }), "work.json"))).toEqual(expected);
-    expect(example("dist/core-without-guest.wasm").commits).toMatchObject([expect.any(String), expect.any(String), "conflict"]);
+    expect(example("dist/core-without-guest.wasm").commits).toMatchObject([
+      expect.any(String),
+      expect.any(String),
+      "conflict",
+    ]);
   });
 });
 
@@ -108,6 +114,9 @@ for (const [name, { open, isLacking }] of Object.entries(WEB_VIEWS)) {
     await device.exportWorkspace("main");
     bothy(second, "import", join(home, "back"));
     expect(bothy(second, "verify")).toMatchObject({ ok: true, head: (await engine.machine.verify()).head });
-    expect([readFileSync(join(second, "large.bin")).equals(large), existsSync(join(second, "a.csv"))]).toEqual([true, true]);
+    expect([readFileSync(join(second, "large.bin")).equals(large), existsSync(join(second, "a.csv"))]).toEqual([
+      true,
+      true,
+    ]);
   });
 }

@@ -37,7 +37,8 @@ async function connect(open: OpenNative) {
     const frame = readFrame(token, text);
     if (frame) peer.receive(frame);
   };
-  const native: Native = async (name, params, signal) => CAPABILITIES[name][1].parse(await peer.call(name, params, signal));
+  const native: Native = async (name, params, signal) =>
+    CAPABILITIES[name][1].parse(await peer.call(name, params, signal));
   return { folder, side, token, frames, native };
 }
 
@@ -46,7 +47,8 @@ const service = () =>
     const { authorization, "x-api-key": bare } = request.headers;
     const whose = authorization === `Bearer ${TYPED_KEY}` ? "bearer" : bare === TYPED_KEY ? "x-api-key" : "nobody";
     if (request.url === "/whose") response.end(whose);
-    else if (request.url === "/refuse") response.writeHead(403, { "x-got": authorization }).end(`Bad key: ${authorization}`);
+    else if (request.url === "/refuse")
+      response.writeHead(403, { "x-got": authorization }).end(`Bad key: ${authorization}`);
     else if (request.url === "/moved") response.writeHead(302, { location: "/whose" }).end();
     else request.pipe(response);
   });
@@ -58,7 +60,13 @@ async function surroundings() {
   onTestFinished(() => void echo.close());
   const dead = await deadAddress();
   const [own, other] = [await service(), await service()];
-  return { service: own.url, other: other.url, dead, deadPort: Number(new URL(dead).port), echoPort: echo.address().port };
+  return {
+    service: own.url,
+    other: other.url,
+    dead,
+    deadPort: Number(new URL(dead).port),
+    echoPort: echo.address().port,
+  };
 }
 
 async function play(open: OpenNative, steps: object[]) {
@@ -107,7 +115,13 @@ for (const [name, open] of Object.entries({ Kotlin: kotlinHost, Node: nodeHost }
       const { side, token, native } = await connect(open);
       const params = { space: "a", rows: [["k", { $bytes: "" }]], expected: [], relaxed: true };
       const frame = writeFrame(token, "native", { kind: "call", id: 99, method: "store.write", params });
-      for (const bad of [frame.replace(token, "guess"), frame.replace('"v":1', '"v":2'), frame.slice(0, -9), "null", "[]"]) {
+      for (const bad of [
+        frame.replace(token, "guess"),
+        frame.replace('"v":1', '"v":2'),
+        frame.slice(0, -9),
+        "null",
+        "[]",
+      ]) {
         side.receive(bad);
       }
       expect(await native("store.has", { space: "a", keys: ["k"] })).toEqual([false]);
@@ -173,9 +187,12 @@ describe.skipIf(!kotlinHost || WEB_VIEWS.Chromium.isLacking())("the Kotlin host 
   });
 });
 
-test.skipIf(!compileAndroid)("the Android half compiles against Android 15 and React Native, with no warning", async () => {
-  const classes = await compileAndroid();
-  const manifest = readFileSync("mobile-bridge/android/src/main/AndroidManifest.xml", "utf8");
-  const named = [...manifest.match(/dev\.bothy[\w.]+/g), "dev.bothy.android.Bothy", "dev.bothy.react.BothyPackage"];
-  expect(classes).toEqual(expect.arrayContaining(named.map((name) => `${name.replaceAll(".", "/")}.class`)));
-});
+test.skipIf(!compileAndroid)(
+  "the Android half compiles against Android 15 and React Native, with no warning",
+  async () => {
+    const classes = await compileAndroid();
+    const manifest = readFileSync("mobile-bridge/android/src/main/AndroidManifest.xml", "utf8");
+    const named = [...manifest.match(/dev\.bothy[\w.]+/g), "dev.bothy.android.Bothy", "dev.bothy.react.BothyPackage"];
+    expect(classes).toEqual(expect.arrayContaining(named.map((name) => `${name.replaceAll(".", "/")}.class`)));
+  },
+);

@@ -96,10 +96,16 @@ export function nodeHost(folder: string): NativeSide {
     "http.open": async ({ url, method, headers, body, key }, signal) => {
       if (!/^https?:/.test(url)) refuse("bad-call", "Only http and https.");
       const secret = key?.slot.replace(/^\w+\//, "") === new URL(url).origin ? secrets.get(key.slot) : undefined;
-      const added = key && secret ? [[key.header, key.header === "authorization" ? `Bearer ${secret}` : secret]] : [];
+      const basic = btoa(`x-access-token:${secret}`);
+      const forms = {
+        authorization: ["authorization", `Bearer ${secret}`],
+        "x-api-key": ["x-api-key", secret],
+        basic: ["authorization", `Basic ${basic}`],
+      };
+      const added = key && secret ? [forms[key.header]] : [];
       const asking = request(url, { method, headers: Object.fromEntries([...headers, ...added]), signal });
       const [answer] = await once(asking.on("error", () => {}).end(body ?? undefined), "response");
-      const hide = (said: string) => (secret ? said.replaceAll(secret, "[key]") : said);
+      const hide = (said: string) => (secret ? said.replaceAll(secret, "[key]").replaceAll(basic, "[key]") : said);
       const isRefusal = secret && answer.statusCode >= 400;
       const chunks = isRefusal ? [Buffer.from(hide(await text(answer)))].values() : answer[Symbol.asyncIterator]();
       return {

@@ -15,10 +15,25 @@ test("any plain value crosses the channel unchanged, in frames of bounded size",
     longest = Math.max(longest, text.length);
     peer().receive(readFrame("t", text));
   };
-  const far: Peer = new Peer("t", "app", to(() => near), (_, { value }) => value);
-  const near: Peer = new Peer("t", "app", to(() => far), () => {});
+  const far: Peer = new Peer(
+    "t",
+    "app",
+    to(() => near),
+    (_, { value }) => value,
+  );
+  const near: Peer = new Peer(
+    "t",
+    "app",
+    to(() => far),
+    () => {},
+  );
   const key = fc.oneof(fc.string(), fc.constantFrom("$bytes", "$$bytes", "$undefined", "$number", "$", "__proto__"));
-  const values = [fc.string({ unit: "binary" }), fc.double().filter((n) => !Object.is(n, -0)), fc.uint8Array(), fc.constantFrom(null, true)];
+  const values = [
+    fc.string({ unit: "binary" }),
+    fc.double().filter((n) => !Object.is(n, -0)),
+    fc.uint8Array(),
+    fc.constantFrom(null, true),
+  ];
   await fc.assert(
     fc.asyncProperty(fc.anything({ key, values }), async (value) => {
       expect(await near.call("echo", { value: [value, undefined] })).toEqual([value, undefined]);
@@ -83,14 +98,35 @@ describe.skipIf(WEB_VIEWS.Chromium.isLacking())("the page", () => {
     expect((await journal("r1")).find(({ type }) => type === "result")?.text).toContain("from outside");
   });
 
-  test("draws Bothy's own screens over the same engine, with keys and downloads left to native code", async () => {
-    const { engine, device, view, native } = await startPhone(open);
+  test("draws Bothy's own screens over the same engine, and moves to another workspace's", async () => {
+    const { engine, device, view } = await startPhone(open);
     await engine.files.save("plan.md", "# The stepping stones\n", undefined, "Make it");
     await engine.files.save("costs.csv", "what,cost\ntea,143\n", undefined, "Make it");
     await device.showScreens("main");
     const page = view.page();
-    await page.waitForTimeout(3000);
-    await page.screenshot({ path: "/tmp/x/mob-screens.png" });
-    console.log(await page.locator("body").ariaSnapshot());
+    await page.getByRole("button", { name: "plan.md" }).click();
+    await page.getByRole("heading", { name: "The stepping stones" }).waitFor();
+    await engine.files.save("plan.md", "# The ford\n", "# The stepping stones\n", "Change it");
+    await page.getByRole("heading", { name: "The ford" }).waitFor();
+    await page.getByRole("button", { name: "Files", exact: true }).click();
+    await page.getByRole("treeitem", { name: "costs.csv" }).click();
+    await page.getByText("143").first().waitFor();
+
+    await device.showScreens("other");
+    await view.page().getByRole("heading", { name: "other" }).waitFor();
+  });
+
+  test("signs in to a Git remote with a token that it never has, and refuses SSH", async () => {
+    const { engine, device, native } = await startPhone(open);
+    const heard: unknown[] = [];
+    const { url } = await listen(({ headers }, response) => {
+      heard.push(headers.authorization);
+      response.writeHead(headers.authorization ? 404 : 401).end();
+    });
+    native.will({ type: KEY });
+    await device.enterGitToken(`${url}/a.git`);
+    await expect(engine.git.clone(`${url}/a.git`)).rejects.toThrow(/no such repository/);
+    expect(heard).toEqual([undefined, `Basic ${btoa(`x-access-token:${KEY}`)}`]);
+    await expect(engine.git.clone(`ssh://git@${new URL(url).host}/a.git`)).rejects.toThrow(/cannot use Git over SSH/);
   });
 });

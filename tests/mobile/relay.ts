@@ -17,9 +17,20 @@ const orders = {
   toNative: native.receive,
   will: native.will,
   show: view.load,
-  run: (script: string) => view.page?.()?.evaluate(script).catch(() => {}),
+  run: (script: string) =>
+    view
+      .page?.()
+      ?.evaluate(script)
+      .catch(() => {}),
   kill: view.kill,
-  read: async () => say("text", await view.page?.().innerText("body").catch(() => "")),
+  read: async () =>
+    say(
+      "text",
+      await view
+        .page?.()
+        .innerText("body")
+        .catch(() => ""),
+    ),
 };
 process.on("message", ([word, value]) => orders[word](value));
 process.on("disconnect", () => view.close().then(() => process.exit()));

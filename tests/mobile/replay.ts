@@ -12,7 +12,14 @@ const utf8 = (text: string) => Uint8Array.from(unescape(encodeURIComponent(text)
 const hex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export async function replay(wasm: Uint8Array, { commits, json, before, after }: Work) {
-  const traps = new Proxy({}, { get: (_, name: string) => () => { throw new Error(`The core called ${name}.`); } });
+  const traps = new Proxy(
+    {},
+    {
+      get: (_, name: string) => () => {
+        throw new Error(`The core called ${name}.`);
+      },
+    },
+  );
   const core = (await WebAssembly.instantiate(wasm, { host: traps, wasi_snapshot_preview1: traps })).instance.exports;
   const read = (start: number, size: number) => new Uint8Array(core.memory.buffer, start, size);
   const put = (bytes: Uint8Array) => {

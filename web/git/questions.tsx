@@ -2,7 +2,7 @@
 
 import type { ComponentProps, ReactNode } from "react";
 import type { GitStatus } from "../../worker/git/status.ts";
-import { engine } from "../engine.ts";
+import { embedder, engine } from "../engine.ts";
 import { askText, Dialog, SubmitButton } from "../parts/dialogs.tsx";
 import { showOverlay } from "../parts/overlays.tsx";
 import { t } from "./strings.ts";
@@ -49,6 +49,7 @@ export function askAuthor({ identity }: GitStatus): Promise<boolean> {
 }
 
 export function askToken(address: string): Promise<boolean> {
+  if (embedder) return embedder.enterGitToken(address);
   const fields = (
     <>
       <Field label={t.token} name="token" type="password" required />

@@ -40,7 +40,10 @@ async function refusal(response: Response, { host }: URL, credential?: GitCreden
 }
 
 /** `credentialFor` is asked only once a server has asked. */
-export function httpExchange(credentialFor: (url: URL) => Promise<GitCredential | undefined>): GitHost["exchange"] {
+export function httpExchange(
+  credentialFor: (url: URL) => Promise<GitCredential | undefined>,
+  reach: typeof fetch = (url, init) => fetch(url, init),
+): GitHost["exchange"] {
   /** What listing the refs has shown of an address, for the request that follows. */
   const known = new Map<string, { readonly base: string; readonly credential?: GitCredential }>();
   return async (address, service, request, signal) => {
@@ -49,7 +52,7 @@ export function httpExchange(credentialFor: (url: URL) => Promise<GitCredential 
     const key = `${service} ${text}`;
     let { base, credential } = (request && known.get(key)) ?? { base: text, credential: undefined };
     const send = (redirect: RequestInit["redirect"]): Promise<Response> =>
-      fetch(request ? `${base}/${service}` : `${base}/info/refs?service=${service}`, {
+      reach(request ? `${base}/${service}` : `${base}/info/refs?service=${service}`, {
         method: request ? "POST" : "GET",
         headers: {
           ...(request && { "content-type": `application/x-${service}-request` }),

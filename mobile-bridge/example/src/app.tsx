@@ -2,7 +2,7 @@
 
 import { BothyProvider, BothyScreens, useBothy } from "bothy-mobile";
 import { type ReactNode, useState } from "react";
-import { KeyboardAvoidingView, Pressable, SafeAreaView, StatusBar, Text, View } from "react-native";
+import { KeyboardAvoidingView, Pressable, StatusBar, Text, View } from "react-native";
 import { Approvals } from "./approvals.tsx";
 import { Chat } from "./chat.tsx";
 import { Files } from "./files.tsx";
@@ -11,6 +11,8 @@ import { Action, Problem, styles } from "./parts.tsx";
 import { Sandbox } from "./sandbox.tsx";
 
 const TABS = ["Chat", "Files", "Approvals", "Sandbox", "Workspace", "Model"] as const;
+/** Clear of any phone's bars. An app of your own would ask react-native-safe-area-context. */
+const INSETS = { paddingTop: StatusBar.currentHeight ?? 62, paddingBottom: 48 };
 
 function EngineStatus(): ReactNode {
   const { status, restart } = useBothy();
@@ -35,10 +37,16 @@ export function App(): ReactNode {
   };
   return (
     <BothyProvider workspace={workspace} onOpen={open}>
-      <SafeAreaView style={[styles.app, { paddingTop: StatusBar.currentHeight }]}>
+      <View style={[styles.app, INSETS]}>
         <View role="tablist" style={styles.row}>
           {TABS.map((name) => (
-            <Pressable key={name} role="tab" aria-selected={name === tab} style={styles.button} onPress={() => setTab(name)}>
+            <Pressable
+              key={name}
+              role="tab"
+              aria-selected={name === tab}
+              style={styles.button}
+              onPress={() => setTab(name)}
+            >
               <Text style={name === tab ? styles.action : styles.muted}>{name}</Text>
             </Pressable>
           ))}
@@ -52,7 +60,7 @@ export function App(): ReactNode {
           {tab === "Workspace" && <BothyScreens />}
           {tab === "Model" && <Model />}
         </KeyboardAvoidingView>
-      </SafeAreaView>
+      </View>
     </BothyProvider>
   );
 }

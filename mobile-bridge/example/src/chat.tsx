@@ -7,7 +7,8 @@ import { Action, Problem, styles } from "./parts.tsx";
 
 function Said({ entry }: { readonly entry: Entry }): ReactNode {
   if (entry.type === "task") return <Text style={[styles.card, styles.strong]}>{entry.text}</Text>;
-  if (entry.type === "end") return entry.question ? <Text style={styles.strong}>{entry.question.text}</Text> : <Problem of={entry} />;
+  if (entry.type === "end")
+    return entry.question ? <Text style={styles.strong}>{entry.question.text}</Text> : <Problem of={entry} />;
   if (entry.type !== "reply") return null;
   const calls = entry.calls.map((call) => `${call.name} ${subjectOf(call)}`).join("\n");
   return (
@@ -31,9 +32,10 @@ function Talk({ run, onNew }: { readonly run: string; readonly onNew: () => void
   return (
     <View style={styles.screen}>
       <ScrollView contentContainerStyle={styles.list}>
-        {journal.length === 0 && <Text style={styles.muted}>Give the agent a task. Its changes wait under Approvals.</Text>}
+        {journal.length === 0 && (
+          <Text style={styles.muted}>Give the agent a task. Its changes wait under Approvals.</Text>
+        )}
         {journal.map((entry, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: an entry is known by its place in the journal
           <Said key={index} entry={entry} />
         ))}
         {live && <Text style={live.output ? styles.code : styles.text}>{live.output || live.text || "Working…"}</Text>}
@@ -49,11 +51,21 @@ function Talk({ run, onNew }: { readonly run: string; readonly onNew: () => void
         )}
         <Problem of={error} />
       </ScrollView>
-      <TextInput aria-label="Message" placeholder="Message" multiline style={styles.field} value={text} onChangeText={setText} />
+      <TextInput
+        aria-label="Message"
+        placeholder="Message"
+        multiline
+        style={styles.field}
+        value={text}
+        onChangeText={setText}
+      />
       <View style={styles.row}>
         {text.trim() !== "" && <Action label="Send" run={submit} />}
         {live && <Action label="Stop" run={stop} />}
-        <Action label={photos.length > 0 ? `Photos (${photos.length})` : "Photos"} run={async () => setPhotos(await device.pick("photo"))} />
+        <Action
+          label={photos.length > 0 ? `Photos (${photos.length})` : "Photos"}
+          run={async () => setPhotos(await device.pick("photo"))}
+        />
         <Action label={isMuted ? "Unmute" : "Mute"} run={() => mute(!isMuted)} />
         <Action label="New" run={onNew} />
       </View>
@@ -61,7 +73,13 @@ function Talk({ run, onNew }: { readonly run: string; readonly onNew: () => void
   );
 }
 
-export function Chat({ chosen, onChoose }: { readonly chosen?: string; readonly onChoose: (run: string) => void }): ReactNode {
+export function Chat({
+  chosen,
+  onChoose,
+}: {
+  readonly chosen?: string;
+  readonly onChoose: (run: string) => void;
+}): ReactNode {
   const { value: runs, error } = useAnswer(({ engine }) => engine.runs.list(), "", []);
   useEffect(() => {
     if (runs && !chosen) onChoose(runs[0]?.id ?? newId());

@@ -12,11 +12,14 @@ function Folder({ path, onOpen }: { readonly path: string; readonly onOpen: (nam
     const files = (await device.pick("document")).map(({ name, bytes }) => ({ path: name, bytes }));
     if (files.length === 0) return;
     const imported = await engine.transfers.import(files, { folder: path, reason: "Add files" });
-    if ("existing" in imported) throw new Error(`${imported.existing.join(", ")} is already here, so nothing was added.`);
+    if ("existing" in imported)
+      throw new Error(`${imported.existing.join(", ")} is already here, so nothing was added.`);
   };
   return (
     <View>
-      {entries?.length === 0 && <Text style={styles.muted}>Nothing is here yet. Add files, or ask the agent for some.</Text>}
+      {entries?.length === 0 && (
+        <Text style={styles.muted}>Nothing is here yet. Add files, or ask the agent for some.</Text>
+      )}
       {entries?.map(({ name, kind }) => (
         <Action key={name} label={kind === "folder" ? `${name}/` : name} run={() => onOpen(name)} />
       ))}
@@ -24,7 +27,9 @@ function Folder({ path, onOpen }: { readonly path: string; readonly onOpen: (nam
       <View style={styles.row}>
         <Action label="Add files" run={add} />
         <Action label="Export workspace" run={() => device.exportWorkspace(workspace)} />
-        {path === "" && entries?.length === 0 && <Action label="Import workspace" run={() => device.importWorkspace(workspace)} />}
+        {path === "" && entries?.length === 0 && (
+          <Action label="Import workspace" run={() => device.importWorkspace(workspace)} />
+        )}
       </View>
     </View>
   );
@@ -39,7 +44,9 @@ export function Files(): ReactNode {
       {path !== "" && <Action label={`‹ ${path}`} run={() => setNames(names.slice(0, -1))} />}
       {opened?.kind === "folder" && <Folder path={path} onOpen={(name) => setNames([...names, name])} />}
       {opened?.kind === "text" && <Text style={styles.code}>{opened.text}</Text>}
-      {opened && !["folder", "text"].includes(opened.kind) && <Text style={styles.muted}>Look for it under Workspace.</Text>}
+      {opened && !["folder", "text"].includes(opened.kind) && (
+        <Text style={styles.muted}>Look for it under Workspace.</Text>
+      )}
       <Problem of={error} />
     </ScrollView>
   );

@@ -17,7 +17,15 @@ export function Model(): ReactNode {
   return (
     <View style={styles.screen}>
       <Text style={styles.text}>{`New conversations use ${settings?.defaultModel ?? "the built-in assistant"}.`}</Text>
-      <TextInput aria-label="Model" placeholder="provider/model" autoCapitalize="none" autoCorrect={false} style={styles.field} value={name} onChangeText={setName} />
+      <TextInput
+        aria-label="Model"
+        placeholder="provider/model"
+        autoCapitalize="none"
+        autoCorrect={false}
+        style={styles.field}
+        value={name}
+        onChangeText={setName}
+      />
       <Action label="Enter its key" run={choose} />
     </View>
   );

@@ -3,7 +3,14 @@
 import { type ReactNode, useState } from "react";
 import { Platform, Pressable, StyleSheet, Text, View } from "react-native";
 
-const COLOURS = { paper: "#f3f4f2", card: "#ffffff", ink: "#1c211e", muted: "#5c665f", accent: "#23664a", bad: "#a3281d" };
+const COLOURS = {
+  paper: "#f3f4f2",
+  card: "#ffffff",
+  ink: "#1c211e",
+  muted: "#5c665f",
+  accent: "#23664a",
+  bad: "#a3281d",
+};
 
 export const styles = StyleSheet.create({
   app: { flex: 1, backgroundColor: COLOURS.paper },

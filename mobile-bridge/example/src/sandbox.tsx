@@ -10,7 +10,14 @@ export function Sandbox(): ReactNode {
   const { output, isRunning, exitCode, problem, run, stop } = useCommand();
   return (
     <View style={styles.screen}>
-      <TextInput aria-label="Command" autoCapitalize="none" autoCorrect={false} style={styles.field} value={command} onChangeText={setCommand} />
+      <TextInput
+        aria-label="Command"
+        autoCapitalize="none"
+        autoCorrect={false}
+        style={styles.field}
+        value={command}
+        onChangeText={setCommand}
+      />
       {isRunning ? <Action label="Stop" run={stop} /> : <Action label="Run" run={() => run(command)} />}
       <ScrollView>
         <Text style={styles.code}>{output}</Text>

@@ -38,7 +38,6 @@ export function WebView({ ref, ...props }) {
   useImperativeHandle(ref, () => ({
     injectJavaScript: (script: string) => order("run", script),
   }));
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a WebView loads once
   useEffect(() => {
     const onFrame = (data: string) => props.onMessage({ nativeEvent: { data } });
     heard.on("fromPage", onFrame).on("died", props.onRenderProcessGone);

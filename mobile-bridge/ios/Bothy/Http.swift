@@ -17,6 +17,8 @@ private func originOf(_ url: URL) -> String? {
     return "\(parts.scheme ?? "")://\(parts.encodedHost ?? "")\(parts.port.map { ":\($0)" } ?? "")"
 }
 
+private func basic(_ key: String) -> String { Data("x-access-token:\(key)".utf8).base64EncodedString() }
+
 /// One request. It is suspended while the page has not taken what came, and follows no redirect.
 private final class Exchange: NSObject, URLSessionDataDelegate {
     enum Piece { case head(HTTPURLResponse), body(Data) }
@@ -73,12 +75,18 @@ func openHttp(_ params: Params, _ streams: Streams) async throws -> [String: Any
     if !params.isNull("key") {
         let wanted = Params(values: try params("key"))
         let (slot, header) = try (wanted.text("slot"), wanted.text("header"))
-        guard ["authorization", "x-api-key"].contains(header) else { throw Failure.badCall }
-        key = originOf(slot: slot) == originOf(url) ? try Keychain.get(slot) : nil
-        if let key { request.setValue(header == "authorization" ? "Bearer \(key)" : key, forHTTPHeaderField: header) }
+        if originOf(slot: slot) == originOf(url) { key = try Keychain.get(slot) }
+        if let key {
+            switch header {
+            case "authorization": request.setValue("Bearer \(key)", forHTTPHeaderField: "authorization")
+            case "x-api-key": request.setValue(key, forHTTPHeaderField: "x-api-key")
+            case "basic": request.setValue("Basic \(basic(key))", forHTTPHeaderField: "authorization")
+            default: throw Failure.badCall
+            }
+        }
     }
     let hidden = key.flatMap { $0.count >= minHiddenCharacters ? $0 : nil }
-    let hide = { (text: String) in hidden.map { text.replacingOccurrences(of: $0, with: "[key]") } ?? text }
+    let hide = { (text: String) in hidden.map { text.replacing($0, with: "[key]").replacing(basic($0), with: "[key]") } ?? text }
 
     let exchange = Exchange(request)
     guard case .head(let head) = try await exchange.next() else { throw Failure(code: "ECONNRESET", message: "No answer came.") }

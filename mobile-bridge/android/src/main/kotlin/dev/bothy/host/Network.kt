@@ -49,7 +49,10 @@ internal fun openHttp(call: Call, streams: Streams, secrets: Secrets): Map<Strin
     val url = runCatching { URL(params.text("url")) }.getOrNull()?.takeIf { it.protocol in listOf("http", "https") } ?: badCall()
     val wanted = params.get<Map<*, *>?>("key")?.let(::Params)
     val key = wanted?.text("slot")?.takeIf { originOf(it) == url.origin() }?.let(secrets::get)
-    val hide = { text: String -> if (key != null && key.length >= MIN_HIDDEN_CHARACTERS) text.replace(key, "[key]") else text }
+    val basic = Base64.getEncoder().encodeToString("x-access-token:$key".toByteArray())
+    val hide = { text: String ->
+        if (key == null || key.length < MIN_HIDDEN_CHARACTERS) text else text.replace(key, "[key]").replace(basic, "[key]")
+    }
     val connection = url.openConnection() as HttpURLConnection
     call.cancelled.thenRunAsync(connection::disconnect)
     connection.apply {
@@ -62,6 +65,7 @@ internal fun openHttp(call: Call, streams: Streams, secrets: Secrets): Map<Strin
             when (wanted.text("header")) {
                 "authorization" -> setRequestProperty("authorization", "Bearer $key")
                 "x-api-key" -> setRequestProperty("x-api-key", key)
+                "basic" -> setRequestProperty("authorization", "Basic $basic")
                 else -> badCall()
             }
         }
