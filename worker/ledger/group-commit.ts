@@ -8,6 +8,9 @@ import { RowCache, type Value } from "./row-cache.ts";
 
 /** A batch takes no more work after this long, so that the first in it is not kept waiting. */
 const BATCH_MS = 15;
+/** On a busy machine that would leave a sync for every few commits, so a small batch may go on for longer. */
+const SMALL_BATCH = 64;
+const SMALL_BATCH_MS = 100;
 const MAX_PENDING_BYTES = 16 * 2 ** 20;
 /** Written to wait for the disk when all else has already gone ahead. */
 const syncRow = (): Row => ["synced", crypto.getRandomValues(new Uint8Array(8))];
@@ -208,13 +211,15 @@ export class GroupCommit implements Store, Lock {
     if (isStale) this.forget();
     this.#mustSync = false;
     this.#open = store;
-    const endMs = performance.now() + BATCH_MS;
+    const startMs = performance.now();
+    const hasTime = (): boolean =>
+      performance.now() - startMs < (done.length < SMALL_BATCH ? SMALL_BATCH_MS : BATCH_MS);
     do {
       const waiting = this.#waiting.shift() as Waiting;
       const outcome = Promise.resolve().then(waiting.work);
       done.push([waiting, outcome]);
       await outcome.catch(() => {});
-    } while (this.#waiting.length > 0 && performance.now() < endMs);
+    } while (this.#waiting.length > 0 && hasTime());
     this.#open = undefined;
     if (this.#failure) throw this.#failure;
     await this.#drain(store, true);
