@@ -64,12 +64,14 @@ export function steering(state: State, reviews: Reviews): Commands {
       if (subject.proposal) return reviews.decide(subject.proposal, true);
       const builder = await builderOf(state, subject, "Approve a gate", atGate);
       const { gate, name, reviews: verdicts } = builder;
+      // It may reach one at any moment, and that must not be opened unasked.
+      if (!gate) throw new Error(`${name} waits at no gate.`);
       const digest = await reviews.seenOf(builder);
       const said = [
-        ...(gate?.remarks ?? []),
+        ...gate.remarks,
         ...verdicts.map(({ reviewer, verdict }) => `${reviewer}: ${verdict ?? "abstains"}`),
       ];
-      if (gate) await confirm(`Approve the gate ${gate.name} of ${name}?`, said.join("\n").slice(0, 1500), "Approve");
+      await confirm(`Approve the gate ${gate.name} of ${name}?`, said.join("\n").slice(0, 1500), "Approve");
       tell(`You have approved the gate ${(await crew.approve({ name: builder.id, digest })).gate} of ${name}.`);
     },
     reject: async (subject) => {

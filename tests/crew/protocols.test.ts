@@ -187,6 +187,38 @@ describe("a builder", SLOWLY, () => {
     expect(await page()).toBe("closed");
   });
 
+  test("commits for itself in the sandbox, and a check on the host has neither tokens nor a person's rights", async () => {
+    const command = "printf '\\0' > b.bin && git add -A && git commit -m 'Its own'";
+    const { model } = await crewModel(({ phase }) =>
+      phase === "implement" ? { calls: [["run_command", { command }]] } : undefined,
+    );
+    const hostChecks = ['test -z "$GH_TOKEN" && test -n "$BOTHY_AGENT"'];
+    const { crew, start, reaches, json, git } = repositoryWith(
+      { ".bothy/settings.json": JSON.stringify({ crew: { hostChecks } }) },
+      { GH_TOKEN: "dummy" },
+    );
+    await json("trust", "--confirm", (await json("trust")).code);
+    await start();
+    await crew.spawn({ task: "Add b", name: "a", model, root: "/" });
+    expect((await reaches("a", "pr")).gate.remarks).toEqual([
+      expect.stringContaining("passed"),
+      expect.stringMatching(/shows no lines.*b\.bin/),
+    ]);
+    expect(git("log", "--format=%an: %s", "main..builder/a")).toBe("a (Bothy): Its own");
+  });
+
+  test("with no model keeps its gate after a message that it cannot follow", async () => {
+    const { crew, start, reaches, read } = repositoryWith();
+    await start();
+    await crew.spawn({ task: 'replace "one" with "uno"', name: "a" });
+    await reaches("a", "pr");
+    await crew.send({ to: "a", text: "Looks good" });
+    expect((await reaches("a", "pr")).notices).toEqual([expect.stringContaining("could not follow")]);
+    await crew.approve({ name: "a" });
+    await crew.merge({ name: "a" });
+    expect(read("a.txt")).toBe("uno\n");
+  });
+
   test("builders queue, and a conflict at the merge goes back through the gate", async () => {
     let release: () => void;
     const { model } = await crewModel(async ({ phase, said }) => {

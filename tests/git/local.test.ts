@@ -179,6 +179,17 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     here.expectSound();
   });
 
+  test("an edit does not follow an empty file to another that is empty too", async () => {
+    const here = await started({ "a/__init__.py": "" });
+    here.git("switch", "-c", "other");
+    here.commit({ "a/__init__.py": "x = 1\n" });
+    here.git("switch", "main");
+    here.git("rm", "a/__init__.py");
+    here.commit({ "b/.gitkeep": "" });
+    expect((await here.ours.merge("other")).conflicts).toEqual(["a/__init__.py"]);
+    expect(here.read("b/.gitkeep")).toBe("");
+  });
+
   test("conflicts are left as Git leaves them, and can be aborted or settled", async () => {
     const here = await started({ "a.txt": lines(1, 2, 3, 4, 5, 6, 7), bin: "\0a", gone: "g" });
     here.sides(

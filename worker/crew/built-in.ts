@@ -8,7 +8,7 @@ import { BothyError } from "../errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Context, inWorkspace } from "./context.ts";
 import type { Conversation, Harness, Said } from "./ports.ts";
-import type { Member } from "./roster.ts";
+import { type Member, signedBy } from "./roster.ts";
 
 const MAX_STEPS = 500;
 
@@ -23,7 +23,7 @@ function transcriptOf(event: AgentEvent): string {
   return (text && "\n") + calls.map((call) => `● ${call.name} ${subjectOf(call).split("\n")[0]}\n`).join("");
 }
 
-async function converse({ host }: Context, workspace: Workspace, conversation: Conversation): Promise<Said> {
+async function converse({ host, roster }: Context, workspace: Workspace, conversation: Conversation): Promise<Said> {
   const { member, turn, place, signal } = conversation;
   const run = member.session ?? newRunId();
   const read = (): Promise<Entry[]> => workspace.logs.read<Entry>(journalOf(run));
@@ -57,6 +57,7 @@ async function converse({ host }: Context, workspace: Workspace, conversation: C
         model: member.choice.model,
         mode: member.isReadOnly ? "read-only" : place ? "automatic" : "review",
         ownBranch: place?.branch,
+        variables: place && signedBy(member.name),
         sandbox: { ...member.sandbox, installed: member.sandbox?.root ? undefined : workspace.installed.choice },
         budget: { steps: MAX_STEPS },
         onEvent: (event) => {
@@ -67,6 +68,11 @@ async function converse({ host }: Context, workspace: Workspace, conversation: C
       });
   await Promise.all(hearings);
   signal.throwIfAborted();
+  // A message that the assistant cannot follow would fail at every retry, and shut the gate that its builder waits at.
+  if (place && hasNoModel(member) && end.code === "model-choice" && turn.request !== member.brief) {
+    await roster.notify(member, `It could not follow a message. ${end.message}`);
+    return { reply: member.reply ?? "" };
+  }
   if (end.outcome !== "done" && end.outcome !== "asked")
     throw new BothyError(end.code ?? "crew-failed", end.message ?? "It stopped before it had finished.");
   const own = (await read()).slice(mark);

@@ -69,7 +69,7 @@ export async function approve(context: Context, builder: Builder, by: Author, se
     `Approve the gate ${gate.name} of ${builder.name}, at ${digest}`,
     true,
   );
-  const pull = isOffered ? await offer(context, builder) : builder.pull;
+  const pull = isOffered ? await offer(context, builder, head.commit) : builder.pull;
   const next: Partial<Builder> = gate.hasLapsed
     ? { gate: undefined, shown: undefined, todo: "judge", state: "queued" }
     : onwards(builder, standing);

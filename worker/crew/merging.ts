@@ -12,10 +12,10 @@ import { giveTurn } from "./turns.ts";
 type Merged = NonNullable<Builder["merged"]>;
 
 /** A push cannot be undone, so it waits for the person's approval of what is pushed. */
-export async function offer({ host }: Context, builder: Builder): Promise<Builder["pull"]> {
+export async function offer({ host }: Context, builder: Builder, commit: string): Promise<Builder["pull"]> {
   const { pulls, issues } = await host.forge();
   if (!pulls) return undefined;
-  await host.repository.push(builder);
+  await host.repository.push(builder, commit);
   const closes = issues && builder.issue ? `Closes ${/^\d+$/.test(builder.issue) ? "#" : ""}${builder.issue}` : "";
   const body = [builder.reply, closes].filter(Boolean).join("\n\n");
   const { id, url } = await pulls.open({ title: builder.title, body, branch: builder.branch, base: builder.base });
@@ -71,6 +71,8 @@ async function mergeOnForge(
     // What others have merged there is not this builder's work.
     await repository.advance(builder, from).catch(() => undefined);
     await rehearse(context, builder, from);
+    // It may have new commits that end in the approved tree.
+    await repository.push(builder, head);
     await pulls.merge(id, head);
   }
   const merged = { from, commit: await repository.tip(builder, true) };

@@ -1,7 +1,7 @@
 // Takes a builder through its protocol, a step at a time. Each step ends in one write, so any can follow a crash.
 
 import { BothyError } from "../errors.ts";
-import type { Approval } from "./api.ts";
+import type { Approval, ChangedFile } from "./api.ts";
 import { hasNoModel } from "./built-in.ts";
 import { failureOf, runChecks } from "./checks.ts";
 import { consult } from "./consult.ts";
@@ -11,7 +11,7 @@ import { readGuidance, readProtocol } from "./project.ts";
 import { mendingPrompt, named, phasePrompt } from "./prompts.ts";
 import { DOCUMENTS, type Phase, type Protocol, stepsIn } from "./protocols.ts";
 import type { Builder } from "./roster.ts";
-import { giveTurn } from "./turns.ts";
+import { giveTurn, listed } from "./turns.ts";
 
 const CONFLICT_MARKER = /^\+<{7} /m;
 
@@ -70,7 +70,7 @@ export async function setUp({ host, roster }: Context, builder: Builder, signal:
     );
   for (const command of isTrusted ? setup : []) {
     host.terminals.write(builder.id, `$ ${command}\n`);
-    const result = await host.runOnHost(builder, command, signal);
+    const result = await host.runOnHost(builder, command, signal, true);
     signal.throwIfAborted();
     if (result.exitCode !== 0) throw new BothyError("crew-failed", failureOf({ command, ...result }));
   }
@@ -91,6 +91,26 @@ export async function beginPhase(context: Context, builder: Builder): Promise<vo
     todo: undefined,
   };
   await giveTurn(context, builder, { text, request: phase.builds ? builder.brief : undefined }, change);
+}
+
+/** What an approval of the merge would let through, though the diff does not show it. */
+async function unseenIn(
+  { host }: Context,
+  builder: Builder,
+  head: Head,
+  files: readonly ChangedFile[],
+): Promise<string[]> {
+  const hidden = files.filter(({ patch, change }) => !patch && change !== "removed").map(({ path }) => path);
+  const count = await host.repository.unpushed(builder, head.commit);
+  const isPushed = count > 0 && (await host.forge().catch(() => undefined))?.pulls;
+  return [
+    ...(hidden.length > 0
+      ? [`The diff shows no lines of these empty, binary or secret files: ${listed(hidden)}.`]
+      : []),
+    ...(isPushed
+      ? [`Approving also pushes commits of ${builder.base} that origin lacks (${count}), which are not in the diff.`]
+      : []),
+  ];
 }
 
 async function problemsOf(
@@ -117,7 +137,8 @@ async function problemsOf(
   const passed = checked.filter(({ exitCode }) => exitCode === 0).map(({ command }) => `\`${command}\` passed.`);
   const none =
     checked.length === 0 && (phase.builds || phase.merges) ? ["No checks ran, since the project sets none."] : [];
-  return [checked.filter(({ exitCode }) => exitCode !== 0).map(failureOf), [...passed, ...none]];
+  const unseen = files ? await unseenIn(context, builder, head, files) : [];
+  return [checked.filter(({ exitCode }) => exitCode !== 0).map(failureOf), [...passed, ...none, ...unseen]];
 }
 
 async function wait(
@@ -129,7 +150,9 @@ async function wait(
   const held = await inWorkspace(context, builder, (workspace) => workspace.review.list());
   const remarks = [
     ...gate.remarks,
-    ...(head.leftOut.length > 0 ? [`Secret files are not committed: ${head.leftOut.join(", ")}.`] : []),
+    ...(head.leftOut.length > 0
+      ? [`Secret files and inner repositories are not committed: ${head.leftOut.join(", ")}.`]
+      : []),
     ...(held.length > 0
       ? [`Some changes need you and are not part of this. See: bothy -C "${builder.worktree}" review`]
       : []),

@@ -12,7 +12,7 @@ import type { CrewSettings } from "./settings.ts";
 export interface Head {
   readonly commit: string;
   readonly tree: string;
-  /** Secret files that were left out of it. */
+  /** Secret files, and other repositories inside this one, that were left out of it. */
   readonly leftOut: readonly string[];
 }
 
@@ -28,7 +28,10 @@ export interface Repository {
   fileAt(commit: string, path: string): Promise<{ readonly id: string; readonly text: string } | undefined>;
   mergeBase(place: Place, commit: string): Promise<string>;
   changes(from: string, to: string): Promise<ChangedFile[]>;
-  /** Puts the files back as they were in a commit, to be committed on top, so that nothing is lost or forced. */
+  /**
+   * Puts the files back as they were in a commit, to be committed on top, so that nothing is lost or forced. What has
+   * been merged in from the base since then stays.
+   */
   restore(place: Place, commit: string): Promise<void>;
   /** Merges in the worktree. After a conflict the markers are there for the builder to resolve. */
   prepareMerge(
@@ -43,7 +46,9 @@ export interface Repository {
   tip(place: Place, isRemote: boolean): Promise<string>;
   /** The worktree takes in a commit that holds all that it has. */
   follow(place: Place, commit: string): Promise<void>;
-  push(place: Place): Promise<void>;
+  /** How many of the base's commits it holds that the remote was not seen to have. */
+  unpushed(place: Place, commit: string): Promise<number>;
+  push(place: Place, commit: string): Promise<void>;
   /** Gives the ref under which it saved what was not merged. */
   removeWorktree(place: Place, id: string, mergedAs?: string): Promise<string | undefined>;
   /** The main checkout's changed files, each with a stamp that changes when it does. */
@@ -106,10 +111,12 @@ export interface CrewHost {
   /** Fills in what the person's catalogue knows of a model, or gives their default. */
   model(named?: ModelChoice): ModelChoice | undefined;
   forge(): Promise<{ readonly issues?: Issues; readonly pulls?: PullRequests }>;
+  /** Only set-up, which comes before any of the builder's code, is given the person's tokens. */
   runOnHost(
     place: Place,
     command: string,
     signal: AbortSignal,
+    isSetUp?: boolean,
   ): Promise<{ readonly exitCode: number; readonly output: string }>;
   onChange(): void;
 }

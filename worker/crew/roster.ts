@@ -99,6 +99,12 @@ export const isBuilder = (member: Member): member is Builder => "worktree" in me
 export const addressOf = (member: Member): string => (isBuilder(member) ? member.name : `architect:${member.name}`);
 export const isBusy = ({ state }: Member): boolean => ["queued", "working", "checking", "reviewing"].includes(state);
 
+/** Git's variables for an agent's commits. */
+export function signedBy(name: string): Record<string, string> {
+  const [author, email] = [`${name} (Bothy)`, `${name}@bothy.invalid`];
+  return { GIT_AUTHOR_NAME: author, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: author, GIT_COMMITTER_EMAIL: email };
+}
+
 export function memberView(member: Member): MemberView {
   const { id, name, state, choice, isReadOnly, message, notices, inbox, tokens, cost } = member;
   return {

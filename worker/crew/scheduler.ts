@@ -49,9 +49,10 @@ export class Scheduler {
   hold<T>(id: string, interrupts: boolean, operate: () => Promise<T>): Promise<T> {
     const start = async (): Promise<T> => {
       const work = this.#working.get(id);
-      if (work && !interrupts && isBusy(this.#context.roster.get(id)))
+      if (work && !interrupts && hasWork(this.#context.roster.get(id)))
         throw new BothyError("no-gate", `${this.#context.roster.get(id).name} is at work.`);
-      if (interrupts) work?.canceller.abort();
+      // Also one that is about to end, which a message could otherwise take on to a gate that nobody has seen.
+      work?.canceller.abort();
       await work?.ended;
       return operate();
     };

@@ -12,6 +12,9 @@ import { type Builder, isBuilder, type Member, type Turn } from "./roster.ts";
 const MAX_NAMED = 5;
 const FRESH_START = "Its conversation could not be found, so it has begun a new one, from its role and its brief.";
 
+export const listed = (paths: readonly string[]): string =>
+  paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
+
 /** `change` is stored with it. With no prompt, the turn is the messages that wait. */
 export async function giveTurn(
   context: Context,
@@ -40,10 +43,11 @@ export async function giveTurn(
 async function noticeStrays({ host, roster }: Context, member: Member, before: Turn["mainBefore"]): Promise<void> {
   const now = before ? await host.repository.mainChanges() : {};
   const paths = Object.keys(now).filter((path) => now[path] !== before?.[path]);
-  const named =
-    paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
   if (paths.length > 0)
-    await roster.notify(member, `Changed in the main checkout while it worked, by it or by someone else: ${named}.`);
+    await roster.notify(
+      member,
+      `Changed in the main checkout while it worked, by it or by someone else: ${listed(paths)}.`,
+    );
 }
 
 export async function takeTurn(context: Context, member: Member, signal: AbortSignal): Promise<void> {
@@ -80,6 +84,8 @@ export async function takeTurn(context: Context, member: Member, signal: AbortSi
   }
   const { tokens, cost } = now();
   const used = { tokens: tokens + (said.tokens ?? 0), cost: said.cost === undefined ? cost : (cost ?? 0) + said.cost };
-  const todo = isBuilder(member) && { todo: said.question ? undefined : ("judge" as const) };
+  // A turn that was left over from before a merge does not stand in for the next phase's prompt.
+  const todo = isBuilder(member) &&
+    member.todo !== "prompt" && { todo: said.question ? undefined : ("judge" as const) };
   await roster.change(member, { ...used, ...todo, turn: undefined, reply: said.reply, message: said.question });
 }

@@ -21,10 +21,14 @@ export interface Merged {
 
 type Files = Map<string, Item>;
 
+const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
 /** A file that one side only moved takes the other side's edits with it. */
 function followMoves(base: Files, mover: Files, other: Files): void {
   const added = new Map<string, string | undefined>();
   for (const [path, { oid }] of mover) if (!base.has(path)) added.set(oid, added.has(oid) ? undefined : path);
+  // One empty file is like any other.
+  added.delete(EMPTY_BLOB);
   for (const [path, item] of [...base]) {
     const [to, edited] = [added.get(item.oid), other.get(path)];
     if (to === undefined || mover.has(path) || !edited || sameItem(edited, item) || other.has(to)) continue;

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Conversation, type CrewHost, DETACH, type Said } from "../../../worker/crew/ports.ts";
 import { addressOf } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
-import { TOKEN_VARIABLES } from "../git/tokens.ts";
 import { bothyHome } from "../home.ts";
 import { DIALECTS, type Dialect, type Heard } from "./dialects.ts";
+import { agentEnvironment } from "./environment.ts";
 import type { Bounds } from "./guard.ts";
 import { type Kept, POLL_MS, quoted, readFrom, script } from "./kept.ts";
 import type { HostTerminals } from "./terminals.ts";
@@ -48,7 +48,7 @@ function fileFor(
   return path;
 }
 
-/** A `bothy` on its PATH acts as this agent. It gets no token that would let it push or merge unasked. */
+/** A `bothy` on its PATH acts as this agent. */
 function environmentOf(around: Surroundings, conversation: Conversation): NodeJS.ProcessEnv {
   const { member, place } = conversation;
   const command = fileFor(
@@ -59,11 +59,9 @@ function environmentOf(around: Surroundings, conversation: Conversation): NodeJS
     0o700,
   );
   return {
-    ...process.env,
-    ...Object.fromEntries([...TOKEN_VARIABLES, "BOTHY_API_KEY"].map((name) => [name, undefined])),
+    ...agentEnvironment(`${addressOf(member)} ${around.workspace} ${member.secret}`),
     PATH: dirname(command) + delimiter + process.env.PATH,
     PWD: place?.worktree ?? around.main,
-    BOTHY_AGENT: `${addressOf(member)} ${around.workspace} ${member.secret}`,
   };
 }
 

@@ -15,6 +15,7 @@ import { forgeOf } from "../forges.ts";
 import { bothyHome, WORKTREES } from "../home.ts";
 import { FileLock } from "../workspace/file-lock.ts";
 import { openWorkspace } from "../workspace/open.ts";
+import { agentEnvironment } from "./environment.ts";
 import { attempt, mainCheckoutOf } from "./git.ts";
 import { hostHarnesses } from "./harnesses.ts";
 import { POLL_MS } from "./kept.ts";
@@ -26,9 +27,15 @@ import { HostTerminals } from "./terminals.ts";
 const HOST_COMMAND_MS = 30 * 60_000;
 const MAX_OUTPUT_CHARACTERS = 20_000;
 
-const runOnHost: CrewHost["runOnHost"] = async ({ worktree }, command, signal) => {
+const runOnHost: CrewHost["runOnHost"] = async ({ worktree }, command, signal, isSetUp) => {
   const isGroup = process.platform !== "win32";
-  const child = spawn(command, { shell: true, cwd: worktree, detached: isGroup, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(command, {
+    shell: true,
+    cwd: worktree,
+    env: isSetUp ? process.env : agentEnvironment(),
+    detached: isGroup,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   let output = "";
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text: string) => {

@@ -1,11 +1,11 @@
 // A crew's worktrees and branches, in the host's Git.
 
-import { copyFileSync, existsSync, lstatSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { randomHex } from "../../../worker/core/bytes.ts";
 import type { ChangedFile } from "../../../worker/crew/api.ts";
 import type { Head, Repository } from "../../../worker/crew/ports.ts";
-import type { Place } from "../../../worker/crew/roster.ts";
+import { type Place, signedBy } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import { cacheFolderOf, isSecret } from "../../../worker/workspace/path-kinds.ts";
 import { ask, attempt, git } from "./git.ts";
@@ -17,18 +17,14 @@ const CHANGES = { A: "added", D: "removed" } as const;
 const entries = (output: string): string[] => output.split("\0").filter(Boolean);
 const branchRef = (branch: string): string => `refs/heads/${branch}`;
 
-function signedBy(name: string): NodeJS.ProcessEnv {
-  const [author, email] = [`${name} (Bothy)`, `${name}@bothy.invalid`];
-  return { GIT_AUTHOR_NAME: author, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: author, GIT_COMMITTER_EMAIL: email };
-}
-
-/** Gives the secret files that it left out. Dependency and cache folders that nobody has ignored stay out too. */
+/** Gives the secret files and inner repositories that it left out. Dependency and cache folders that nobody has ignored stay out too. */
 async function stageAll(worktree: string, variables?: NodeJS.ProcessEnv): Promise<string[]> {
   const fresh = entries(await git(worktree, ["ls-files", "-z", "--others", "--exclude-standard"], variables));
-  const secrets = fresh.filter(isSecret);
-  const left = new Set([...secrets, ...fresh.flatMap((path) => cacheFolderOf(path) ?? [])]);
+  // Git lists another repository as a folder, and would commit only a pointer to it.
+  const precious = fresh.filter((path) => isSecret(path) || (path.endsWith("/") && !cacheFolderOf(path)));
+  const left = new Set([...precious, ...fresh.flatMap((path) => cacheFolderOf(path) ?? [])]);
   await git(worktree, ["add", "--all", "--", ".", ...[...left].map((path) => `:(exclude,literal)${path}`)], variables);
-  return secrets;
+  return precious;
 }
 
 async function snapshot({ worktree }: Place): Promise<Head> {
@@ -37,7 +33,10 @@ async function snapshot({ worktree }: Place): Promise<Head> {
   ).split("\n");
   const apart = { GIT_INDEX_FILE: `${index}.${randomHex(4)}` };
   try {
+    // Git rereads a file that is as new as the index, since an edit in that second may have kept its size and time.
+    const seconds = Math.floor(lstatSync(index).mtimeMs / 1000);
     copyFileSync(index, apart.GIT_INDEX_FILE);
+    utimesSync(apart.GIT_INDEX_FILE, seconds, seconds);
     const leftOut = await stageAll(worktree, apart);
     const tree = await ask(worktree, ["write-tree"], apart);
     const made =
@@ -83,8 +82,10 @@ export function hostRepository(
       await git(main, ["fetch", "--quiet", "origin", `+${branchRef(base)}:${remote}`], await remoteAccess());
     return ask(main, ["rev-parse", "--verify", isRemote ? remote : branchRef(base)]);
   };
+  const mergeBase: Repository["mergeBase"] = ({ base }, at) => ask(main, ["merge-base", branchRef(base), at]);
   return {
     tip,
+    mergeBase,
     commit,
     snapshot,
     isThere: ({ worktree }) => existsSync(join(worktree, ".git")),
@@ -112,13 +113,13 @@ export function hostRepository(
       const id = await attempt(main, ["rev-parse", "--quiet", "--verify", `${at}:${path}`]);
       return id ? { id, text: await git(main, ["cat-file", "blob", id]) } : undefined;
     },
-    mergeBase: ({ base }, at) => ask(main, ["merge-base", branchRef(base), at]),
     changes: async (from, to) => {
       // Plumbing, so that none of the person's settings changes the output.
       const compare = (...how: string[]): Promise<string> =>
         git(main, ["diff-tree", "-r", "--no-renames", ...how, from, to]);
       const [listed, whole] = await Promise.all([compare("-z", "--name-status"), compare("-p")]);
-      const [fields, patches] = [entries(listed), whole.split(/^diff --git /m).slice(1)];
+      // Not `^`, which also matches after a carriage return inside a file's line.
+      const [fields, patches] = [entries(listed), `\n${whole}`.split(/(?<=\n)diff --git /).slice(1)];
       const files: ChangedFile[] = [];
       for (let at = 0; at < fields.length; at += 2) {
         const [status = "", path = ""] = [fields[at], fields[at + 1]];
@@ -133,7 +134,15 @@ export function hostRepository(
       }
       return files;
     },
-    restore: async ({ worktree }, to) => void (await git(worktree, ["read-tree", "--reset", "-u", to])),
+    restore: async (place, to) => {
+      const [then, now] = await Promise.all([mergeBase(place, to), mergeBase(place, branchRef(place.branch))]);
+      await git(place.worktree, ["read-tree", "--reset", "-u", to]);
+      if (then === now) return;
+      // Otherwise merging the branch would undo others' work. Conflicts, for which the status is 1, stay as markers.
+      await git(place.worktree, ["merge-recursive", then, "--", to, now]).catch((error: Error) => {
+        if (Object(error.cause).code !== 1) throw error;
+      });
+    },
     prepareMerge: async ({ worktree }, from, author, message) => {
       const head = await ask(worktree, ["rev-parse", "HEAD"]);
       // A crash came after the merge, or the person made it themselves.
@@ -162,12 +171,12 @@ export function hostRepository(
       );
     },
     follow: async ({ worktree }, to) => void (await attempt(worktree, ["merge", "--quiet", "--ff-only", to])),
-    push: async ({ branch }) =>
-      void (await git(
-        main,
-        ["push", "--quiet", "origin", `${branchRef(branch)}:${branchRef(branch)}`],
-        await remoteAccess(),
-      )),
+    unpushed: async (place, at) => {
+      const range = `refs/remotes/origin/${place.base}..${await mergeBase(place, at)}`;
+      return Number((await attempt(main, ["rev-list", "--count", range])) ?? 0);
+    },
+    push: async ({ branch }, at) =>
+      void (await git(main, ["push", "--quiet", "origin", `${at}:${branchRef(branch)}`], await remoteAccess())),
     removeWorktree: async (place, id, mergedAs = branchRef(place.base)) => {
       const isThere = existsSync(join(place.worktree, ".git"));
       const branchTip = await attempt(main, ["rev-parse", "--verify", branchRef(place.branch)]);
