@@ -75,8 +75,3 @@ export type Native = <Name extends Capability>(
   params: Params<Name>,
   signal?: AbortSignal | null,
 ) => Promise<Answer<Name>>;
-
-/** What native code tells the page. `pause` is iOS's last word before it suspends the app. */
-export const LIFE_CYCLE = z.object({ state: z.enum(["foreground", "background", "pause", "memory"]) });
-/** The person tapped a notification. */
-export const OPENED = z.object({ workspace: text, run: text });

@@ -1,11 +1,16 @@
-// The page's one inline script. It opens the channel and loads the rest of the app's assets through it.
+// The page's one inline script. It opens the channel, checks all that comes in, and loads the other scripts through it.
 
+import type { ZodMiniType } from "zod/mini";
+import { CAPABILITIES, type Native } from "../channel/capabilities.ts";
 import { ChannelError, type Lane, readFrame } from "../channel/frames.ts";
-import { Peer, type Serve } from "../channel/peer.ts";
+import { PAGE_CALLS, type PageMethods } from "../channel/page-calls.ts";
+import { Peer } from "../channel/peer.ts";
+import { STATIC_IMPORT } from "./imports.ts";
 
 /** What the rest of the page is given. */
 export interface Boot {
-  readonly peers: Readonly<Record<Lane, Peer>>;
+  readonly native: Native;
+  readonly app: Peer;
   /** An address from which a script among the assets can be run. */
   scriptUrl(name: string): Promise<string>;
 }
@@ -22,7 +27,6 @@ interface Globals {
   bothyImport(name: string): Promise<unknown>;
 }
 
-const STATIC_IMPORT = /(?<=from|import)"asset:\/([^"]+)"/g;
 const MAILBOX_POLL_MS = 5;
 const globals = globalThis as unknown as Globals;
 const findMailbox = (): Mailbox | undefined =>
@@ -30,12 +34,23 @@ const findMailbox = (): Mailbox | undefined =>
     ? globals.ReactNativeWebView
     : (globals.BothyNative ?? globals.webkit?.messageHandlers.bothy);
 
-function scriptsOver(native: Peer): Boot["scriptUrl"] {
+function checked<Value>(shape: ZodMiniType | undefined, value: unknown, what: string): Value {
+  const result = shape?.safeParse(value);
+  if (result?.success) return result.data as Value;
+  throw new ChannelError("bad-call", `${what} has the wrong shape.`);
+}
+
+function scriptsOver(native: Native): Boot["scriptUrl"] {
   const urls = new Map<string, Promise<string>>();
+  const read = async (name: string): Promise<string> => {
+    const bytes = await native("asset.read", { name });
+    if (!bytes) throw new Error(`The app's assets lack ${name}.`);
+    return new TextDecoder().decode(bytes);
+  };
+  // The scripts that every start needs come in one call.
+  const first: Promise<Record<string, string>> = read("start.json").then(JSON.parse);
   const link = async (name: string): Promise<string> => {
-    const bytes = await native.call("asset.read", { name });
-    if (!(bytes instanceof Uint8Array)) throw new Error(`The app's assets lack ${name}.`);
-    const code = new TextDecoder().decode(bytes);
+    const code = (await first)[name] ?? (await read(name));
     const needed = Array.from(code.matchAll(STATIC_IMPORT), ([, other]) => urlOf(other as string));
     const linked = await Promise.all(needed);
     const source = code.replace(STATIC_IMPORT, () => `"${linked.shift()}"`);
@@ -61,10 +76,16 @@ async function boot(): Promise<void> {
       token,
       lane,
       (text) => mailbox.postMessage(text),
-      async (...call) => (await started)[lane](...call),
+      async (method, params) => {
+        const shape = new Map<string, ZodMiniType>(Object.entries(PAGE_CALLS[lane])).get(method);
+        const given = checked<never>(shape, params, `The call to ${method}`);
+        return (await started)[method as keyof PageMethods](given);
+      },
     );
   const peers = { native: peerOn("native"), app: peerOn("app") };
-  const scriptUrl = scriptsOver(peers.native);
+  const native: Native = async (name, params, signal) =>
+    checked(CAPABILITIES[name][1], await peers.native.call(name, params, signal), `The answer to ${name}`);
+  const scriptUrl = scriptsOver(native);
   globals.bothyReceive = (text) => {
     const frame = readFrame(token, text);
     if (frame) peers[frame.lane].receive(frame);
@@ -73,10 +94,10 @@ async function boot(): Promise<void> {
   Object.assign(globals, { [token]: globals.bothyReceive });
   addEventListener("pagehide", () => peers.app.call("restart", {}));
   globals.bothyImport = async (name) => import(await scriptUrl(name));
-  const started: Promise<Record<Lane, Serve>> = globals.bothyImport("main.js").then((main) => {
+  const started: Promise<PageMethods> = globals.bothyImport("main.js").then((main) => {
     if (!isSecureContext)
       throw new ChannelError("insecure-page", "The page must be loaded with its https base address.");
-    return (main as typeof import("./main.ts")).start({ peers, scriptUrl });
+    return (main as typeof import("./main.ts")).start({ native, app: peers.app, scriptUrl });
   });
   await started.then(
     () => peers.app.call("ready", {}),

@@ -2,20 +2,10 @@
 
 import "../../hosts/browser/remote-errors.ts";
 import { type Endpoint, expose } from "comlink";
-import * as z from "zod/mini";
 import { ChannelError } from "../channel/frames.ts";
+import type { PageCalls } from "../channel/page-calls.ts";
 
-/** Comlink can also set, construct and walk any property. Only a method's call is let through. */
-export const ENGINE_CALL = z.object({
-  workspace: z.optional(z.string()),
-  message: z.object({
-    type: z.literal("APPLY"),
-    path: z.array(z.string().check(z.refine((name) => !(name in Function.prototype)))).check(z.minLength(1)),
-    argumentList: z.array(z.object({ type: z.literal("RAW"), value: z.optional(z.unknown()) })),
-  }),
-});
-
-type Call = z.infer<typeof ENGINE_CALL>["message"];
+type Call = PageCalls["engine"]["message"];
 
 interface Reply {
   readonly type: "RAW" | "HANDLER";

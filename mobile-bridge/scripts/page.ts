@@ -5,6 +5,7 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { PAGE_ADDRESS, TOKEN_MARK } from "../channel/frames.ts";
+import { STATIC_IMPORT } from "../page/imports.ts";
 
 const SHARED: BuildOptions = {
   bundle: true,
@@ -79,10 +80,18 @@ export async function buildPage(folder: string): Promise<void> {
       outdir: folder,
     }),
   ]);
-  for (const { path, text } of main.outputFiles ?? []) {
+  const files = new Map(
+    main.outputFiles?.map(({ path, text }) => [basename(path), text.replaceAll('import("asset:/', 'bothyImport("')]),
+  );
+  const first = new Set(["main.js"]);
+  for (const name of first) {
+    for (const [, other = ""] of files.get(name)?.matchAll(STATIC_IMPORT) ?? []) first.add(other);
+  }
+  const start = Object.fromEntries(Array.from(first, (name) => [name, files.get(name)]));
+  writeFileSync(join(folder, "start.json"), JSON.stringify(start));
+  for (const [name, text] of files) {
     // main.css holds the styles of every script.
-    if (path.endsWith(".css") && basename(path) !== "main.css") continue;
-    writeFileSync(path, text.replaceAll('import("asset:/', 'bothyImport("'));
+    if (name === "main.css" || !(first.has(name) || name.endsWith(".css"))) writeFileSync(join(folder, name), text);
   }
   writeFileSync(join(folder, "index.html"), html(boot.outputFiles?.[0]?.text ?? ""));
   for (const name of ["core.wasm", "core-without-guest.wasm"]) copyFileSync(join("dist", name), join(folder, name));
