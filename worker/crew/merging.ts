@@ -83,10 +83,8 @@ async function mergeOnForge(
   return merged;
 }
 
-export async function merge(context: Context, builder: Builder): Promise<{ commit: string; url?: string }> {
+async function mergeApproved(context: Context, builder: Builder): Promise<Merged> {
   const { host, roster } = context;
-  const url = builder.pull?.url;
-  if (builder.merged) return { commit: builder.merged.commit, url };
   const head = await commitWork(context, builder);
   const standing = await standingOf(context, builder, head.commit);
   const approval = mergeApproval(builder, standing.phase);
@@ -102,13 +100,24 @@ export async function merge(context: Context, builder: Builder): Promise<{ commi
       `${builder.name}'s work has changed since ${approval.by} approved it, so the approval has lapsed.`,
     );
   }
-  const { pulls, issues } = await host.forge();
+  const { pulls } = await host.forge();
   const merged =
     pulls && builder.pull
       ? await mergeOnForge(context, builder, pulls, builder.pull.id, head.commit, approval.by)
       : await mergeHere(context, builder, approval.by);
-  await roster.change(builder, { ...onwards({ ...builder, merged }, standing), merged });
-  await host.repository.follow(builder, merged.commit);
-  if (builder.issue && !issues) await closeTask(host.workspace, builder.issue, { kind: "agent", name: builder.name });
-  return { commit: merged.commit, url };
+  await roster.change(builder, { merged });
+  return merged;
+}
+
+/** After a crash, asking again finishes what follows the merge. */
+export async function merge(context: Context, builder: Builder): Promise<{ commit: string; url?: string }> {
+  const { host, roster } = context;
+  const merged = builder.merged ?? (await mergeApproved(context, builder));
+  if (!builder.merged || builder.state === "approved") {
+    await host.repository.follow(builder, merged.commit);
+    if (builder.issue && !(await host.forge()).issues)
+      await closeTask(host.workspace, builder.issue, { kind: "agent", name: builder.name });
+    await roster.change(builder, onwards({ ...builder, merged }, await standingOf(context, builder, merged.commit)));
+  }
+  return { commit: merged.commit, url: builder.pull?.url };
 }

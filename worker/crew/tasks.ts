@@ -58,5 +58,6 @@ export async function addTask(workspace: Workspace, title: string, body: string,
 }
 
 export async function closeTask(workspace: Workspace, id: string, by: Author): Promise<void> {
-  await save(workspace, { ...(await ledgerTasks(workspace, by).view(id)), isOpen: false }, by, `Close task ${id}`);
+  const task = (await allTasks(workspace)).find((each) => each.id === id);
+  if (task?.isOpen) await save(workspace, { ...task, isOpen: false }, by, `Close task ${id}`);
 }
