@@ -42,6 +42,11 @@ export class Notices {
     this.#turn = this.#turn.then(() => this.#follow(workspace, update)).catch(() => {});
   }
 
+  /** Clears what the last page left on show. It waits its turn, so a run that was resumed never leaves the list. */
+  refresh(): void {
+    this.#turn = this.#turn.then(() => this.showWork()).catch(() => {});
+  }
+
   async tell(workspace: string, run: string, text: string, title = "Bothy"): Promise<void> {
     if (await this.muted.get(`${workspace}/${run}`)) return;
     await this.#native("notice.show", { workspace, run, title, text: short(text) });

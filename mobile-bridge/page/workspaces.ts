@@ -59,9 +59,8 @@ export class Workspaces {
   /** Opens each that had a run at work when the last page ended, which continues it. */
   async resume(): Promise<void> {
     const keys = (await workingRecords(this.#phone.native).all()).map(([key]) => key.split("/")[0] as string);
-    // The last page's runs may still be on show.
-    if (keys.length === 0) await this.notices.showWork();
     await Promise.allSettled(keys.map((id) => this.open(id)));
+    this.notices.refresh();
   }
 
   async isBusy(): Promise<boolean> {

@@ -55,7 +55,10 @@ describe("the check for secrets", () => {
   const key = ["sk", "ant", "a1".repeat(20)].join("-");
 
   test("passes the package's own assets", async () => {
-    expect(await check([join(PACKAGE, "assets")])).toMatchObject({ code: 0, said: /No secret was found/ });
+    expect(await check([join(PACKAGE, "assets")])).toMatchObject({
+      code: 0,
+      said: expect.stringMatching(/No secret was found/),
+    });
   });
 
   test("finds a key, a keystore and a known value inside an app, and prints none of them", async () => {
