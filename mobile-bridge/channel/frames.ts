@@ -45,7 +45,11 @@ const FIELDS = new Map<unknown, Record<string, (value: unknown) => boolean>>([
 export const openingOf = (token: string, lane: Lane): string => `{"v":${VERSION},"token":"${token}","lane":"${lane}",`;
 
 export const writeFrame = (token: string, lane: Lane, frame: Frame): string =>
-  openingOf(token, lane) + JSON.stringify(frame).slice(1);
+  openingOf(token, lane) +
+  // Base64 needs no escaping, and looking for some is slow.
+  (frame.kind === "chunk"
+    ? `"kind":"chunk","slot":${frame.slot},"data":"${frame.data}"}`
+    : JSON.stringify(frame).slice(1));
 
 /** Undefined for all that is not a well-formed frame of this version, from this load of the page. */
 export function readFrame(token: string, text: unknown): (Frame & { readonly lane: Lane }) | undefined {

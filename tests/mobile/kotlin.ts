@@ -33,7 +33,7 @@ async function artifact(coordinates: string) {
 }
 
 async function artifacts(...all: string[]) {
-  if (lacks(kotlinc && java, "Java 17 and Kotlin 2.1 or later (or set BOTHY_KOTLINC)")) return undefined;
+  if (lacks(kotlinc && java, "Java 17 and Kotlin 2.3 (or set BOTHY_KOTLINC)")) return undefined;
   const paths = await Promise.all(all.map(artifact));
   return paths.includes(undefined) ? undefined : (paths as string[]);
 }
