@@ -17,13 +17,8 @@ type Sources = (number | undefined)[];
 const cellPrint = (row: Row | undefined, column: number): string =>
   row?.formulas?.[column] ? "=" : valueText(row?.values[column]);
 
-/** Pairs what is still unpaired and occurs just once on each side. */
-function pairUnique(
-  old: readonly string[],
-  fresh: readonly string[],
-  sources: Sources,
-  accepts = (_from: number, _to: number): boolean => true,
-): void {
+/** The old and new places of what is still unpaired and occurs just once on each side. */
+function uniquePairs(old: readonly string[], fresh: readonly string[], sources: Sources): [from: number, to: number][] {
   const taken = new Set(sources);
   const places = (prints: readonly string[], isFree: (index: number) => boolean): Map<string, number> => {
     const found = new Map<string, number>();
@@ -31,14 +26,10 @@ function pairUnique(
       if (print !== "" && isFree(index)) found.set(print, found.has(print) ? -1 : index);
     return found;
   };
-  const [from, to] = [
-    places(old, (index) => !taken.has(index)),
-    places(fresh, (index) => sources[index] === undefined),
-  ];
-  for (const [print, index] of to) {
-    const source = from.get(print) ?? -1;
-    if (index >= 0 && source >= 0 && accepts(source, index)) sources[index] = source;
-  }
+  const from = places(old, (index) => !taken.has(index));
+  return [...places(fresh, (index) => sources[index] === undefined)]
+    .map(([print, index]): [number, number] => [from.get(print) ?? -1, index])
+    .filter(([source, index]) => source >= 0 && index >= 0);
 }
 
 /** `pairMore` has its turn after the identical are paired, and before the rest are paired by their neighbours. */
@@ -49,7 +40,7 @@ function aligned(old: readonly string[], fresh: readonly string[], pairMore?: (s
   for (; head < shorter && old[head] === fresh[head]; head++) sources[head] = head;
   for (; head + tail <= shorter && old.at(-tail) === fresh.at(-tail); tail++)
     sources[fresh.length - tail] = old.length - tail;
-  pairUnique(old, fresh, sources);
+  for (const [from, to] of uniquePairs(old, fresh, sources)) sources[to] = from;
   if (sources.includes(undefined)) pairMore?.(sources);
   const taken = new Set(sources);
   const lastPaired = sources.findLastIndex((source) => source !== undefined);
@@ -71,13 +62,21 @@ function aligned(old: readonly string[], fresh: readonly string[], pairMore?: (s
   return AxisMove.fromSources(sources, rest);
 }
 
-function headingsOf({ rows, width }: Sheet): string[] {
-  const candidates = rows
-    .slice(0, MAX_TITLE_ROWS)
-    .map((row) => Array.from({ length: width }, (_, column) => cellPrint(row, column)));
-  const filled = (prints: readonly string[]): number => prints.filter(Boolean).length;
-  const fullest = candidates.reduce((best, each) => (filled(each) > filled(best) ? each : best), [] as string[]);
-  return fullest.slice(0, fullest.findLastIndex(Boolean) + 1);
+/** By the two top rows that have most in common. The fullest may not be the header, since a heading can be blank. */
+function alignedColumns(old: Sheet, fresh: Sheet): AxisMove {
+  const topOf = ({ rows, width }: Sheet): string[][] =>
+    Array.from(rows.slice(0, MAX_TITLE_ROWS), (row) => {
+      const prints = Array.from({ length: width }, (_, column) => cellPrint(row, column));
+      return prints.slice(0, prints.findLastIndex(Boolean) + 1);
+    });
+  const freshTop = topOf(fresh);
+  let best = { shared: 0, was: [] as string[], now: [] as string[] };
+  for (const was of topOf(old))
+    for (const now of freshTop) {
+      const shared = uniquePairs(was, now, []).length;
+      if (shared > best.shared) best = { shared, was, now };
+    }
+  return best.shared > 0 ? aligned(best.was, best.now) : STILL;
 }
 
 function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
@@ -92,13 +91,33 @@ function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
         .join("\0")
         .replace(/^\0+$/, ""),
     );
-  const isAlike = (from: number, to: number): boolean =>
-    2 * pairs.filter(([a, b]) => cellPrint(old.rows[from], a) === cellPrint(fresh.rows[to], b)).length >= pairs.length;
+  const likeness = (from: number, to: number): number =>
+    pairs.filter(([a, b]) => cellPrint(old.rows[from], a) === cellPrint(fresh.rows[to], b)).length;
   // A row whose cells were edited is still known by a column that tells rows apart, such as an id or a name.
   return aligned(prints(old, 0), prints(fresh, 1), (sources) => {
-    for (const key of pairs.slice(0, MAX_KEY_COLUMNS))
-      pairUnique(prints(old, 0, [key]), prints(fresh, 1, [key]), sources, isAlike);
+    const candidates = pairs.slice(0, MAX_KEY_COLUMNS).flatMap((key) => {
+      const [was, now] = [prints(old, 0, [key]), prints(fresh, 1, [key])];
+      const isId = isDistinct(was) && isDistinct(now);
+      return uniquePairs(was, now, sources).flatMap(([from, to]) => {
+        const [alike, isName] = [likeness(from, to), typeof old.rows[from]?.values[key[0]] === "string"];
+        // A number may be only a rank or a row's count, given out again, so a name that does as well comes first.
+        return 2 * alike >= pairs.length || (isId && (isName || key === pairs[0]))
+          ? { from, to, score: alike + (isName ? 0.5 : 0) }
+          : [];
+      });
+    });
+    const taken = new Set<number>();
+    for (const { from, to } of candidates.sort((a, b) => b.score - a.score)) {
+      if (taken.has(from) || sources[to] !== undefined) continue;
+      sources[to] = from;
+      taken.add(from);
+    }
   });
+}
+
+function isDistinct(prints: readonly string[]): boolean {
+  const filled = prints.filter(Boolean);
+  return new Set(filled).size === filled.length;
 }
 
 /** By name, and then the rest in order, as renamed. */
@@ -131,7 +150,7 @@ export function alignedLayout(known: SheetVersion, document: Workbook): Layout {
     const move = still.map((own, index) => {
       const [old, fresh] = [known.document.sheets[index] as Sheet, document.sheets[own.to ?? -1]];
       if (!fresh || !changed.has(own.to)) return own;
-      const columns = movesColumns ? aligned(headingsOf(old), headingsOf(fresh)) : STILL;
+      const columns = movesColumns ? alignedColumns(old, fresh) : STILL;
       return movesColumns && columns.isStill && still.length === 1
         ? own
         : { ...own, columns, rows: alignedRows(old, fresh, columns) };
@@ -139,7 +158,13 @@ export function alignedLayout(known: SheetVersion, document: Workbook): Layout {
     if (move.every(({ rows, columns }) => rows.isStill && columns.isStill)) continue;
     const identities = layoutOf(move);
     const cost = costOf(identities);
-    if (cost < best.cost) best = { identities, cost };
+    // Rows that moved and were numbered again differ no less for being followed, so a tie goes to following them.
+    const followsRows = move.some(({ rows }, index) => {
+      const height = usedHeight(known.document.sheets[index] as Sheet);
+      return rows.stretches.some(({ from, to }) => from < height && from !== to);
+    });
+    if (cost < best.cost || (cost === best.cost && best.identities === unmoved && followsRows))
+      best = { identities, cost };
   }
   return best.identities;
 }
