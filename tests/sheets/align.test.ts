@@ -42,6 +42,13 @@ test.each([
     "sku,a,b,c,note z,70,80,90,k y,40,50,60, x,10,20,30,MINE",
   ],
   [
+    "puts names in capitals and sorts them",
+    "name,cost,note a,1, b,2, c,3,",
+    "C2",
+    "name,cost,note C,30, B,20, A,10,",
+    "name,cost,note C,30, B,20, A,10,MINE",
+  ],
+  [
     "adds an index column with no heading",
     "name,state,owner ann,open,open bob,shut,al cy,open,jo",
     "C2",

@@ -96,7 +96,7 @@ function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
   // A row whose cells were edited is still known by a column that tells rows apart, such as an id or a name.
   return aligned(prints(old, 0), prints(fresh, 1), (sources) => {
     const candidates = pairs.slice(0, MAX_KEY_COLUMNS).flatMap((key) => {
-      const [was, now] = [prints(old, 0, [key]), prints(fresh, 1, [key])];
+      const [was, now] = [prints(old, 0, [key]).map(folded), prints(fresh, 1, [key]).map(folded)];
       const isId = isDistinct(was) && isDistinct(now);
       return uniquePairs(was, now, sources).flatMap(([from, to]) => {
         const [alike, isName] = [likeness(from, to), typeof old.rows[from]?.values[key[0]] === "string"];
@@ -114,6 +114,9 @@ function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
     }
   });
 }
+
+/** Tidying a name does not make it another. */
+const folded = (print: string): string => print.trim().toLowerCase();
 
 function isDistinct(prints: readonly string[]): boolean {
   const filled = prints.filter(Boolean);
