@@ -61,14 +61,12 @@ export async function androidCompiler() {
       "org.robolectric:android-all:15-robolectric-12650502",
       "com.facebook.react:react-android:0.86.0:aar:release",
     )) ?? [];
-  if (!archive) return undefined;
+  if (!android || !archive) return undefined;
   return async () => {
     const react = join(CACHE, "react-android.jar");
     mkdirSync(CACHE, { recursive: true });
-    writeFileSync(
-      react,
-      unzipSync(readFileSync(archive), { filter: ({ name }) => name === "classes.jar" })["classes.jar"],
-    );
+    const wanted = unzipSync(readFileSync(archive), { filter: ({ name }) => name === "classes.jar" });
+    for (const classes of Object.values(wanted)) writeFileSync(react, classes);
     return Object.keys(unzipSync(readFileSync(await compile([SOURCES], [android, react]))));
   };
 }

@@ -46,7 +46,7 @@ function storeIn(folder: string) {
        ORDER BY key ${reverse ? "DESC" : ""} LIMIT ?`,
     )
       .all([space, lower, upper, limit])
-      .map(({ key }) => key);
+      .map(({ key }: { key: string }) => key);
   const write = database.transaction(({ space, rows, expected }: Params<"store.write">) => {
     const isSo = ([key, value]: (typeof rows)[number], found = get(space, key)) =>
       found && value ? Buffer.compare(found, value) === 0 : found === value;
@@ -146,8 +146,11 @@ export function nodeHost(folder: string): NativeSide {
   };
 
   const serve = (method: string, params: unknown, signal: AbortSignal) => {
-    const parsed = Object.hasOwn(CAPABILITIES, method) && CAPABILITIES[method][0].safeParse(params).data;
-    return parsed ? methods[method](parsed, signal) : refuse("bad-call", `There is no ${method} that takes this.`);
+    const name = method as Capability;
+    const parsed = Object.hasOwn(CAPABILITIES, name) && CAPABILITIES[name][0].safeParse(params).data;
+    return parsed
+      ? methods[name](parsed as never, signal)
+      : refuse("bad-call", `There is no ${method} that takes this.`);
   };
   const side: NativeSide = {
     shown: [],
