@@ -192,10 +192,10 @@ describe("a builder", SLOWLY, () => {
     const { model } = await crewModel(({ phase }) =>
       phase === "implement" ? { calls: [["run_command", { command }]] } : undefined,
     );
-    const hostChecks = ['test -z "$GH_TOKEN" && test -n "$BOTHY_AGENT"'];
+    const hostChecks = ['test -z "$GH_TOKEN$OPENAI_API_KEY" && test -n "$BOTHY_AGENT"'];
     const { crew, start, reaches, json, git } = repositoryWith(
       { ".bothy/settings.json": JSON.stringify({ crew: { hostChecks } }) },
-      { GH_TOKEN: "dummy" },
+      { GH_TOKEN: "dummy", OPENAI_API_KEY: "dummy" },
     );
     await json("trust", "--confirm", (await json("trust")).code);
     await start();

@@ -15,7 +15,7 @@ import { forgeOf } from "../forges.ts";
 import { bothyHome, WORKTREES } from "../home.ts";
 import { FileLock } from "../workspace/file-lock.ts";
 import { openWorkspace } from "../workspace/open.ts";
-import { agentEnvironment } from "./environment.ts";
+import { codeEnvironment } from "./environment.ts";
 import { attempt, mainCheckoutOf } from "./git.ts";
 import { hostHarnesses } from "./harnesses.ts";
 import { POLL_MS } from "./kept.ts";
@@ -32,7 +32,7 @@ const runOnHost: CrewHost["runOnHost"] = async ({ worktree }, command, signal, i
   const child = spawn(command, {
     shell: true,
     cwd: worktree,
-    env: isSetUp ? process.env : agentEnvironment(),
+    env: isSetUp ? process.env : codeEnvironment(),
     detached: isGroup,
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Terminals } from "../../../worker/crew/ports.ts";
-import { agentEnvironment } from "./environment.ts";
+import { codeEnvironment } from "./environment.ts";
 import { Kept, POLL_MS, readFrom } from "./kept.ts";
 
 const SCROLLBACK_BYTES = 512 * 1024;
@@ -71,7 +71,7 @@ export class HostTerminals implements Terminals {
     const port = await freePort();
     await this.program(id).start(
       { command, cwd: worktree, terminal: this.path(id, "terminal") },
-      { ...agentEnvironment(), PORT: String(port) },
+      { ...codeEnvironment(), PORT: String(port) },
     );
     return `http://localhost:${port}/`;
   };
