@@ -48,10 +48,13 @@ async function bodyOf(request: IncomingMessage, maxBytes: number): Promise<objec
 const json = (text: string, status = 200, headers = {}): Response =>
   new Response(text, { status, headers: { ...HEADERS, ...headers, "content-type": "application/json" } });
 
+const tokenOf = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+
 export function httpApp(hub: Hub, door: Door): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const callerOf = ({ env: { incoming } }: Request): Promise<Caller | undefined> =>
-    door.identify(incoming, /^Bearer +(\S+)$/i.exec(incoming.headers.authorization ?? "")?.[1]);
+    door.identify(incoming, tokenOf(incoming));
 
   const unreadBytes = new Map<string, number>();
   /** One who does not read their answers gets no more large ones, and loses those that wait. */
@@ -105,9 +108,20 @@ export function httpApp(hub: Hub, door: Door): Hono<{ Bindings: HttpBindings }> 
     const [method, path] = route.name.split(" ") as [string, string];
     app.on(method, path, async (request) => {
       const named = request.req.param() as Record<string, string>;
-      const context = await admit(hub, route.needs, await callerOf(request), named.workspace);
+      const { incoming } = request.env;
+      let context = await admit(hub, route.needs, await callerOf(request), named.workspace);
       const maxBytes = route.needs === "anyone" ? MAX_OPEN_BODY_BYTES : hub.limits.maxBodyBytes;
-      const given = method === "GET" ? request.req.query() : await bodyOf(request.env.incoming, maxBytes);
+      const given = method === "GET" ? request.req.query() : await bodyOf(incoming, maxBytes);
+      if (method !== "GET") {
+        // A body can be held back for minutes, in which its sender may be removed or signed out.
+        const token = tokenOf(incoming);
+        context = await admit(
+          hub,
+          route.needs,
+          token ? await hub.accounts.identify(token) : undefined,
+          named.workspace,
+        );
+      }
       const result = await dispatch(route, { ...given, ...named }, context);
       if (result instanceof Response) return result;
       const text = toWire(result);

@@ -24,7 +24,7 @@ export interface Room {
 /** It leads into a room, or to another device of one person. */
 export type Offer = { readonly expiresMs: number; readonly uses: number; readonly by: string } & (
   | { readonly room: string; readonly role: Role }
-  | { readonly room?: undefined }
+  | { readonly room?: undefined; readonly device: string }
 );
 
 declare module "./bus.ts" {
@@ -122,7 +122,7 @@ export class Rooms {
   }
 
   /** Uses an invitation up, and adds the person if it leads to a room. A member who uses one stays as they are. */
-  async redeem(code: string, { room: id }: Offer, person: string, name: string): Promise<void> {
+  async redeem(code: string, { room: id }: Offer, person: string, wanted: string): Promise<void> {
     const keys = [offerKey(code), roomKey(id ?? "")];
     await this.#hub.table.update<[Offer, Room]>(keys, (offer, room) => {
       if (room?.members.some((member) => member.person === person)) return {};
@@ -133,6 +133,8 @@ export class Rooms {
       if (!room?.members.some((member) => member.person === offer.by && member.role === "owner")) throw noInvitation();
       if (room.members.length >= MAX_MEMBERS) throw new BothyError("hub-full", `A room holds ${MAX_MEMBERS} members.`);
       const former = room.former.filter((member) => member.person !== person);
+      // Their receipts, and the answers to their queued changes, are under the name that they had.
+      const name = room.former.find((member) => member.person === person)?.name ?? wanted;
       if ([...room.members, ...former].some((member) => folded(member.name) === folded(name)))
         throw new BothyError("name-taken", `Someone in this room is called ${name}.`);
       const members = [...room.members, { person, name, role: offer.role }];

@@ -165,6 +165,46 @@ test("invitations expire and are used up, devices are added and recovered, and r
   await expect(owner.call("POST ./leave")).rejects.toThrow("needs an owner");
 });
 
+test("a request whose body comes after its sender has lost the right is refused", async () => {
+  const hub = await serve();
+  const owner = await hub.room();
+  const ann = await invite(owner, "Ann", "owner");
+  const begin = async (path: string) => {
+    const headers = { authorization: `Bearer ${ann.token}`, expect: "100-continue" };
+    const held = request(new URL(path, hub.address), { method: "POST", headers });
+    await once(held, "continue");
+    await ann.call("GET ./room");
+    return async (body: object) => (await once(held.end(JSON.stringify(body)), "response"))[0].resume().statusCode;
+  };
+  const room = `/api/workspaces/${owner.workspace}`;
+  const promote = await begin(`${room}/members/${ann.person}`);
+  const [pull, replaceCode] = [await begin(`${room}/pull`), await begin("/api/recovery-code")];
+  await owner.call("POST ./members/:person", { person: ann.person, role: "viewer" });
+  expect(await promote({ role: "owner" })).toBe(403);
+  await owner.call("DELETE ./members/:person", { person: ann.person });
+  expect(await pull({})).toBe(403);
+  await clientOf(hub.address, undefined, "").call("POST /api/join", { code: ann.recoveryCode });
+  expect(await replaceCode({})).toBe(401);
+});
+
+test("a link for another device ends when the device that made it is signed out", async () => {
+  const hub = await serve();
+  const ann = await invite(await hub.room(), "Ann");
+  const stranger = clientOf(hub.address, undefined, "");
+  const { code } = await ann.call("POST /api/devices");
+  await stranger.call("POST /api/join", { code: ann.recoveryCode });
+  await expect(stranger.call("POST /api/join", { code })).rejects.toMatchObject({ code: "bad-invitation" });
+});
+
+test("a member who returns has the name that their receipts have", async () => {
+  const owner = await (await serve()).room();
+  const ann = await invite(owner, "Ann");
+  await ann.call("POST ./leave");
+  await ann.call("POST /api/join", { code: (await owner.call("POST ./invitations")).code, name: "Anne" });
+  expect((await ann.call("GET /api/me")).workspaces).toMatchObject([{ member: "Ann" }]);
+  await expect(invite(owner, "Ann")).rejects.toMatchObject({ code: "name-taken" });
+});
+
 test("bodies that are too large, malformed or too many are refused", async () => {
   const { address, operator } = await serve({ settings: { hub: { maxBodyBytes: 1000, requestsPerSecond: 4 } } });
   const post = (body: string) =>

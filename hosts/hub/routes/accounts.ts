@@ -55,6 +55,8 @@ export const accountRoutes: Module = (hub) => {
           };
         }
         if (offer.room === undefined) {
+          // Or whoever has a lost device could come back after it is signed out.
+          if (!(await accounts.devices(offer.by)).some(({ id }) => id === offer.device)) throw noInvitation();
           await rooms.redeem(input.code, offer, offer.by, "");
           return { token: await accounts.addDevice(offer.by, "", input.device) };
         }
@@ -74,7 +76,8 @@ export const accountRoutes: Module = (hub) => {
     route(
       "POST /api/devices",
       { about: "Make a code that adds one device within ten minutes", needs: "person" },
-      (_, { caller }) => rooms.invite({ by: caller.person, uses: 1, expiresMs: Date.now() + DEVICE_LINK_MS }),
+      (_, { caller }) =>
+        rooms.invite({ by: caller.person, device: caller.device, uses: 1, expiresMs: Date.now() + DEVICE_LINK_MS }),
     ),
 
     route(
