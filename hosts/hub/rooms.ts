@@ -22,10 +22,12 @@ export interface Room {
 }
 
 /** It leads into a room, or to another device of one person. */
-export type Offer = { readonly expiresMs: number; readonly uses: number; readonly by: string } & (
-  | { readonly room: string; readonly role: Role }
-  | { readonly room?: undefined; readonly device: string }
-);
+export type Offer = {
+  readonly expiresMs: number;
+  readonly uses: number;
+  readonly by: string;
+  readonly device: string;
+} & ({ readonly room: string; readonly role: Role } | { readonly room?: undefined });
 
 declare module "./bus.ts" {
   interface Topics {

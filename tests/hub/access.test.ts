@@ -187,13 +187,16 @@ test("a request whose body comes after its sender has lost the right is refused"
   expect(await replaceCode({})).toBe(401);
 });
 
-test("a link for another device ends when the device that made it is signed out", async () => {
+test("an invitation, or a link for another device, ends when the device that made it is signed out", async () => {
   const hub = await serve();
-  const ann = await invite(await hub.room(), "Ann");
+  const ann = await invite(await hub.room(), "Ann", "owner");
   const stranger = clientOf(hub.address, undefined, "");
-  const { code } = await ann.call("POST /api/devices");
+  const offers = [await ann.call("POST /api/devices"), await ann.call("POST ./invitations")];
   await stranger.call("POST /api/join", { code: ann.recoveryCode });
-  await expect(stranger.call("POST /api/join", { code })).rejects.toMatchObject({ code: "bad-invitation" });
+  for (const { code } of offers)
+    await expect(stranger.call("POST /api/join", { code, name: "Bo" })).rejects.toMatchObject({
+      code: "bad-invitation",
+    });
 });
 
 test("a member who returns has the name that their receipts have", async () => {

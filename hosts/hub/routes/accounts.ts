@@ -54,9 +54,9 @@ export const accountRoutes: Module = (hub) => {
             recoveryCode: await accounts.newRecoveryCode(person),
           };
         }
+        // Or whoever has a lost device could come back after it is signed out.
+        if (!(await accounts.devices(offer.by)).some(({ id }) => id === offer.device)) throw noInvitation();
         if (offer.room === undefined) {
-          // Or whoever has a lost device could come back after it is signed out.
-          if (!(await accounts.devices(offer.by)).some(({ id }) => id === offer.device)) throw noInvitation();
           await rooms.redeem(input.code, offer, offer.by, "");
           return { token: await accounts.addDevice(offer.by, "", input.device) };
         }

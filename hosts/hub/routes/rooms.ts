@@ -90,7 +90,14 @@ export const roomRoutes: Module = (hub) => {
         },
       },
       ({ role, seconds, uses }, { served, caller }) =>
-        rooms.invite({ room: roomId(served), role, uses, by: caller.person, expiresMs: Date.now() + seconds * 1000 }),
+        rooms.invite({
+          room: roomId(served),
+          role,
+          uses,
+          by: caller.person,
+          device: caller.device,
+          expiresMs: Date.now() + seconds * 1000,
+        }),
     ),
 
     route(
