@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
@@ -102,6 +103,18 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     here.write({ a: "new" });
     utimesSync(place, 1000, 1000);
     expect((await here.ours.status()).unstaged).toEqual([{ path: "a", change: "changed" }]);
+  });
+
+  test("Git still sees an edit from the second of its own staging after we rewrite the index", async () => {
+    const here = await started();
+    await sleep(1020 - (Date.now() % 1000));
+    here.write({ a: "old", b: "b" });
+    await sleep(30);
+    here.git("add", "a");
+    here.write({ a: "new" });
+    await sleep(1020 - (Date.now() % 1000));
+    await here.ours.stage(["b"]);
+    expect(here.git("diff", "--name-only").trim()).toBe("a");
   });
 
   test("a commit that Git makes meanwhile is not overwritten", async () => {

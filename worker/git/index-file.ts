@@ -76,12 +76,14 @@ export async function parseIndex(bytes: Uint8Array, writtenMs: number): Promise<
     } else {
       const mtimeMs = timeAt(at + AT.mtime);
       const isSure = mtimeMs < writtenMs;
+      // Git compares whole seconds. In a later index it would trust a record that it doubts in this one.
+      const isSureToGit = Math.floor(mtimeMs / 1000) < Math.floor(writtenMs / 1000);
       const changedMs = timeAt(at + AT.ctime) || undefined;
       index.entries.set(path, {
         mode,
         oid,
         stamp: isSure ? { sizeBytes: fields.getUint32(at + AT.size), mtimeMs, changedMs } : undefined,
-        record: isSure ? bytes.subarray(at, at + AT.oid) : undefined,
+        record: isSureToGit ? bytes.subarray(at, at + AT.oid) : undefined,
         isAssumed: (flags & FLAG.assumeValid) !== 0,
         isSkipped: (more & MORE.skipWorktree) !== 0,
         isIntended: (more & MORE.intentToAdd) !== 0,
