@@ -2,7 +2,7 @@
 
 import type { Web } from "../../worker/agent/host.ts";
 import { BothyError } from "../../worker/errors.ts";
-import { DEBIAN_MIRROR, type Network } from "../../worker/ports/network.ts";
+import type { Network } from "../../worker/ports/network.ts";
 import type { Native } from "../channel/capabilities.ts";
 import { nativeFetch } from "./fetch.ts";
 import { closeStream, writeStream } from "./streams.ts";
@@ -43,6 +43,6 @@ export function nativeNetwork(native: Native): Network {
     },
     listen: () => Promise.reject(new BothyError("usage", "A phone forwards no port: every other app could reach it.")),
     authorities: async () => ({ common: await native("socket.authorities", {}), extra: [] }),
-    debianMirror: async () => DEBIAN_MIRROR,
+    debianMirror: async () => undefined,
   };
 }

@@ -26,9 +26,6 @@ export interface Authorities {
   readonly extra: readonly string[];
 }
 
-/** For a host that has no mirror of its own. */
-export const DEBIAN_MIRROR = "http://mirror.invalid/debian/";
-
 export interface Network {
   /** A name's IP addresses, in the order to try them. */
   resolve(name: string): Promise<readonly string[]>;
@@ -37,6 +34,6 @@ export interface Network {
   /** Listens on the loopback interface only. Port 0 picks a free one. */
   listen(port: number, onConnection: (connection: Connection) => void): Promise<Listener>;
   authorities(): Promise<Authorities>;
-  /** The Debian mirror that this host builds environments from. */
-  debianMirror(): Promise<string>;
+  /** The Debian mirror that this host builds environments from, if it has one. */
+  debianMirror(): Promise<string | undefined>;
 }

@@ -1,7 +1,7 @@
 // A browser guest's network: each connection is a WebSocket to a hub, which resolves the name, checks it and dials.
 
 import { BothyError } from "../errors.ts";
-import { type Authorities, type Connection, DEBIAN_MIRROR, type Network } from "../ports/network.ts";
+import type { Authorities, Connection, Network } from "../ports/network.ts";
 import type { NetworkOptions } from "../sandbox/network/policy.ts";
 import { type HubAddress, HubClient } from "./client.ts";
 import { type OpenSocket, socketTo } from "./socket.ts";
@@ -24,7 +24,7 @@ export interface Relay extends HubAddress {
 export interface RelayFacts {
   readonly network?: NetworkOptions;
   readonly authorities: Authorities;
-  readonly debianMirror: string;
+  readonly debianMirror?: string;
 }
 
 /** Stands for a name until it is dialled. It is public, so that the check of its kind is left to the hub. */
@@ -101,6 +101,6 @@ export function relayNetwork(relay: Relay, open: OpenSocket): Network {
     },
     listen: () => Promise.reject(new BothyError("no-network", "A browser has no ports to forward to.")),
     authorities: async () => (await facts())?.authorities ?? { common: [], extra: [] },
-    debianMirror: async () => (await facts())?.debianMirror ?? DEBIAN_MIRROR,
+    debianMirror: async () => (await facts())?.debianMirror,
   };
 }

@@ -89,10 +89,11 @@ export const syncRoutes: Module = (hub) => [
 
   route("GET /api/workspaces/:workspace/network", { about: "Say what the relay allows", needs: "editor" }, async () => {
     const { hosts, local } = hub.options.network ?? {};
+    const mirror = await nodeNetwork.debianMirror();
     return {
       network: hub.options.network && { hosts, local },
       authorities: hub.options.network ? await nodeNetwork.authorities() : { common: [], extra: [] },
-      debianMirror: withoutPassword(await nodeNetwork.debianMirror()),
+      debianMirror: mirror && withoutPassword(mirror),
     } satisfies RelayFacts;
   }),
 ];

@@ -49,7 +49,9 @@ async function aptSources(system: Tree, network: Network, chosen: string | undef
   const suite = new TextDecoder().decode(release).match(/^VERSION_CODENAME="?(\w+)/m)?.[1];
   if (chosen) return suite && `deb ${mirrorAt(chosen)} ${suite} main\n`;
   const hasOwn = await hasOwnSources(system);
-  const { protocol, host, pathname } = new URL(await network.debianMirror());
+  const mirror = await network.debianMirror();
+  if (!mirror) return undefined;
+  const { protocol, host, pathname } = new URL(mirror);
   // Without the host's password for it, if it has one.
   return suite && !hasOwn && protocol !== "file:" ? `deb ${protocol}//${host}${pathname} ${suite} main\n` : undefined;
 }
