@@ -32,6 +32,8 @@ const PROJECT = /^(?!\.\.?\/)[\w.-]+(?:\/(?!\.\.?(?:\/|$))[\w.-]+)+$/;
 export interface ProjectForge {
   readonly issues?: Issues;
   readonly pulls?: PullRequests;
+  /** The issues are another project's, so their numbers mean other things in a pull request. */
+  readonly isTrackerApart: boolean;
   /** Lets the host's Git push to it. */
   readonly gitVariables: NodeJS.ProcessEnv;
 }
@@ -97,6 +99,7 @@ export async function forgeOf(
   return {
     issues: (elsewhere ?? code)?.issues,
     pulls: code?.pulls,
+    isTrackerApart: Boolean(elsewhere),
     gitVariables: code?.pulls ? gitVariablesFor(code) : {},
   };
 }

@@ -4,6 +4,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { forgeOf } from "../../hosts/node/forges.ts";
 import { TOKEN_VARIABLES } from "../../hosts/node/git/tokens.ts";
 import { github } from "../../worker/forges/github.ts";
+import { linear } from "../../worker/forges/linear.ts";
 import { httpBackend, lacksGit, TOKEN, upstream } from "../git/remotes.ts";
 import { listen } from "../support/listen.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -30,13 +31,20 @@ async function scripted(...answers: [status: number, headers?: object, body?: st
     response.writeHead(status, { date: "Thu, 01 Jan 2026 00:00:00 GMT", ...headers }).end(body);
   });
   const sleep = async (ms: number) => void waits.push(ms);
-  return { url, asked, waits, ...github({ url, project: "ann/project", token: TOKEN, sleep }) };
+  return { url, asked, waits, sleep, ...github({ url, project: "ann/project", token: TOKEN, sleep }) };
 }
 
 const NOW = Date.UTC(2026, 0, 1) / 1000;
 
 test.each([
   [429, { "retry-after": "7" }, "", 7000],
+  [429, { "retry-after": "2.5" }, "", 2500],
+  [
+    400,
+    { "x-ratelimit-endpoint-requests-remaining": "0", "x-ratelimit-endpoint-requests-reset": (NOW + 2) * 1000 },
+    '{"errors":[{"extensions":{"type":"ratelimited"}}]}',
+    3000,
+  ],
   [403, { "retry-after": "Thu, 01 Jan 2026 00:00:09 GMT" }, "", 9000],
   [403, { "x-ratelimit-remaining": "0", "x-ratelimit-reset": NOW + 20 }, "", 21_000],
   [429, { "ratelimit-remaining": "0", "ratelimit-reset": NOW + 3 }, "", 4000],
@@ -67,6 +75,23 @@ test("a long limit is reported at once, a write is not repeated, and a refusal d
   await expect(issues.list(1)).rejects.toThrow(/not answer with JSON/);
   expect([waits, asked.length]).toEqual([[], 4]);
   expect(await issues.list(1)).toEqual([]);
+});
+
+test("Linear's queries are reads, though they are posted, and its errors are given in its words for people", async () => {
+  const errors = [{ message: "Argument Validation Error", extensions: { userPresentableMessage: "It is too long" } }];
+  const { url, asked, sleep } = await scripted(
+    [503],
+    [200, {}, JSON.stringify({ data: { issue: { id: "uuid" } } })],
+    [503],
+    [400, {}, JSON.stringify({ errors })],
+    [200, {}, JSON.stringify({ errors })],
+    [404, {}, '{"message":"Not Found"}'],
+  );
+  const { issues } = linear({ url, project: "ENG", token: TOKEN, sleep });
+  await expect(issues.comment("1", "Hello")).rejects.toThrow(/503/);
+  expect(asked).toHaveLength(3);
+  for (const _ of [400, 200]) await expect(issues.list(1)).rejects.toThrow(/It is too long/);
+  await expect(issues.view("1")).rejects.toMatchObject({ code: "forge-failed" });
 });
 
 test("neither a redirect nor a next page takes the token to another origin", async () => {

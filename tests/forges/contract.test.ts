@@ -6,6 +6,7 @@ import { gitlab } from "../../worker/forges/gitlab.ts";
 import { linear } from "../../worker/forges/linear.ts";
 import { listen } from "../support/listen.ts";
 import { describedServer, description, lacksDescriptions } from "./described.ts";
+import { gitlabDescription } from "./descriptions/gitlab.ts";
 
 const [HEAD, LATER] = ["a".repeat(40), "b".repeat(40)];
 const WORDS = 'tax & "repo:x/y"';
@@ -30,12 +31,16 @@ const GITHUB = {
   checking: (pull: object) => [{ body: { ...pull, mergeable: null } }],
   proposal: { title: "T", body: "B", head: "fix", base: "main" },
   merging: { merge_method: "merge", sha: HEAD },
+  mergeAnswer: { merged: true },
 };
+const isLacking = lacksDescriptions();
+const fetched = (name: string) => ({ name, api: isLacking ? undefined : JSON.parse(description(`${name}.json`)) });
 const FORGES = [
-  { ...GITHUB, file: "github.json" },
-  { ...GITHUB, file: "github-enterprise.json" },
+  { ...GITHUB, ...fetched("github") },
+  { ...GITHUB, ...fetched("github-enterprise") },
   {
-    file: "gitlab.json",
+    name: "gitlab",
+    api: gitlabDescription(),
     open: gitlab,
     root: "/api/v4",
     authorization: "Bearer dummy",
@@ -43,6 +48,7 @@ const FORGES = [
     comments: [
       { author: { username: "ann" }, body: "Why?", system: false },
       { author: { username: "ann" }, body: "changed the title", system: true },
+      { author: { username: "ann" }, body: "For staff only", system: false, internal: true },
     ],
     found: (items: object[]) => items,
     search: { search: WORDS },
@@ -51,18 +57,35 @@ const FORGES = [
     checking: (pull: object) => [{ body: { ...pull, detailed_merge_status: "checking" } }],
     proposal: { title: "T", description: "B", source_branch: "fix", target_branch: "main" },
     merging: { sha: HEAD, squash: false },
+    mergeAnswer: { state: "merged" },
   },
 ];
 
-describe.skipIf(lacksDescriptions())("against its API description", () => {
-  describe.each(FORGES)("$file", (wire) => {
-    async function served() {
-      const server = await describedServer(wire.file, wire.root);
-      return {
-        ...server,
-        ...wire.open({ url: server.url, project: "ann/project", token: "dummy", sleep: async () => {} }),
-      };
-    }
+async function serve(wire: (typeof FORGES)[number]) {
+  const server = await describedServer(wire.api, wire.root);
+  return {
+    ...server,
+    ...wire.open({ url: server.url, project: "ann/project", token: "dummy", sleep: async () => {} }),
+  };
+}
+
+describe("against its API description", () => {
+  describe.each(FORGES.filter(({ api }) => api))("$name", (wire) => {
+    const served = () => serve(wire);
+
+    test("a title and a body that are longer than a forge takes are cut, and the body keeps its end", async () => {
+      const { pulls, will, requests } = await served();
+      will({ body: [] }, { body: wire.pull() });
+      await pulls.open({
+        title: "😀".repeat(200),
+        body: `${"x".repeat(70_000)}Closes #3`,
+        branch: "fix",
+        base: "main",
+      });
+      const { title, body, description = body } = requests[1].body;
+      expect([title.length <= 255, title.isWellFormed(), description.length <= 65_536]).toEqual([true, true, true]);
+      expect(description).toMatch(/Closes #3$/);
+    });
 
     test("issues are listed across pages, searched, viewed and commented on", async () => {
       const { issues, will, requests } = await served();
@@ -96,7 +119,12 @@ describe.skipIf(lacksDescriptions())("against its API description", () => {
       for (const _ of [1, 2])
         expect(await pulls.open(request)).toEqual({ id: "7", url: "p", state: "open", head: HEAD });
       expect(requests[1].body).toEqual(wire.proposal);
-      will({ body: wire.pull(LATER) }, ...wire.checking(wire.pull()), { body: wire.pull() }, {});
+      will(
+        { body: wire.pull(LATER) },
+        ...wire.checking(wire.pull()),
+        { body: wire.pull() },
+        { body: wire.mergeAnswer },
+      );
       await pulls.merge("7", HEAD);
       expect(requests.at(-1)).toMatchObject({ line: expect.stringMatching(/\/7\/merge$/), body: wire.merging });
       will(...Array(5).fill({ body: wire.pull(LATER) }));
@@ -110,7 +138,23 @@ describe.skipIf(lacksDescriptions())("against its API description", () => {
     });
   });
 
-  test("Linear's queries run on its schema", async () => {
+  test("GitLab: a merge counts only if its answer says so, and is tried again if GitLab went back to checking", async () => {
+    const wire = FORGES[2];
+    const { pulls, issues, will, requests } = await serve(wire);
+    const ready = { body: { ...wire.pull(), detailed_merge_status: "mergeable" } };
+    will(ready, { body: { ...wire.pull(), merge_error: "A hook declined" } }, ready);
+    await expect(pulls.merge("7", HEAD)).rejects.toThrow(/A hook declined/);
+    will(ready, { status: 405 }, ready, { body: wire.mergeAnswer });
+    await pulls.merge("7", HEAD);
+    will(ready, { status: 401 });
+    await expect(pulls.merge("7", HEAD)).rejects.toThrow(/may not merge/);
+    // GitLab drops carriage returns before it looks for quick actions.
+    will({});
+    await issues.comment("3", "/\rclose");
+    expect(requests.at(-1).body).toEqual({ body: " /close" });
+  });
+
+  test.skipIf(isLacking)("Linear's queries run on its schema", async () => {
     const schema = buildSchema(description("linear.graphql"));
     const issue = (number: number) => ({
       ...{ id: `uuid-${number}`, identifier: `ENG-${number}`, title: "T", url: "u" },
@@ -121,11 +165,10 @@ describe.skipIf(lacksDescriptions())("against its API description", () => {
       pageInfo: { hasNextPage: !after, endCursor: "c" },
     });
     const given = [];
-    const comments = ["2026-02-01", "2026-01-01"].map((createdAt) => ({
-      body: createdAt,
-      createdAt,
-      user: { displayName: "ann" },
-    }));
+    const comments = [
+      { body: "From a chat", createdAt: "2026-02-01", externalUser: { displayName: "bob" } },
+      { body: "First", createdAt: "2026-01-01", user: { displayName: "ann" } },
+    ];
     const rootValue = {
       issues: ({ filter, after }) => given.push(filter) && paged([issue(2), issue(1)], after),
       issue: ({ id }) => (id === "ENG-2" ? issue(2) : new Error("Entity not found: Issue")),
@@ -145,7 +188,7 @@ describe.skipIf(lacksDescriptions())("against its API description", () => {
       body: "",
       isOpen: true,
       labels: ["bug"],
-      comments: [{ body: "2026-01-01" }, { author: "ann" }],
+      comments: [{ author: "ann", body: "First" }, { author: "bob" }],
     });
     await issues.comment("eng-2", "Done");
     expect(given.at(-1)).toEqual({ issueId: "uuid-2", body: "Done" });

@@ -9,7 +9,7 @@ import { listen } from "../support/listen.ts";
 const FOLDER = new URL("../../node_modules/.cache/bothy-forges/", import.meta.url);
 
 export function lacksDescriptions() {
-  const isLacking = !existsSync(new URL("gitlab.json", FOLDER));
+  const isLacking = !existsSync(new URL("linear.graphql", FOLDER));
   if (isLacking) console.warn("Skipped: `npm run test:forges` fetches the forges' API descriptions.");
   return isLacking;
 }
@@ -52,8 +52,7 @@ export interface Answer {
 }
 
 /** Each request takes the next answer in `answers`. */
-export async function describedServer(file: string, root: string) {
-  const api = JSON.parse(description(file));
+export async function describedServer(api, root: string) {
   const answers: Answer[] = [];
   const requests: { line: string; query: Record<string, string>; body: unknown; authorization?: string }[] = [];
   const faults: string[] = [];
@@ -86,6 +85,7 @@ export async function describedServer(file: string, root: string) {
     const wanted = bodyOf(operation.requestBody ?? parameters.find((each) => each.in === "body"));
     if (wanted || body) check(line, wanted ? closed(api, wanted, false) : { not: {} }, body);
     const status = answer.status ?? Number(Object.keys(operation.responses)[0]);
+    if (status < 500 && !operation.responses[status]) faults.push(`${line} is not described as giving ${status}`);
     if (status < 300 && answer.body)
       check(
         `The answer to ${line}`,

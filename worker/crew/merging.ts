@@ -1,7 +1,7 @@
 // Brings approved work into its base branch: through a pull request where there is a forge, and otherwise here.
 
 import { BothyError } from "../errors.ts";
-import type { PullRequests } from "../forges/forge.ts";
+import type { Issues, PullRequests } from "../forges/forge.ts";
 import type { Author } from "../ledger/change-set.ts";
 import type { Context } from "./context.ts";
 import { commitWork, mergeApproval, onwards, standingOf } from "./phases.ts";
@@ -11,12 +11,18 @@ import { giveTurn } from "./turns.ts";
 
 type Merged = NonNullable<Builder["merged"]>;
 
+/** A number alone would close the forge's own issue of that number. */
+async function referenceTo(id: string, issues: Issues, isTrackerApart = false): Promise<string> {
+  if (!/^\d+$/.test(id)) return id;
+  return isTrackerApart ? ((await issues.view(id)).url ?? `issue ${id}`) : `#${id}`;
+}
+
 /** A push cannot be undone, so it waits for the person's approval of what is pushed. */
 export async function offer({ host }: Context, builder: Builder, commit: string): Promise<Builder["pull"]> {
-  const { pulls, issues } = await host.forge();
+  const { pulls, issues, isTrackerApart } = await host.forge();
   if (!pulls) return undefined;
   await host.repository.push(builder, commit);
-  const closes = issues && builder.issue ? `Closes ${/^\d+$/.test(builder.issue) ? "#" : ""}${builder.issue}` : "";
+  const closes = issues && builder.issue ? `Closes ${await referenceTo(builder.issue, issues, isTrackerApart)}` : "";
   const body = [builder.reply, closes].filter(Boolean).join("\n\n");
   const { id, url } = await pulls.open({ title: builder.title, body, branch: builder.branch, base: builder.base });
   return { id, url };

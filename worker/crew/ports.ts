@@ -110,7 +110,7 @@ export interface CrewHost {
   settings(): Promise<CrewSettings & { readonly isTrusted: boolean }>;
   /** Fills in what the person's catalogue knows of a model, or gives their default. */
   model(named?: ModelChoice): ModelChoice | undefined;
-  forge(): Promise<{ readonly issues?: Issues; readonly pulls?: PullRequests }>;
+  forge(): Promise<{ readonly issues?: Issues; readonly pulls?: PullRequests; readonly isTrackerApart?: boolean }>;
   /** Only set-up, which comes before any of the builder's code, is given the person's tokens. */
   runOnHost(
     place: Place,

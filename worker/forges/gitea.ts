@@ -3,7 +3,7 @@
 import type { Forge } from "./forge.ts";
 import { issueOf, type ListedIssue, oneIssue, type Pull, pullOf } from "./github-like.ts";
 import { type Access, Service } from "./service.ts";
-import { mergeWhenReady, numberOf, segments } from "./steps.ts";
+import { fitted, mergeWhenReady, numberOf, segments } from "./steps.ts";
 
 /** The most that a server gives by default. */
 const PAGE = { limit: 50 };
@@ -30,7 +30,7 @@ export function gitea(access: Access): Required<Forge> {
           pull.head.ref === branch && pull.base.ref === base && pull.head.repo?.id === pull.base.repo?.id;
         const [found] = await service.list(`${repository}/pulls`, { state: "open", ...PAGE }, 1, isOwn);
         return pullOf(
-          found ?? (await service.send("POST", `${repository}/pulls`, { title, body, head: branch, base })),
+          found ?? (await service.send("POST", `${repository}/pulls`, { ...fitted(title, body), head: branch, base })),
         );
       },
       view: async (id) => pullOf(await service.get(at(id))),

@@ -3,7 +3,7 @@
 import type { Forge } from "./forge.ts";
 import { isIssue, issueOf, type ListedIssue, oneIssue, type Pull, pullOf } from "./github-like.ts";
 import { type Access, Service } from "./service.ts";
-import { mergeWhenReady, numberOf, segments } from "./steps.ts";
+import { fitted, mergeWhenReady, numberOf, segments } from "./steps.ts";
 
 const PAGE = { per_page: 100 };
 
@@ -44,7 +44,7 @@ export function github(access: Access): Required<Forge> {
         const isOwn = (pull: Pull): boolean => pull.head.ref === branch;
         const [found] = await service.list(`${repository}/pulls`, { state: "open", head, base }, 1, isOwn);
         return pullOf(
-          found ?? (await service.send("POST", `${repository}/pulls`, { title, body, head: branch, base })),
+          found ?? (await service.send("POST", `${repository}/pulls`, { ...fitted(title, body), head: branch, base })),
         );
       },
       view: async (id) => pullOf(await service.get(at(id))),

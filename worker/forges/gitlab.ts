@@ -1,11 +1,14 @@
 // GitLab's issues and merge requests, through version 4 of its API.
 
 import type { Forge, Issue, PullRequest } from "./forge.ts";
-import { type Access, Service } from "./service.ts";
-import { mergeWhenReady, numberOf, onIssue } from "./steps.ts";
+import { type Access, type Refusal, Service } from "./service.ts";
+import { fitted, mergeWhenReady, numberOf, onIssue } from "./steps.ts";
 
 const PAGE = { per_page: 100 };
 const CHECKING = ["unchecked", "checking", "preparing", "approvals_syncing"];
+/** What it answers when it has gone back to checking, as it does when the target branch moves. */
+const NOT_NOW = [405, 422];
+const MAX_EARLY_ANSWERS = 3;
 
 interface Item {
   readonly iid: number;
@@ -25,13 +28,17 @@ interface Note {
   readonly body: string;
   /** GitLab's own record of an event. */
   readonly system: boolean;
+  /** For the project's members only. An agent that read it might repeat it in a merge request. */
+  readonly internal?: boolean;
 }
 
 interface MergeRequest extends Item {
   readonly sha: string | null;
   readonly source_project_id: number;
   readonly target_project_id: number;
-  readonly detailed_merge_status: string;
+  /** From GitLab 15.6. */
+  readonly detailed_merge_status?: string;
+  readonly merge_error?: string | null;
 }
 
 const issueOf = ({ iid, title, description, state, labels, web_url: url }: ListedIssue): Issue => ({
@@ -51,12 +58,20 @@ const pullOf = ({ iid, web_url: url, state, sha }: MergeRequest): PullRequest =>
 });
 
 /** A line that starts with a slash would be a quick action, such as /merge, which an agent's words must never be. */
-const inert = (text: string): string => text.replace(/^(?=\r*\/[a-z])/gim, " ");
+const inert = (text: string): string => text.replaceAll("\r", "").replace(/^(?=\/[a-z])/gim, " ");
 
 export function gitlab(access: Access): Required<Forge> {
   const service = new Service("GitLab", `${access.url}/api/v4/`, access, { authorization: `Bearer ${access.token}` });
   const project = `projects/${encodeURIComponent(access.project)}`;
   const at = (id: string): string => `${project}/merge_requests/${numberOf(service, id)}`;
+  const accept = async (id: string, sha: string): Promise<void> => {
+    const { state, merge_error: error } = await service
+      .send<MergeRequest>("PUT", `${at(id)}/merge`, { sha, squash: false })
+      .catch((refusal: Refusal) => {
+        throw refusal.status === 401 ? service.failure("says that this token may not merge it", 401) : refusal;
+      });
+    if (state !== "merged") throw service.failure(`did not merge it${error ? `: ${error}` : ""}`);
+  };
   return {
     kind: "gitlab",
     issues: {
@@ -75,7 +90,7 @@ export function gitlab(access: Access): Required<Forge> {
           const issue = await service.get<ListedIssue>(`${project}/issues/${number}`);
           const notes = await service.list<Note>(`${project}/issues/${number}/notes`, { sort: "asc", ...PAGE });
           const comments = notes
-            .filter(({ system }) => !system)
+            .filter(({ system, internal }) => !system && !internal)
             .map(({ author, body }) => ({ author: author.username, body }));
           return { ...issueOf(issue), comments };
         }),
@@ -92,23 +107,26 @@ export function gitlab(access: Access): Required<Forge> {
         const branches = { source_branch: branch, target_branch: base };
         const isOwn = (request: MergeRequest): boolean => request.source_project_id === request.target_project_id;
         const [found] = await service.list(`${project}/merge_requests`, { state: "opened", ...branches }, 1, isOwn);
-        return pullOf(
-          found ??
-            (await service.send("POST", `${project}/merge_requests`, { title, description: inert(body), ...branches })),
-        );
+        if (found) return pullOf(found);
+        const words = fitted(title, inert(body));
+        const request = { title: words.title, description: inert(words.body), ...branches };
+        return pullOf(await service.send("POST", `${project}/merge_requests`, request));
       },
       view: async (id) => pullOf(await service.get(at(id))),
-      merge: (id, head) =>
-        mergeWhenReady(service, head, {
+      merge: (id, head) => {
+        let [status, early] = ["", 0];
+        return mergeWhenReady(service, head, {
           look: async () => {
             const request = await service.get<MergeRequest>(at(id));
-            const status = request.detailed_merge_status;
+            status = request.detailed_merge_status ?? "";
             const isChecking = request.state === "locked" || CHECKING.includes(status);
             return { ...pullOf(request), isChecking, obstacle: status === "mergeable" ? undefined : status };
           },
-          merge: () => service.send("PUT", `${at(id)}/merge`, { sha: head, squash: false }),
-          isEarly: () => false,
-        }),
+          merge: () => accept(id, head),
+          isEarly: (refusal) =>
+            status === "mergeable" && NOT_NOW.includes(refusal.status) && ++early < MAX_EARLY_ANSWERS,
+        });
+      },
     },
   };
 }

@@ -1,7 +1,7 @@
 // Linear's issues, through its GraphQL API.
 
 import type { Forge, Issue } from "./forge.ts";
-import { type Access, type Refusal, Service } from "./service.ts";
+import { type Access, type Refusal, Service, wordsIn } from "./service.ts";
 import { noIssue } from "./steps.ts";
 
 /** A query's cost is the product of its page sizes, and has a limit. */
@@ -17,7 +17,8 @@ const LIST = `query ($filter: IssueFilter, $after: String) {
 const VIEW = `query ($id: String!) { issue(id: $id) { ${FIELDS} } }`;
 const COMMENTS = `query ($id: ID!, $after: String) {
   page: comments(filter: { issue: { id: { eq: $id } } }, first: ${PAGE_ITEMS}, after: $after) {
-    nodes { body createdAt user { displayName } } ${PAGE_INFO}
+    nodes { body createdAt user { displayName } externalUser { displayName } botActor { name } }
+    ${PAGE_INFO}
   }
 }`;
 const COMMENT = "mutation ($input: CommentCreateInput!) { commentCreate(input: $input) { success } }";
@@ -36,6 +37,9 @@ interface Comment {
   readonly body: string;
   readonly createdAt: string;
   readonly user: { readonly displayName: string } | null;
+  /** Someone who wrote in a thread that is synced from elsewhere. */
+  readonly externalUser: { readonly displayName: string } | null;
+  readonly botActor: { readonly name: string | null } | null;
 }
 
 interface Page<T> {
@@ -52,18 +56,19 @@ const issueOf = ({ identifier, title, description, url, state, labels }: Found):
   labels: labels.nodes.map(({ name }) => name),
 });
 
+const authorOf = ({ user, externalUser, botActor }: Comment): string =>
+  user?.displayName ?? externalUser?.displayName ?? botActor?.name ?? "Linear";
+
 export function linear(access: Access): Forge {
   const { url, project: team, token } = access;
   // A personal key is sent bare, and only an OAuth token as a bearer's.
   const authorization = token.startsWith("lin_oauth_") ? `Bearer ${token}` : token;
   const service = new Service("Linear", `${url}/`, access, { authorization });
   const ask = async <T>(query: string, variables: object): Promise<T> => {
-    const { data, errors } = await service.send<{ data: T; errors?: { message: string }[] }>("POST", "graphql", {
-      query,
-      variables,
-    });
-    if (errors?.length) throw service.failure(`answered: ${errors.map(({ message }) => message).join("; ")}`);
-    return data;
+    const isRead = query.startsWith("query");
+    const answer = await service.send<{ data: T; errors?: unknown[] }>("POST", "graphql", { query, variables }, isRead);
+    if (answer.errors?.length) throw service.failure(`answered: ${wordsIn(answer)}`);
+    return answer.data;
   };
   const all = async <T>(query: string, variables: object, limit = Infinity): Promise<T[]> => {
     const found: T[] = [];
@@ -81,7 +86,7 @@ export function linear(access: Access): Forge {
     if (!key || !number) throw noIssue(service, typed);
     const { issue } = await ask<{ issue: Found }>(VIEW, { id: `${key.toUpperCase()}-${number}` }).catch(
       (error: Refusal) => {
-        throw /not found/i.test(error.message) ? noIssue(service, typed) : error;
+        throw /entity not found/i.test(error.message) ? noIssue(service, typed) : error;
       },
     );
     return issue;
@@ -106,7 +111,7 @@ export function linear(access: Access): Forge {
         const issue = await find(id);
         const comments = (await all<Comment>(COMMENTS, { id: issue.id }))
           .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
-          .map(({ user, body }) => ({ author: user?.displayName ?? "Linear", body }));
+          .map((comment) => ({ author: authorOf(comment), body: comment.body }));
         return { ...issueOf(issue), comments };
       },
       comment: async (id, body) => {

@@ -12,6 +12,14 @@ const MAX_PAGES = 100;
 const MAX_QUOTED_CHARACTERS = 300;
 const KEEPS_METHOD = [307, 308];
 const PASSING = [502, 503, 504];
+/** How each names the headers that end in `-remaining` and `-reset`. */
+const LIMITS = [
+  "x-ratelimit",
+  "ratelimit",
+  "x-ratelimit-requests",
+  "x-ratelimit-endpoint-requests",
+  "x-ratelimit-complexity",
+];
 
 export interface Access {
   /** The address of its site. */
@@ -44,11 +52,9 @@ function waitMs({ headers }: Response): number {
   // Times are by the server's clock.
   const nowMs = Date.parse(headers.get("date") ?? "") || Date.now();
   const after = headers.get("retry-after") ?? "";
-  const named = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - nowMs;
+  const named = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - nowMs;
   if (!Number.isNaN(named)) return Math.max(0, named);
-  const spent = ["x-ratelimit", "ratelimit", "x-ratelimit-requests", "x-ratelimit-complexity"].find(
-    (name) => headers.get(`${name}-remaining`) === "0",
-  );
+  const spent = LIMITS.find((name) => headers.get(`${name}-remaining`) === "0");
   const reset = Number(headers.get(`${spent}-reset`));
   // Linear's docs have given it both in seconds and in milliseconds.
   return reset ? Math.max(0, (reset > 1e11 ? reset : reset * 1000) - nowMs) + 1000 : UNNAMED_WAIT_MS;
@@ -60,6 +66,17 @@ function parsed(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** The words of a failure. Linear has some that are meant for people, beside a terse message. */
+export function wordsIn(answer: unknown): string {
+  const { message, error, errors } = Object(answer);
+  return [message ?? error, errors]
+    .flat()
+    .filter(Boolean)
+    .map((each) => [each.message ?? each, each.extensions?.userPresentableMessage].filter(Boolean))
+    .map((words) => words.map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join(": "))
+    .join("; ");
 }
 
 export class Service {
@@ -82,8 +99,9 @@ export class Service {
     return (await this.#send("GET", new URL(path, this.#root))).value as T;
   }
 
-  async send<T>(method: "POST" | "PUT", path: string, body: object): Promise<T> {
-    return (await this.#send(method, new URL(path, this.#root), JSON.stringify(body))).value as T;
+  /** With `isRead` it changes nothing, and so may be repeated. */
+  async send<T>(method: "POST" | "PUT", path: string, body: object, isRead = false): Promise<T> {
+    return (await this.#send(method, new URL(path, this.#root), JSON.stringify(body), isRead)).value as T;
   }
 
   /** Follows `Link: rel="next"` until `limit` of the wanted items have come. A search has its list in `items`. */
@@ -110,7 +128,7 @@ export class Service {
     return new Refusal(status, `${this.name} ${said}.`);
   }
 
-  async #send(method: string, first: URL, body?: string): Promise<{ value: unknown; headers: Headers }> {
+  async #send(method: string, first: URL, body?: string, isRead = true): Promise<{ value: unknown; headers: Headers }> {
     const headers = { ...this.#headers, ...(body && { "content-type": "application/json" }) };
     for (let tries = 1, url = first; ; tries++) {
       if (url.origin !== this.#root.origin)
@@ -137,14 +155,9 @@ export class Service {
         await this.sleep(ms);
       } else if (mayRetry && moved && (method === "GET" || KEEPS_METHOD.includes(status))) url = new URL(moved, url);
       // A write that may have happened is not made again.
-      else if (mayRetry && method === "GET" && PASSING.includes(status)) await this.sleep(500 * 2 ** tries);
+      else if (mayRetry && isRead && PASSING.includes(status)) await this.sleep(500 * 2 ** tries);
       else {
-        const { message, error, errors } = Object(value);
-        const words = [message ?? error, errors]
-          .flat()
-          .filter(Boolean)
-          .map((each) => each.message ?? each);
-        const said = words.map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join("; ");
+        const said = wordsIn(value);
         throw this.failure(
           `${status === 401 ? "refused the token" : `answered ${status}`}${said && `: ${said}`}`,
           status,

@@ -6,6 +6,9 @@ import type { Refusal, Service } from "./service.ts";
 
 /** About two minutes in all. */
 const MERGE_WAITS_MS = [250, 500, 1000, 2000, 4000, ...Array<number>(22).fill(5000)];
+/** GitLab and Gitea take titles of 255 characters, and GitHub bodies of 65,536. */
+const MAX_TITLE_CHARACTERS = 250;
+const MAX_BODY_CHARACTERS = 60_000;
 
 export const noIssue = ({ name }: Service, id: string): BothyError =>
   new BothyError("no-issue", `${name} has no issue ${id} in this project.`);
@@ -24,6 +27,14 @@ export function onIssue<T>(service: Service, id: string, work: (number: string) 
 }
 
 export const segments = (project: string): string => project.split("/").map(encodeURIComponent).join("/");
+
+/** Cuts a pull request's words to what every forge takes. The body keeps its end, which names the issue that it closes. */
+export function fitted(title: string, body: string): { title: string; body: string } {
+  const half = MAX_BODY_CHARACTERS / 2;
+  const short = title.length > MAX_TITLE_CHARACTERS ? `${title.slice(0, MAX_TITLE_CHARACTERS)}…` : title;
+  const ends = body.length > MAX_BODY_CHARACTERS ? `${body.slice(0, half)}\n\n[…]\n\n${body.slice(-half)}` : body;
+  return { title: short.toWellFormed(), body: ends.toWellFormed() };
+}
 
 export interface Merging {
   /** `obstacle` is the forge's own word for what stands in the way. */
