@@ -102,7 +102,7 @@ const NEXT_STEPS = {
   "git-host-key": "Connect once with `ssh`, and check the key's fingerprint with whoever runs the server.",
   "git-unreachable": "Check the address and the connection.",
   "git-remote": "Check the address, and your access to the repository.",
-  "outside-workspace": "Use a path inside the workspace.",
+  "outside-workspace": "Use a path inside the workspace, from its top, such as docs/notes.md.",
 } as const;
 
 export type ErrorCode = keyof typeof NEXT_STEPS;

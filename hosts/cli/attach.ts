@@ -12,7 +12,7 @@ export function readAttached(folder: string, typedPaths: readonly string[]): Att
     const refusal = (why: string): Error => new BothyError("bad-attachment", `${typed} cannot be attached: ${why}.`);
     const path = resolve(folder, typed);
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) throw refusal("there is no such file");
+    if (!stats?.isFile()) throw new BothyError("no-file", `${typed} cannot be attached: there is no such file.`);
     if (stats.size > MAX_ATTACHED_BYTES) throw refusal("it is over 32 MiB");
     if (isSecret(realpathSync(path).replaceAll(sep, "/"))) throw refusal("it is a secret file");
     return { name: basename(path), bytes: readFileSync(path) };

@@ -2,6 +2,7 @@
 
 import type { EventEmitter } from "node:events";
 import type { Command } from "commander";
+import { fullName } from "./help.ts";
 
 /** Each starts with the command that it is for. Those of `sheet` and `crew` stand with their usage. */
 const EXAMPLES = [
@@ -91,11 +92,9 @@ const EXAMPLES = [
   "crew status",
 ];
 
-const wordsOf = (command: Command): string[] => (command.parent ? [...wordsOf(command.parent), command.name()] : []);
-
 export function addExamples(program: Command): void {
   program.addHelpText("afterAll", ({ command }) => {
-    const words = wordsOf(command);
+    const words = fullName(command).split(" ").slice(1);
     if ((command as unknown as EventEmitter).listenerCount("afterHelp") > 0) return "";
     const own = EXAMPLES.filter((example) => words.every((word, at) => example.split(" ")[at] === word));
     return ["\nExample:", ...own.slice(0, 2).map((example) => `  bothy ${example}`)].join("\n");

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { BothyError } from "../../worker/errors.ts";
 import { harnessed, isPersonal } from "./harnessed.ts";
+import { fullName, helpHint } from "./help.ts";
 import { EXIT, type Handler } from "./invocation.ts";
 import { printFailure } from "./output.ts";
 
@@ -17,16 +18,15 @@ export function lazily<Options>(
 ): (this: Command) => Promise<void> {
   return async function () {
     const fail = (error: unknown): number => {
-      printFailure(error);
-      return error instanceof BothyError && error.code === "usage" ? EXIT.usage : failureStatus;
+      const isUsage = error instanceof BothyError && error.code === "usage";
+      printFailure(error, isUsage ? helpHint(this) : undefined);
+      return isUsage ? EXIT.usage : failureStatus;
     };
     process.on("uncaughtException", (error) => process.exit(fail(error)));
     const { C: folder = ".", ...options } = this.optsWithGlobals();
     try {
-      const [agent, command] = [
-        harnessed(),
-        [this.parent?.parent && this.parent.name(), this.name()].filter(Boolean).join(" "),
-      ];
+      const agent = harnessed();
+      const command = fullName(this).replace("bothy ", "");
       if (agent && isPersonal(command))
         throw new BothyError(
           "not-allowed",

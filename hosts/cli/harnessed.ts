@@ -8,7 +8,7 @@ export interface Harnessed {
 
 /** What decides for a person, or loosens what agents may do. The crew's own commands are refused by the hub. */
 const PERSONAL =
-  /^(review (approve|reject)|trust|policy allow|network (allow|mirror)|key|model (add|remove)|mcp add|purge|forget|gc|import|serve|hub|room|git|run|crew stop)( |$)/;
+  /^(review (approve|reject)|trust|policy allow|network (allow|mirror)|key|model (add|remove)|mcp add|purge|forget|gc|import|serve|hub|share|join|invite|unshare|git|run|crew stop)( |$)/;
 
 export function harnessed(): Harnessed | undefined {
   const [address, crew = "", secret = ""] = process.env.BOTHY_AGENT?.split(" ") ?? [];

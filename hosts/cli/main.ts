@@ -2,11 +2,13 @@
 // The `bothy` command: every subcommand's usage. The code of each is in commands/, loaded by `lazily`.
 
 import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
 import { addAgentCommands } from "./agent-usage.ts";
 import { addCrewCommands } from "./crew-usage.ts";
 import { addExamples } from "./examples.ts";
 import { gather, lazily, tolerateClosedPipes } from "./frame.ts";
 import { addGitCommands } from "./git-usage.ts";
+import { arrangeHelp } from "./help.ts";
 import { addHubCommands } from "./hub-usage.ts";
 import { EXIT } from "./invocation.ts";
 import { addNetworkCommands } from "./network-usage.ts";
@@ -14,6 +16,7 @@ import { addSheetCommands } from "./sheet-usage.ts";
 
 const program = new Command("bothy")
   .description("A workspace where people and AI agents work on the same files without overwriting each other.")
+  .version(manifest.version, "--version", "print the version")
   .option("-C <dir>", "use this folder as the workspace")
   .enablePositionalOptions()
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
@@ -214,5 +217,6 @@ review
   .action(lazily(async () => (await import("./commands/review.ts")).reject));
 
 addExamples(program);
+arrangeHelp(program);
 tolerateClosedPipes();
 await program.parseAsync();

@@ -32,10 +32,10 @@ export function notice(line: string): void {
 }
 
 /** One sentence and what to do next. BOTHY_DEBUG adds the stack, for a bug report. */
-export function printFailure(error: unknown): void {
+export function printFailure(error: unknown, hint?: string): void {
   const message = error instanceof Error ? error.message : String(error);
   notice(`${paint("red", "bothy:", process.stderr)} ${printable(message)}`);
-  if (error instanceof BothyError) notice(paint("dim", error.hint, process.stderr));
+  if (error instanceof BothyError) notice(paint("dim", hint ?? error.hint, process.stderr));
   if (process.env.BOTHY_DEBUG) console.error(error);
 }
 

@@ -1,7 +1,8 @@
 // The usage of `bothy sheet`.
 
-import { type Command, Option } from "commander";
-import { lazily } from "./frame.ts";
+import { Argument, type Command, Option } from "commander";
+import { SHEET_ACTIONS } from "../../worker/sheets/edit/actions.ts";
+import { gather, lazily } from "./frame.ts";
 
 const commands = (): Promise<typeof import("./commands/sheet.ts")> => import("./commands/sheet.ts");
 
@@ -36,6 +37,20 @@ export function addSheetCommands(program: Command): void {
     .argument("<value>")
     .option("--reason <text>", "say why, for the receipt")
     .action(lazily(async () => (await commands()).set));
+  command(
+    "edit",
+    "tidy, sort, format or move a range, or change the rows, columns or sheets",
+    "sales.xlsx delete-duplicates A:E",
+  )
+    .addArgument(new Argument("<action>", "what to do").choices(SHEET_ACTIONS))
+    .argument("<range>", "such as A2:F9, 3:5, Costs!B:C or a sheet's name")
+    .option("--to <place>", "the cell to copy or move to, or a sheet's new name")
+    .option("--by <column>", "sort by this column's letter; C:desc puts the largest first", gather)
+    .option("--width <characters>", "for width")
+    .option("--format <code>", "for format: a number format, such as #,##0.00 or yyyy-mm-dd")
+    .option("--bold", "for format: make it bold")
+    .option("--reason <text>", "say why, for the receipt")
+    .action(lazily(async () => (await commands()).edit));
   command("audit", "list errors, broken patterns and hard-coded values", "budget.xlsx")
     .option("--sheet <name>", "only this sheet")
     .action(lazily(async () => (await commands()).audit));

@@ -18,12 +18,16 @@ export async function withWorkspace<T>(folder: string, work: (workspace: Workspa
   }
 }
 
-/** Takes a path from the workspace's folder, or an absolute one that lies inside it. */
-export function workspacePath(folder: string, typed: string): string {
+/** Takes a path from the workspace's folder, or an absolute one. Undefined if it lies outside. */
+export function pathWithin(folder: string, typed: string): string | undefined {
   const roots = existsSync(folder) ? [folder, realpathSync.native(folder)] : [folder];
-  const path = roots
+  return roots
     .map((root) => relative(root, resolve(folder, typed)).replaceAll(sep, "/"))
     .find((inside) => !leavesTree(inside) && !isAbsolute(inside));
+}
+
+export function workspacePath(folder: string, typed: string): string {
+  const path = pathWithin(folder, typed);
   if (path === undefined) throw new BothyError("outside-workspace", `${typed} is outside the workspace.`);
   return path;
 }

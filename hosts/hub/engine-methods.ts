@@ -77,7 +77,7 @@ export const sheetEdit = z.discriminatedUnion("op", [
   op("set", { cell: word, value: input }),
   op("set-rows", { cell: word, rows }),
   op("append", { sheet: word.optional(), rows }),
-  op("clear insert delete", { range: word }),
+  op("clear insert delete trim delete-blank delete-duplicates", { range: word }),
   op("fill", { range: word, from: word.optional(), series: flag }),
   op("copy move", { range: word, to: word }),
   op("format", { range: word, style: z.record(word, input.optional()) }),

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { type Entry, journalOf } from "../../worker/agent/journal.ts";
+import { assistant } from "../../worker/agent/models/assistant.ts";
 import { agentIn } from "./agent.ts";
 
 async function ask(task: string, files: Record<string, string>) {
@@ -35,6 +36,17 @@ test("it finds text, or says that there is none", async () => {
   expect((await ask('find "b c"', { f: "a\nb c\n" })).answer).toContain("f:2:b c");
   expect((await ask("find d", { f: "a\n" })).answer).toBe("No matches.");
   expect((await ask("find d", { f: "d\0" })).answer).toMatch(/not text or too large: f\./);
+});
+
+test.each([
+  ["package.json", "npm test"],
+  ["go.mod", "go test ./..."],
+  ["tests/test_a.py", "python3 -m pytest -q"],
+])("it tells from %s how to run the tests", async (path, command) => {
+  const listed = { type: "result", text: `Makefile\n${path}\nvendor/Cargo.toml` };
+  const journal = [{ type: "task", text: "run the tests" }, listed];
+  const { calls } = await assistant.reply({ journal, onEvent: () => {} } as never);
+  expect(JSON.parse(calls[0].arguments)).toEqual({ command });
 });
 
 test("it fails at anything else, and says what it is", async () => {

@@ -56,6 +56,13 @@ test("the gates hold with --yes: a person's edit, secrets, hooks and the workspa
   expect([read("f"), existsSync(join(folder, ".vscode"))]).toEqual(["mine\n", false]);
 });
 
+test("a file may be named by its place on this computer, if that is in the workspace", async () => {
+  const { call, folder } = await clientIn({ f: "a" });
+  expect(await call("read_file", { path: join(folder, "f") })).toBe("a");
+  expect(await call("list_files", { path: folder })).toBe("f");
+  expect(await call("read_file", { path: `${folder}-other/f` })).toMatch(/^Error: .*outside/);
+});
+
 test("a client that closes its input still gets its answers", async () => {
   const request = {
     jsonrpc: "2.0",

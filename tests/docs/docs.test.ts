@@ -20,9 +20,11 @@ const inPages = (find: (text: string, page: string) => string[]) =>
 /** By command, such as `crew spawn`. */
 const helps = new Map<string, string>();
 const commandsIn = (help: string) =>
-  matches(help.split("\nCommands:")[1]?.split("\n\n")[0] ?? "", /^ {2}([a-z][\w|-]*)/gm).flatMap((names) =>
-    names.split("|"),
-  );
+  help
+    .split("\n\n")
+    .filter((section) => /^(?!Options|Arguments|Example).+:\n/.test(section))
+    .flatMap((section) => matches(section, /^ {2}([a-z][\w|-]*)/gm))
+    .flatMap((names) => names.split("|"));
 
 beforeAll(async () => {
   const learn = async (words: string[]) => {

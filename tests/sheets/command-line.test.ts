@@ -36,6 +36,38 @@ test("a cell is set, shown, explained and undone", async () => {
   expect((await cells()).D5.value).toBe(6);
 });
 
+test("a messy CSV file becomes a tidy workbook with a summary", async () => {
+  const lines = [
+    "Sales;;",
+    "",
+    "Region;Code;Price",
+    "North;007;3,50",
+    " ; ;",
+    "South ;1;1.234,75",
+    "",
+    "South;1;1.234,75",
+    "North;7;3,50",
+  ];
+  const { run } = bothyIn({ "sales.csv": lines.join("\r\n") });
+  const sheet = async (command: string, ...words: string[]) => {
+    const { status, stdout, stderr } = await run(["sheet", command, "sales.xlsx", ...words]);
+    expect(status, stderr).toBe(0);
+    return stdout;
+  };
+  await run(["sheet", "export", "sales.csv", "sales.xlsx"]);
+  await sheet("edit", "add-sheet", "Summary");
+  await sheet("set", "Summary!A1", "=SUM(Sheet1!C4:C9)");
+  await sheet("edit", "delete", "1:1");
+  for (const action of ["delete-blank", "trim", "delete-duplicates"]) await sheet("edit", action, "Sheet1");
+  await sheet("edit", "sort", "A2:C4", "--by", "C:desc");
+  await sheet("edit", "format", "C:C", "--format", "0.00");
+  expect((await sheet("show", "--sheet", "Sheet1")).trim().split(/\s+/).slice(4).join(" ")).toBe(
+    "1 Region Code Price 2 South 1 1234.75 3 North 007 3.50 4 North 7 3.50",
+  );
+  const { A1 } = JSON.parse(await sheet("show", "--json")).sheets[1].cells;
+  expect(A1).toEqual({ value: 1241.75, formula: "=SUM(Sheet1!C2:C4)" });
+});
+
 test("bad input is refused, and the file is left as it was", async () => {
   const { run, path } = withCosts();
   const before = readFileSync(path);

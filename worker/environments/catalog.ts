@@ -52,6 +52,21 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map([
   ["git", { description: "Git", packages: ["git"] }],
 ]);
 
+/** The programs that people look for in each. */
+const PROGRAMS = {
+  python: ["python", "python3", "pip", "pip3", "pytest"],
+  node: ["node", "npm", "npx"],
+  [BUN]: ["bun", "bunx"],
+  go: ["go", "gofmt"],
+  rust: ["rustc", "cargo"],
+  java: ["java", "javac", "jar"],
+  c: ["cc", "gcc", "make"],
+  git: ["git"],
+};
+
+export const environmentWith = (program: string): string | undefined =>
+  Object.entries(PROGRAMS).find(([, programs]) => programs.includes(program))?.[0];
+
 /** Debian's rule for package names, which also keeps a name safe inside a path or a URL. */
 export function checkName(name: string): string {
   if (/^[a-z0-9][a-z0-9+.-]{0,99}$/.test(name)) return name;

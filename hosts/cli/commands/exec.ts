@@ -1,5 +1,6 @@
 // `bothy exec`
 
+import { environmentWith } from "../../../worker/environments/catalog.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { Command } from "../../../worker/sandbox/port.ts";
 import { type CommandResult, runCommand } from "../../../worker/sandbox/run-command.ts";
@@ -15,10 +16,17 @@ interface Flags extends GuestFlags {
 
 /** A reader of a pipe waits for every writer, as it would without Bothy; but a daemon must not hold it for ever. */
 const PIPED_LINGER_MS = 10_000;
+const NOT_FOUND = 127;
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 
 function commandLine(argv: readonly string[]): string {
   return argv.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+function howToAdd([program = ""]: readonly string[]): string {
+  const environment = environmentWith(program);
+  if (environment) return `It comes with an environment: bothy exec --with ${environment} -- ${program} …`;
+  return "To add a program, give --with its Debian package or an environment from `bothy env list`.";
 }
 
 function timeoutMsOf({ timeout }: Flags): number | undefined {
@@ -61,6 +69,9 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
       ),
     );
     for (const sentence of result.notices) say(sentence);
+    // A script's own complaint is all that a pipe should get.
+    const isTold = result.notices.length > 0 || process.stderr.isTTY;
+    if (result.exitCode === NOT_FOUND && options.root === undefined && isTold) say(howToAdd(argv));
     if (dryRun && !json) await showChanges(await view.startCommand(), result);
     if (json) {
       const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());

@@ -1,5 +1,6 @@
 // `bothy mcp`: the agent's tools as an MCP server on stdio.
 
+import { isAbsolute } from "node:path";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -9,13 +10,21 @@ import { nodeAgentHost } from "../../node/agent-host.ts";
 import { exitSoon, type ModeFlags, modeOf, type RightFlags, rightsFrom } from "../agent-flags.ts";
 import { type GuestFlags, sandboxOptionsOf, variablesOf } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { withWorkspace } from "../workspace.ts";
+import { pathWithin, withWorkspace } from "../workspace.ts";
 
 const MAX_NAME_CHARACTERS = 80;
 /** Well within the minute after which clients give up on a call that shows no progress. */
 const PROGRESS_EVERY_MS = 5000;
 
-function serverFor({ tools, instructions, call }: Toolbox): Server {
+/** A client's model knows files by their places on this computer, from its own tools. */
+function withinWorkspace(folder: string, input: Record<string, unknown>): object {
+  const { path } = input;
+  if (typeof path !== "string" || !isAbsolute(path)) return input;
+  const inside = pathWithin(folder, path);
+  return inside === undefined ? input : { ...input, path: inside || "." };
+}
+
+function serverFor(folder: string, { tools, instructions, call }: Toolbox): Server {
   const server = new Server(
     { name: "bothy", version: manifest.version },
     { capabilities: { tools: {} }, instructions },
@@ -37,9 +46,8 @@ function serverFor({ tools, instructions, call }: Toolbox): Server {
         () => {},
       );
     }, PROGRESS_EVERY_MS);
-    const { text, isError } = await call(params.name, params.arguments ?? {}, signal).finally(() =>
-      clearInterval(timer),
-    );
+    const input = withinWorkspace(folder, params.arguments ?? {});
+    const { text, isError } = await call(params.name, input, signal).finally(() => clearInterval(timer));
     return { content: [{ type: "text", text }], isError: isError ?? false };
   });
   return server;
@@ -56,7 +64,7 @@ export function mcp({ folder, options }: Invocation<GuestFlags & ModeFlags & Rig
       mode: modeOf(options),
       name: () => server.getClientVersion()?.name.slice(0, MAX_NAME_CHARACTERS).toWellFormed() || "MCP client",
     });
-    const server: Server = serverFor(toolbox);
+    const server: Server = serverFor(folder, toolbox);
     await server.connect(new StdioServerTransport());
     await new Promise((leave) => {
       // A client that closes its end may still be waiting for what it has asked.

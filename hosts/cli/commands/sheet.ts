@@ -6,7 +6,9 @@ import { BothyError } from "../../../worker/errors.ts";
 import { areaName, quotedSheet, WHOLE_SHEET } from "../../../worker/sheets/address.ts";
 import { audit as findingsIn } from "../../../worker/sheets/audit.ts";
 import type { CsvOptions } from "../../../worker/sheets/csv/read.ts";
+import { editOf, type SheetAction } from "../../../worker/sheets/edit/actions.ts";
 import { applyEdits } from "../../../worker/sheets/edit/apply.ts";
+import type { SheetEdit } from "../../../worker/sheets/edit/edits.ts";
 import { exported } from "../../../worker/sheets/export.ts";
 import { MAX_SHEET_BYTES } from "../../../worker/sheets/kinds.ts";
 import { firstLayout } from "../../../worker/sheets/merge/layout.ts";
@@ -129,27 +131,66 @@ function report(landing: Landing, done: string, json: boolean | undefined): numb
   if (json) printJson(landing);
   else if (landing.outcome === "committed") print(oneLine(`${done} (commit ${landing.commit})`));
   else notice(oneLine(landing.outcome === "unchanged" ? "It was already so." : landing.message));
-  return landing.outcome === "refused" ? EXIT.failed : landing.outcome === "proposed" ? EXIT.waiting : EXIT.done;
+  if (landing.outcome === "refused") return EXIT.failed;
+  return landing.outcome === "proposed" ? EXIT.waiting : EXIT.done;
 }
 
-export async function set({
-  folder,
-  args: [typed = "", cell = "", value = ""],
-  options,
-}: Invocation<CsvOptions & { reason?: string }>): Promise<number> {
-  const [edits, reason] = [[{ op: "set", cell, value }] as const, options.reason ?? `Set ${cell}`];
-  const landing = await withWorkspace(folder, async (workspace) => {
+interface EditFlags extends CsvOptions {
+  readonly reason?: string;
+}
+
+function landEdit(
+  { folder, args: [typed = ""], options }: Invocation<EditFlags>,
+  edit: SheetEdit,
+  reason: string,
+): Promise<Landing> {
+  return withWorkspace(folder, async (workspace) => {
     const view = await workspace.view();
     const path = await view.resolve(workspacePath(folder, typed));
-    if (!(await view.stat(path)) && !options.json) notice(oneLine(`There was no ${typed}, so it is new.`));
-    if (!csvOptions(options)) return editSheet(view, path, edits, { reason });
+    if (!(await view.stat(path))) {
+      if (edit.op !== "set") throw new BothyError("no-file", `There is no file at ${typed}.`);
+      if (!options.json) notice(oneLine(`There was no ${typed}, so it is new.`));
+    }
+    if (!csvOptions(options)) return editSheet(view, path, [edit], { reason });
     // The ledger reads a file with no options, so this is a write of the whole of it.
     const base = bytesOf(folder, path);
     const book = openWorkbook(base, path, csvOptions(options));
-    const { document } = applyEdits({ document: book, identities: firstLayout(book) }, edits);
+    const { document } = applyEdits({ document: book, identities: firstLayout(book) }, [edit]);
     return view.land([{ op: "write", path, content: document.file.save(document), base }], { reason });
   });
-  return report(landing, `Set ${cell} in ${typed}`, options.json);
+}
+
+export async function set(invocation: Invocation<EditFlags>): Promise<number> {
+  const [typed, cell = "", value = ""] = invocation.args;
+  const { reason = `Set ${cell}`, json } = invocation.options;
+  return report(await landEdit(invocation, { op: "set", cell, value }, reason), `Set ${cell} in ${typed}`, json);
+}
+
+interface ActionFlags extends EditFlags {
+  readonly to?: string;
+  readonly by?: readonly string[];
+  readonly width?: string;
+  readonly format?: string;
+  readonly bold?: boolean;
+}
+
+const sortKey = (typed: string): { column: string; descending: boolean } => ({
+  column: typed.replace(/:desc$/, ""),
+  descending: typed.endsWith(":desc"),
+});
+
+export async function edit(invocation: Invocation<ActionFlags>): Promise<number> {
+  const [typed, action, range = ""] = invocation.args;
+  const { to, by, width, format = null, bold = null, reason = `${action} ${range}`, json } = invocation.options;
+  const asked = editOf({
+    action: action as SheetAction["action"],
+    range,
+    to,
+    by: by?.map(sortKey),
+    width: width === undefined ? undefined : Number(width),
+    style: format || bold ? { format, bold } : undefined,
+  });
+  return report(await landEdit(invocation, asked, reason), `Changed ${typed}`, json);
 }
 
 export async function audit({ folder, args: [typed = ""], options }: Invocation<Choice>): Promise<number> {

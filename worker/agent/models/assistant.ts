@@ -34,11 +34,21 @@ function* run(command: string): Plan {
   return `The command ${result.isError ? "failed" : "succeeded"}.\n\n${fenced(ending)}`;
 }
 
+/** By a file at the top of the workspace. */
+const TEST_COMMANDS = {
+  "package.json": "npm test",
+  "Cargo.toml": "cargo test",
+  "go.mod": "go test ./...",
+  Makefile: "make test",
+};
+
 function* runTests(): Plan {
-  const files = linesOf(yield* one("list_files", { glob: "{test_*.py,*_test.py,Makefile}" }));
+  const glob = `{test_*.py,*_test.py,${Object.keys(TEST_COMMANDS).join(",")}}`;
+  const files = linesOf(yield* one("list_files", { glob }));
   if (files.some((path) => path.endsWith(".py"))) return yield* run("python3 -m pytest -q");
-  if (files.includes("Makefile")) return yield* run("make test");
-  return "I found no Python tests and no Makefile. Give me the command, as in: run ./check.sh";
+  const [, command] = Object.entries(TEST_COMMANDS).find(([file]) => files.includes(file)) ?? [];
+  if (command) return yield* run(command);
+  return "I found no tests that I know how to run. Give me the command, as in: run ./check.sh";
 }
 
 function* find(text: string, glob?: string): Plan {

@@ -1,6 +1,5 @@
 // What the sheet tools do, and what they tell the model.
 
-import { parseArea, splitSheet } from "../../sheets/address.ts";
 import { audit } from "../../sheets/audit.ts";
 import { applyEdits } from "../../sheets/edit/apply.ts";
 import type { SheetEdit } from "../../sheets/edit/edits.ts";
@@ -12,7 +11,6 @@ import { description, matchesReport, type Report, rangeReport } from "../../shee
 import { cellData } from "../../sheets/sheets.ts";
 import { valueText } from "../../sheets/values.ts";
 import { cutToFit, landed, type ToolContext, type ToolOutcome } from "../tool.ts";
-import type { SheetAction } from "./sheets.ts";
 
 const MAX_LISTED = 30;
 const MAX_FINDINGS = 100;
@@ -115,43 +113,4 @@ export function edit(
 
 export function fillColumn(context: ToolContext, path: string, column: string, formula?: string): Promise<ToolOutcome> {
   return change(context, path, ({ document }) => columnFilling(document, column, formula));
-}
-
-export function editOf({ action: op, range, to, by, width, style }: SheetAction): SheetEdit {
-  const given = <T>(name: string, value: T | null | undefined): T => {
-    if (value === null || value === undefined) throw new Error(`${op} needs ${name}.`);
-    return value;
-  };
-  switch (op) {
-    case "copy":
-    case "move":
-      return { op, range, to: given("to", to) };
-    case "sort":
-      return {
-        op,
-        range,
-        by: given("by", by).map(({ column, descending }) => ({ column, descending: descending ?? false })),
-      };
-    case "format":
-      return {
-        op,
-        range,
-        style: Object.fromEntries(Object.entries(given("style", style)).filter(([, value]) => value !== null)),
-      };
-    case "width":
-      return { op, range, width: given("width", width) };
-    case "freeze": {
-      const [sheet, cell] = splitSheet(range);
-      const { top, left } = given("a cell", parseArea(cell));
-      return { op, sheet, rows: top, columns: left };
-    }
-    case "add-sheet":
-      return { op, name: range };
-    case "rename-sheet":
-      return { op, sheet: range, name: given("to", to) };
-    case "delete-sheet":
-      return { op, sheet: range };
-    default:
-      return { op, range };
-  }
 }

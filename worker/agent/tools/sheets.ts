@@ -1,6 +1,7 @@
 // The tools for workbooks and CSV files. What they do is loaded on first use.
 
 import { z } from "zod";
+import { editOf, SHEET_ACTIONS } from "../../sheets/edit/actions.ts";
 import type { SheetEdit } from "../../sheets/edit/edits.ts";
 import { defineTool, type Tool } from "../tool.ts";
 
@@ -18,9 +19,9 @@ const color = z.string().nullish().describe("#RRGGBB");
 const readCells = defineTool({
   name: "read_cells",
   isReadOnly: true,
-  description: "Read a range of a sheet: each cell's value, and its formula.",
-  schema: z.object({ path, range }),
-  execute: async (input, context) => (await work()).readCells(context, input.path, input.range),
+  description: "Read a range of a sheet, by default the first sheet: each cell's value, and its formula.",
+  schema: z.object({ path, range: range.nullish() }),
+  execute: async (input, context) => (await work()).readCells(context, input.path, input.range ?? ""),
 });
 
 const describeSheet = defineTool({
@@ -86,23 +87,11 @@ const fillColumn = defineTool({
 
 const editSchema = z.object({
   path,
-  action: z.enum([
-    "fill",
-    "copy",
-    "move",
-    "clear",
-    "insert",
-    "delete",
-    "sort",
-    "format",
-    "width",
-    "freeze",
-    "add-sheet",
-    "rename-sheet",
-    "delete-sheet",
-  ]),
+  action: z.enum(SHEET_ACTIONS),
   range: range.describe(
     "fill repeats its first row down it. insert and delete take whole rows (3:5) or columns (B:C). " +
+      "trim takes spaces from the ends of text. delete-blank deletes its empty rows, and delete-duplicates " +
+      "each whole row that repeats an earlier one in its columns. " +
       "sort takes it without the header. freeze takes the first cell that scrolls. The sheet actions take a sheet's name.",
   ),
   to: z.string().nullish().describe("The cell to copy or move to, or a sheet's new name"),
@@ -114,29 +103,23 @@ const editSchema = z.object({
   style: z
     .object({
       format: z.string().nullish().describe("Such as #,##0.00, 0% or yyyy-mm-dd"),
-      ...{
-        bold: z.boolean().nullish(),
-        italic: z.boolean().nullish(),
-        wrap: z.boolean().nullish(),
-        color,
-        fill: color,
-      },
+      bold: z.boolean().nullish(),
+      italic: z.boolean().nullish(),
+      wrap: z.boolean().nullish(),
+      color,
+      fill: color,
       align: z.enum(["left", "center", "right"]).nullish(),
     })
     .nullish(),
   evidence,
 });
 
-export type SheetAction = z.output<typeof editSchema>;
-
 const editSheet = defineTool({
   name: "edit_sheet",
   description: "Change a sheet's rows, columns, formats or sheets. References follow what moves.",
   schema: editSchema,
-  execute: async (input, context) => {
-    const { edit, editOf } = await work();
-    return edit(context, input.path, [editOf(input)], input.evidence ?? undefined);
-  },
+  execute: async (input, context) =>
+    (await work()).edit(context, input.path, [editOf(input)], input.evidence ?? undefined),
 });
 
 export const SHEET_TOOLS: readonly Tool[] = [

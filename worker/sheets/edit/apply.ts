@@ -13,6 +13,7 @@ import { Editor } from "./editor.ts";
 import type { Input, SheetEdit } from "./edits.ts";
 import { enter, inputOf } from "./input.ts";
 import { copy, fill, fillsItsRows, move, rearrange, sortedRows, usedPart, writable } from "./ranges.ts";
+import { rowsKept } from "./tidy.ts";
 
 type Edit<Op extends SheetEdit["op"]> = SheetEdit & { readonly op: Op };
 
@@ -58,6 +59,9 @@ class Application {
     width: ({ range, width }) => this.#setWidth(this.#range(range), width),
     insert: ({ range }) => this.#splice(range, true),
     delete: ({ range }) => this.#splice(range, false),
+    trim: ({ range }) => this.#trim(this.#range(range)),
+    "delete-blank": ({ range }) => this.#deleteRows(this.#range(range), "blank"),
+    "delete-duplicates": ({ range }) => this.#deleteRows(this.#range(range), "duplicate"),
     sort: (edit) => this.#sort(edit),
     replace: (edit) => this.#replace(edit),
     freeze: ({ sheet, rows, columns }) => {
@@ -169,6 +173,23 @@ class Application {
     const axis = AxisMove.splice(at, inserts ? 0 : count, inserts ? count : 0);
     this.#restructure(moveOfOne(this.editor.book.sheets, sheet, isRows ? { rows: axis } : { columns: axis }));
     if (inserts && isRows && at > 1) this.#inherit(sheet, at, count);
+  }
+
+  #trim(range: Range): void {
+    this.#eachUsed(range, (sheet, row, column) => {
+      const cells = this.editor.sheet(sheet).rows[row];
+      const text = cells?.formulas?.[column] ? undefined : cells?.values[column];
+      if (typeof text !== "string" || text === text.trim()) return;
+      this.editor.set(sheet, row, column, { value: text.trim() || undefined });
+    });
+  }
+
+  #deleteRows({ sheet, area }: Range, unwanted: "blank" | "duplicate"): void {
+    const { editor } = this;
+    editor.recalculate();
+    const { kept, end } = rowsKept(editor.sheet(sheet), area, unwanted);
+    if (kept.length === end) return;
+    this.#restructure(moveOfOne(editor.book.sheets, sheet, { rows: AxisMove.fromSources(kept, end) }));
   }
 
   #sort({ range, by }: Edit<"sort">): void {

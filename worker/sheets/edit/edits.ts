@@ -21,6 +21,10 @@ export type SheetEdit =
   | { readonly op: "width"; readonly range: string; readonly width: number }
   /** Whole rows or columns: `3:5` or `B:C`. New ones take that place. */
   | { readonly op: "insert" | "delete"; readonly range: string }
+  /** Takes the spaces from both ends of each text. */
+  | { readonly op: "trim"; readonly range: string }
+  /** Whole rows: those that hold nothing, or those that repeat an earlier one in the range's columns. */
+  | { readonly op: "delete-blank" | "delete-duplicates"; readonly range: string }
   /** The range has no header. Each column is a letter. */
   | {
       readonly op: "sort";

@@ -34,8 +34,11 @@ function formulaOf(editor: Editor, index: number, row: number, column: number, t
   const above = sheet.rows[row - 1]?.formulas?.[column];
   const repeats = above?.kind === "plain" && !/[#[]/.test(text) && typedText(above, row, column) === text;
   const plain = repeats ? above : typedFormula(text, row, column, editor.book, sheet);
-  if (!plain)
-    throw refusal(row, column, `${text} is not a well-formed formula. To keep it as text, put an apostrophe first.`);
+  if (!plain) {
+    const advice = text.includes(";") ? "Arguments are separated by commas. " : "";
+    const why = `${text} is not a well-formed formula. ${advice}To keep it as text, put an apostrophe first.`;
+    throw refusal(row, column, why);
+  }
   // Nothing can spill in a table.
   const maySpill = editor.book.file.kind === "xlsx" && !sheet.tables.some(({ area }) => contains(area, row, column));
   return maySpill && editor.usesArrays(index, plain) ? Formula.of("dynamic", plain.parts, plain.refs) : plain;
