@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { verdictIn } from "../../worker/crew/consult.ts";
+import { lacksLinux } from "../sandbox/linux.ts";
 import { crewModel, eventually, repositoryWith, SLOWLY, write } from "./crew.ts";
 
 describe("a builder", SLOWLY, () => {
@@ -91,10 +92,10 @@ describe("a builder", SLOWLY, () => {
     expect(existsSync(`${worktree}/First.txt`)).toBe(false);
     await crew.approve({ name: "s" });
     await reaches("s", "pr");
-    await crew.diff({ name: "s" });
+    await crew.diff({ name: "s", client: "mine" });
     await crew.reject({ name: "s", reason: "Rewrite the plan" });
     expect((await reaches("s", "plan")).gate.remarks[0]).toContain("has changed since");
-    await crew.approve({ name: "s" });
+    await crew.approve({ name: "s", client: "mine" });
     await reaches("s", "pr");
     await crew.approve({ name: "s" });
     put("late.txt", "unseen\n", worktree);
@@ -257,6 +258,43 @@ describe("a builder", SLOWLY, () => {
     await crew.approve({ name: "y" });
     await crew.merge({ name: "y" });
     expect([read("a.txt"), git("fsck", "--no-dangling")]).toEqual(["x y\n", ""]);
+  });
+
+  test("an approval names what its own client showed, whatever another has been shown since", async () => {
+    const { crew, start, reaches, run } = repositoryWith();
+    await start();
+    await crew.spawn({ task: 'replace "one" with "uno"', name: "a" });
+    await reaches("a", "pr");
+    await run("crew", "diff", "a");
+    await crew.send({ to: "a", text: 'replace "uno" with "unseen"' });
+    await eventually(async () => (await crew.diff({ name: "a" })).files[0].patch).toContain("unseen");
+    await reaches("a", "pr");
+    await crew.diff({ name: "a", client: "another" });
+    expect((await run("crew", "approve", "a")).stderr).toContain("has changed since you were shown it");
+    await run("crew", "diff", "a");
+    expect((await run("crew", "approve", "a")).status).toBe(0);
+  });
+
+  test.skipIf(lacksLinux())("work that passes alone, and fails with what was merged meanwhile, goes back", async () => {
+    const { model } = await crewModel(({ phase, said }) => {
+      if (said.includes("has moved on")) return { calls: [["run_command", { command: "rm y.db; echo > y.txt" }]] };
+      return phase === "implement" ? write(/Add (\S+)/.exec(said)[1], "\n") : undefined;
+    });
+    const { crew, start, reaches, settings, git, gitIn } = repositoryWith();
+    settings({ checks: ["test $(ls | grep -c db$) -le 1"] });
+    await start();
+    for (const file of ["x.db", "y.db", "z.txt"])
+      await crew.spawn({ task: `Add ${file}`, name: file[0], model, root: "/" });
+    for (const name of "xyz") await reaches(name, "pr").then(() => crew.approve({ name }));
+    const [x, y, z] = await Promise.allSettled(Array.from("xyz", (name) => crew.merge({ name })));
+    expect([x.status, z.status]).toEqual(["fulfilled", "fulfilled"]);
+    expect(y).toMatchObject({ reason: { message: expect.stringContaining("builder/y fails `test") } });
+    expect(git("ls-files").split("\n")).toEqual(["a.txt", "x.db", "z.txt"]);
+    expect(gitIn((await reaches("z", "merged")).worktree, "status", "--short")).toBe("");
+    await reaches("y", "pr");
+    await crew.approve({ name: "y" });
+    await crew.merge({ name: "y" });
+    expect(git("ls-files").split("\n")).toEqual(["a.txt", "x.db", "y.txt", "z.txt"]);
   });
 
   test("cleaning up saves what was not merged, spares a namesake, and a lost worktree is a failure", async () => {

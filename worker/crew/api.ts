@@ -145,11 +145,12 @@ export interface CrewApi {
   ): Promise<MemberView>;
   /** Resolves once it is stored. With `id`, a repeat sends nothing. */
   send(request: { readonly to: string; readonly text: string; readonly id?: string }): Promise<void>;
-  diff(request: Named): Promise<BuilderDiff>;
+  /** With `client`, any name for the caller's program, the hub remembers that this person saw it there. */
+  diff(request: Named & { readonly client?: string }): Promise<BuilderDiff>;
   /** One file's text at a commit that `diff` named. */
   file(request: Named & { readonly commit: string; readonly path: string }): Promise<string>;
-  /** By default `digest` is that of the last diff that was shown or, failing that, of the gate. */
-  approve(request: Named & { readonly digest?: string }): Promise<Approval>;
+  /** By default `digest` is that of the last diff that `client` showed this person or, failing that, of the gate. */
+  approve(request: Named & { readonly digest?: string; readonly client?: string }): Promise<Approval>;
   reject(request: Named & { readonly reason?: string }): Promise<void>;
   merge(request: Named): Promise<{ readonly commit: string; readonly url?: string }>;
   consult(

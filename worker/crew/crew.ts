@@ -9,7 +9,7 @@ import { Workspace } from "../workspace/workspace.ts";
 import { type CrewApi, crewThrough } from "./api.ts";
 import { consult } from "./consult.ts";
 import type { Context } from "./context.ts";
-import { approve, diffOf, reject, rollBack } from "./gates.ts";
+import { approve, diffOf, noteShown, reject, rollBack, shownTo } from "./gates.ts";
 import { addArchitect, cleanUp, newMember, receiptsOf, spawn } from "./members.ts";
 import { merge } from "./merging.ts";
 import { post } from "./messages.ts";
@@ -128,19 +128,22 @@ export class Crew {
         await post(context, member, text, by, id);
         await scheduler.wake();
       },
-      diff: async ({ name }) => {
+      diff: async ({ name, client }) => {
         const builder = roster.builder(name);
         const diff = await diffOf(context, builder);
-        if (!agent && builder.gate && builder.shown !== diff.digest)
-          await roster.change(builder, { shown: diff.digest });
+        if (client && builder.gate) await noteShown(context, builder, { person: by.name, client, digest: diff.digest });
         return diff;
       },
       file: async ({ commit, path }) => (isSecret(path) ? "" : ((await repository.fileAt(commit, path))?.text ?? "")),
-      approve: async ({ name, digest }) =>
-        holding(own(name), false, (builder) => approve(context, builder, by, digest)),
+      approve: async ({ name, digest, client }) =>
+        holding(own(name), false, (builder) =>
+          approve(context, builder, by, digest ?? shownTo(builder, by.name, client)?.digest),
+        ),
       reject: async ({ name, reason }) => holding(own(name), false, (builder) => reject(context, builder, by, reason)),
       merge: async ({ name }) =>
-        holding(own(name), false, (builder) => scheduler.hold(QUEUES.merges, true, () => merge(context, builder))),
+        holding(own(name), false, (builder) =>
+          scheduler.hold(QUEUES.merges, true, () => merge(context, builder, this.#closer.signal)),
+        ),
       consult: async ({ name, subject = "diff", reviewers }) => {
         const builder = roster.builder(name);
         const { commit } = await repository.snapshot(builder);

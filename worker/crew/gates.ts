@@ -5,9 +5,11 @@ import type { Author } from "../ledger/change-set.ts";
 import type { Approval, BuilderDiff } from "./api.ts";
 import { type Context, decide } from "./context.ts";
 import { offer } from "./merging.ts";
-import { commitWork, digestOf, onwards, standingOf } from "./phases.ts";
-import type { Builder } from "./roster.ts";
+import { commitWork, digestOf, FRESH_PHASE, onwards, standingOf } from "./phases.ts";
+import type { Builder, Shown } from "./roster.ts";
 import { giveTurn } from "./turns.ts";
+
+const MAX_SHOWN = 100;
 
 export const elementOf = ({ id }: Pick<Builder, "id">, part: string): string => `@crew/${id}/${part}`;
 
@@ -34,7 +36,19 @@ export async function diffOf(context: Context, builder: Builder): Promise<Builde
   };
 }
 
-export async function approve(context: Context, builder: Builder, by: Author, seen = builder.shown): Promise<Approval> {
+export const shownTo = ({ shown = [] }: Builder, person: string, client?: string): Shown | undefined =>
+  shown.find((each) => each.person === person && each.client === client);
+
+export async function noteShown({ roster }: Context, { id }: Builder, now: Shown): Promise<void> {
+  const builder = roster.get<Builder>(id);
+  const earlier = shownTo(builder, now.person, now.client);
+  if (earlier?.digest === now.digest) return;
+  const others = builder.shown?.filter((each) => each !== earlier) ?? [];
+  await roster.change(builder, { shown: [...others, now].slice(-MAX_SHOWN) });
+}
+
+/** `seen` is the digest of what the person was shown, if they were. */
+export async function approve(context: Context, builder: Builder, by: Author, seen?: string): Promise<Approval> {
   const { host, roster } = context;
   const gate = gateOf(builder);
   const head = await commitWork(context, builder);
@@ -91,7 +105,9 @@ export async function reject(context: Context, builder: Builder, by: Author, rea
     `Send ${builder.name} back from the gate ${name}`,
   );
   const approvals = builder.approvals.filter((each) => each.gate !== name || each.phase !== builder.phase);
-  const change = { gate: undefined, shown: undefined, round: 0, approvals };
+  // Others may not know that it went back, so what they saw still limits what they can approve.
+  const shown = builder.shown?.filter(({ person }) => person !== by.name);
+  const change = { gate: undefined, shown, round: 0, approvals };
   // With nothing to go on, another try would only spend money.
   if (!reason)
     await context.roster.change(builder, {
@@ -125,9 +141,12 @@ export async function rollBack(context: Context, builder: Builder, by: Author, p
     `Take ${builder.name} back to the phase ${phase}`,
   );
   await roster.change(builder, {
-    ...{ phase, step: 0, round: 0, reviews: [], todo: "prompt", state: "queued", hasFinished: undefined },
+    ...FRESH_PHASE,
+    phase,
+    hasFinished: undefined,
     // It would otherwise remember files that are no longer there.
-    ...{ session: undefined, turn: undefined, gate: undefined, shown: undefined, message: undefined },
+    session: undefined,
+    turn: undefined,
     starts: Object.fromEntries(Object.entries(builder.starts).filter(([name]) => kept.includes(name))),
     approvals: builder.approvals.filter((approval) => kept.includes(approval.phase)),
   });

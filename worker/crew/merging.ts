@@ -3,8 +3,11 @@
 import { BothyError } from "../errors.ts";
 import type { Issues, PullRequests } from "../forges/forge.ts";
 import type { Author } from "../ledger/change-set.ts";
+import { type Checked, failureOf, runChecks } from "./checks.ts";
 import type { Context } from "./context.ts";
 import { commitWork, mergeApproval, onwards, standingOf } from "./phases.ts";
+import { mendingPrompt } from "./prompts.ts";
+import type { Phase } from "./protocols.ts";
 import type { Builder } from "./roster.ts";
 import { closeTask } from "./tasks.ts";
 import { giveTurn } from "./turns.ts";
@@ -30,66 +33,101 @@ export async function offer({ host }: Context, builder: Builder, commit: string)
 
 const titleOf = ({ branch, title }: Builder): string => `Merge ${branch}: ${title}`;
 
+/** A merge that a person has approved. */
+interface Merging {
+  readonly builder: Builder;
+  readonly phase: Phase;
+  readonly approver: string;
+  readonly signal: AbortSignal;
+}
+
 /** The main checkout's ledger gives the builder's own files to it, and names who approved them. */
-async function arrive({ host }: Context, builder: Builder, { from, commit }: Merged, approver: string): Promise<void> {
+async function arrive({ host }: Context, { builder, approver }: Merging, { from, commit }: Merged): Promise<void> {
   const { repository, workspace } = host;
   const paths = (await repository.changes(from, commit)).map(({ path }) => path);
-  const [author, approvedBy]: Author[] = [
-    { kind: "agent", name: builder.name },
-    { kind: "person", name: approver },
-  ];
-  await workspace.attribute(paths, { author: author as Author, approvedBy, reason: titleOf(builder) }, () =>
-    repository.advance(builder, commit),
-  );
+  const author: Author = { kind: "agent", name: builder.name };
+  const approvedBy: Author = { kind: "person", name: approver };
+  const advance = (): Promise<void> => repository.advance(builder, commit);
+  await workspace.attribute(paths, { author, approvedBy, reason: titleOf(builder) }, advance);
 }
 
-/** Merges in the worktree. A conflict there goes to the builder, and so back through its gate. */
-async function rehearse(context: Context, builder: Builder, onto: string): Promise<Merged> {
-  const made = await context.host.repository.prepareMerge(builder, onto, builder.name, titleOf(builder));
-  if ("commit" in made) return made;
-  const files = made.conflicts.join(", ");
-  const text = `${builder.base} has moved on, and has been merged into your worktree. Resolve the conflicts in ${files}, keeping what both sides meant, and run the tests.`;
-  await giveTurn(context, builder, { text }, { round: 0 });
-  throw new BothyError(
-    "gate-moved",
-    `${builder.branch} conflicts with ${builder.base} in ${files}. ${builder.name} is resolving that, and will come back to its gate.`,
-  );
+/** The merge stays in its worktree for it to mend, and so comes back through its gate. */
+async function sendBack(context: Context, builder: Builder, task: string, why: string): Promise<never> {
+  const text = `${builder.base} has moved on, and has been merged into your worktree. ${task}`;
+  await giveTurn(context, builder, { text }, { round: 0, todo: undefined });
+  throw new BothyError("gate-moved", `${why} ${builder.name} is mending that, and will come back to its gate.`);
 }
 
-async function mergeHere(context: Context, builder: Builder, approver: string): Promise<Merged> {
-  const merged = await rehearse(context, builder, await context.host.repository.tip(builder, false));
-  await arrive(context, builder, merged, approver);
+/** Two changes that each pass may fail together. After a crash in here, the merged worktree is judged afresh. */
+async function failuresOnceMerged(context: Context, { builder, phase, signal }: Merging): Promise<Checked[]> {
+  const { host, roster } = context;
+  host.terminals.write(builder.id, `\n${builder.base} has moved on, so the checks run on the merged result.\n`);
+  await roster.change(builder, { state: "checking", todo: "judge" });
+  const checked = await runChecks(context, builder, phase, signal);
+  await roster.change(builder, { state: builder.state, todo: builder.todo });
+  return checked.filter(({ exitCode }) => exitCode !== 0);
+}
+
+/** Tries the merge in the worktree, which is left as it was if all goes well. */
+async function rehearse(context: Context, merging: Merging, onto: string): Promise<Merged> {
+  const { repository } = context.host;
+  const { builder } = merging;
+  const { branch, base } = builder;
+  const made = await repository.prepareMerge(builder, onto, builder.name, titleOf(builder));
+  if ("conflicts" in made) {
+    const files = made.conflicts.join(", ");
+    const task = `Resolve the conflicts in ${files}, keeping what both sides meant, and run the tests.`;
+    return sendBack(context, builder, task, `${branch} conflicts with ${base} in ${files}.`);
+  }
+  const failures = made.hasMoved ? await failuresOnceMerged(context, merging) : [];
+  if (failures.length > 0) {
+    const commands = failures.map(({ command }) => `\`${command}\``).join(", ");
+    const task = mendingPrompt(failures.map(failureOf));
+    return sendBack(context, builder, task, `Merged with ${base} as that now is, ${branch} fails ${commands}.`);
+  }
+  await repository.leaveMerge(builder);
+  return { from: made.from, commit: made.commit };
+}
+
+async function mergeHere(context: Context, merging: Merging): Promise<Merged> {
+  const { builder } = merging;
+  const tip = (): Promise<string> => context.host.repository.tip(builder, false);
+  const onto = await tip();
+  const merged = await rehearse(context, merging, onto);
+  if ((await tip()) !== onto)
+    throw new BothyError("busy", `${builder.base} moved again while the checks ran, so nothing was merged.`);
+  await arrive(context, merging, merged);
   return merged;
 }
 
 async function mergeOnForge(
   context: Context,
-  builder: Builder,
+  merging: Merging,
   pulls: PullRequests,
   id: string,
   head: string,
-  approver: string,
 ): Promise<Merged> {
   const { repository } = context.host;
+  const { builder } = merging;
   let from = await repository.mergeBase(builder, head);
   if ((await pulls.view(id)).state !== "merged") {
     from = await repository.tip(builder, true);
     // What others have merged there is not this builder's work.
     await repository.advance(builder, from).catch(() => undefined);
-    await rehearse(context, builder, from);
+    await rehearse(context, merging, from);
     // It may have new commits that end in the approved tree.
     await repository.push(builder, head);
     await pulls.merge(id, head);
   }
   const merged = { from, commit: await repository.tip(builder, true) };
   // The forge has it now, whatever is in the way here.
-  await arrive(context, builder, merged, approver).catch((error: Error) =>
+  await arrive(context, merging, merged).catch((error: Error) =>
     context.roster.notify(builder, `It is merged, but ${builder.base} here was not updated: ${error.message}`),
   );
   return merged;
 }
 
-async function mergeApproved(context: Context, builder: Builder): Promise<Merged> {
+async function mergeApproved(context: Context, builder: Builder, signal: AbortSignal): Promise<Merged> {
   const { host, roster } = context;
   const head = await commitWork(context, builder);
   const standing = await standingOf(context, builder, head.commit);
@@ -107,23 +145,29 @@ async function mergeApproved(context: Context, builder: Builder): Promise<Merged
     );
   }
   const { pulls } = await host.forge();
+  const merging = { builder, phase: standing.phase, approver: approval.by, signal };
   const merged =
     pulls && builder.pull
-      ? await mergeOnForge(context, builder, pulls, builder.pull.id, head.commit, approval.by)
-      : await mergeHere(context, builder, approval.by);
+      ? await mergeOnForge(context, merging, pulls, builder.pull.id, head.commit)
+      : await mergeHere(context, merging);
   await roster.change(builder, { merged });
   return merged;
 }
 
 /** After a crash, asking again finishes what follows the merge. */
-export async function merge(context: Context, builder: Builder): Promise<{ commit: string; url?: string }> {
+export async function merge(
+  context: Context,
+  builder: Builder,
+  signal: AbortSignal,
+): Promise<{ commit: string; url?: string }> {
   const { host, roster } = context;
-  const merged = builder.merged ?? (await mergeApproved(context, builder));
+  const merged = builder.merged ?? (await mergeApproved(context, builder, signal));
   if (!builder.merged || builder.state === "approved") {
     await host.repository.follow(builder, merged.commit);
     if (builder.issue && !(await host.forge()).issues)
       await closeTask(host.workspace, builder.issue, { kind: "agent", name: builder.name });
-    await roster.change(builder, onwards({ ...builder, merged }, await standingOf(context, builder, merged.commit)));
+    const standing = await standingOf(context, builder, merged.commit);
+    await roster.change(builder, onwards({ ...builder, merged }, standing));
   }
   return { commit: merged.commit, url: builder.pull?.url };
 }

@@ -51,13 +51,17 @@ export const CREW_METHODS: {
     "Send a message to a builder by its name, to `architect` (your own) or to `architect:NAME`",
     { to: word, text, id: word.optional() },
   ],
-  diff: ["agent", "Show a builder's changes since its branch left the base", { name }],
+  diff: ["agent", "Show a builder's changes since its branch left the base", { name, client: word.optional() }],
   file: [
     "person",
     "Read one of a builder's files at a commit",
     { name, commit: z.string().regex(/^[\da-f]{40,64}$/), path: z.string().max(4096) },
   ],
-  approve: ["person", "Open the gate that a builder waits at", { name, digest: word.optional() }],
+  approve: [
+    "person",
+    "Open the gate that a builder waits at",
+    { name, digest: word.optional(), client: word.optional() },
+  ],
   reject: ["person", "Send a builder back from its gate", { name, reason: text.optional() }],
   merge: ["architect", "Merge a builder's work, once a person has approved it", { name }],
   consult: [
@@ -95,5 +99,5 @@ export const CREW_METHODS: {
   protocols: ["agent", "List the protocols that a builder can follow", {}],
 };
 
-/** These choose what runs on the host or where code is sent, so no agent gives them. */
-export const PERSONAL_FIELDS = ["harness", "command", "model", "reviewers", "root", "architect"] as const;
+/** These choose what runs on the host or where code is sent, or speak for a person, so no agent gives them. */
+export const PERSONAL_FIELDS = ["harness", "command", "model", "reviewers", "root", "architect", "client"] as const;

@@ -51,14 +51,16 @@ export const mergeApproval = ({ approvals, phase, merged }: Builder, standing: P
     ? approvals.find((approval) => approval.phase === phase && approval.gate === standing.gate)
     : undefined;
 
+const NO_GATE = { gate: undefined, shown: undefined, round: 0, message: undefined };
+export const FRESH_PHASE = { ...NO_GATE, step: 0, reviews: [], todo: "prompt", state: "queued" } as const;
+
 /** What follows the end of this step or phase. */
 export function onwards(builder: Builder, { protocol, phase, steps }: Standing): Partial<Builder> {
-  const fresh = { gate: undefined, shown: undefined, round: 0, message: undefined };
   const next = protocol.phases[protocol.phases.indexOf(phase) + 1];
-  if (builder.step + 1 < steps.length) return { ...fresh, step: builder.step + 1, todo: "prompt", state: "queued" };
-  if (phase.merges && !builder.merged) return { ...fresh, todo: undefined, state: "approved" };
-  if (next) return { ...fresh, phase: next.name, step: 0, reviews: [], todo: "prompt", state: "queued" };
-  return { ...fresh, todo: undefined, hasFinished: true, state: builder.merged ? "merged" : "done" };
+  if (builder.step + 1 < steps.length) return { ...NO_GATE, step: builder.step + 1, todo: "prompt", state: "queued" };
+  if (phase.merges && !builder.merged) return { ...NO_GATE, todo: undefined, state: "approved" };
+  if (next) return { ...FRESH_PHASE, phase: next.name };
+  return { ...NO_GATE, todo: undefined, hasFinished: true, state: builder.merged ? "merged" : "done" };
 }
 
 export async function setUp({ host, roster }: Context, builder: Builder, signal: AbortSignal): Promise<void> {

@@ -33,13 +33,18 @@ export interface Repository {
    * been merged in from the base since then stays.
    */
   restore(place: Place, commit: string): Promise<void>;
-  /** Merges in the worktree. After a conflict the markers are there for the builder to resolve. */
+  /**
+   * Merges in the worktree, and leaves it so. After a conflict the markers are there for the builder to resolve.
+   * `hasMoved` says that the result is not the tree that the worktree had.
+   */
   prepareMerge(
     place: Place,
     onto: string,
     author: string,
     message: string,
-  ): Promise<{ commit: string; from: string } | { conflicts: string[] }>;
+  ): Promise<{ commit: string; from: string; hasMoved: boolean } | { conflicts: string[] }>;
+  /** Puts the worktree back as it was before `prepareMerge`. */
+  leaveMerge(place: Place): Promise<void>;
   /** Moves the base branch forward to a commit, with the main checkout if that is on it. */
   advance(place: Place, commit: string): Promise<void>;
   /** Of the base branch, here or as the remote has it. */

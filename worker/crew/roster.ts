@@ -69,6 +69,13 @@ export interface Place {
   readonly base: string;
 }
 
+/** The last diff that one program showed to one person. */
+export interface Shown {
+  readonly person: string;
+  readonly client: string;
+  readonly digest: string;
+}
+
 export interface Builder extends Member, Place {
   readonly title: string;
   readonly issue?: string;
@@ -86,7 +93,7 @@ export interface Builder extends Member, Place {
   readonly starts: Readonly<Record<string, string>>;
   /** `tree` is what was judged. A gate whose approval has lapsed leads back to the phase, and not past it. */
   readonly gate?: Gate & { readonly tree: string; readonly hasLapsed?: boolean };
-  readonly shown?: string;
+  readonly shown?: readonly Shown[];
   readonly approvals: readonly Approval[];
   readonly reviews: readonly Review[];
   readonly pull?: { readonly id: string; readonly url: string };
@@ -122,43 +129,25 @@ export function memberView(member: Member): MemberView {
   };
 }
 
+const gateView = ({ name, digest, document, remarks }: Gate): Gate => ({ name, digest, document, remarks });
+
 export function builderView(builder: Builder): BuilderView {
-  const {
-    title,
-    issue,
-    area,
-    architect,
-    protocol,
-    phase,
-    phases,
-    branch,
-    worktree,
-    approvals,
-    reviews,
-    devServer,
-    pull,
-    state,
-  } = builder;
-  const { tree: _tree, hasLapsed: _hasLapsed, ...gate } = builder.gate ?? { tree: "" };
-  const own = {
-    title,
-    issue,
-    area,
-    architect,
-    protocol,
-    phase,
-    phases,
-    branch,
-    worktree,
-    approvals,
-    reviews,
-    devServer,
-  };
   return {
     ...memberView(builder),
-    ...own,
-    gate: builder.gate && state === "waiting" ? (gate as Gate) : undefined,
-    pullRequest: pull?.url,
+    title: builder.title,
+    issue: builder.issue,
+    area: builder.area,
+    architect: builder.architect,
+    protocol: builder.protocol,
+    phase: builder.phase,
+    phases: builder.phases,
+    branch: builder.branch,
+    worktree: builder.worktree,
+    approvals: builder.approvals,
+    reviews: builder.reviews,
+    devServer: builder.devServer,
+    gate: builder.gate && builder.state === "waiting" ? gateView(builder.gate) : undefined,
+    pullRequest: builder.pull?.url,
   };
 }
 

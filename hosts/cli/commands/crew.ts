@@ -6,6 +6,7 @@ import type { HarnessChoice, HarnessKind } from "../../../worker/crew/api.ts";
 import type { Subject } from "../../../worker/crew/prompts.ts";
 import { choiceOf, type ModelFlags } from "../agent-flags.ts";
 import { callAsAgent, crewAt } from "../crew.ts";
+import { harnessed } from "../harnessed.ts";
 import { EXIT, type Handler, type Invocation } from "../invocation.ts";
 import { notice, oneLine, paint, print, printable, printJson, type Style } from "../output.ts";
 import { printReceipts } from "../receipts.ts";
@@ -22,6 +23,9 @@ interface SpawnFlags
   readonly with?: readonly string[];
 }
 
+/** So that an approval here names what was shown here, whatever the app has shown since. */
+const CLIENT = harnessed() ? undefined : "command line";
+const SLOW_MERGE_MS = 2000;
 const LINE_STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan" };
 
 export function report<T>({ options }: Invocation, result: T, show: (result: T) => void): number {
@@ -34,8 +38,8 @@ export function report<T>({ options }: Invocation, result: T, show: (result: T) 
 function harnessFrom(flags: HarnessFlags): HarnessChoice & { isReadOnly?: boolean } {
   const { harness, command, model, baseUrl, api, thinking, readOnly } = flags;
   const isOthers = command !== undefined || (harness ?? "built-in") !== "built-in";
-  const chosen =
-    (model ?? baseUrl ?? api ?? thinking) === undefined ? undefined : isOthers && model ? { model } : choiceOf(flags);
+  if (isOthers && model) return { harness, command, model: { model }, isReadOnly: readOnly };
+  const chosen = (model ?? baseUrl ?? api ?? thinking) === undefined ? undefined : choiceOf(flags);
   return { harness, command, model: chosen, isReadOnly: readOnly };
 }
 
@@ -75,15 +79,12 @@ export const done: Handler<object> = async (invocation) =>
   report(invocation, await callAsAgent("done", { text: invocation.args.join(" ") }), () => {});
 
 export const diff: Handler<object> = async (invocation) => {
-  const found = await (await crewAt(invocation.folder)).diff({ name: invocation.args[0] as string });
+  const found = await (await crewAt(invocation.folder)).diff({ name: invocation.args[0] as string, client: CLIENT });
   return report(invocation, found, ({ files, digest }) => {
     for (const { path, change, patch } of files) {
-      print(
-        paint(
-          "bold",
-          `--- ${change === "added" ? "/dev/null" : `a/${oneLine(path)}`}\n+++ ${change === "removed" ? "/dev/null" : `b/${oneLine(path)}`}`,
-        ),
-      );
+      const before = change === "added" ? "/dev/null" : `a/${oneLine(path)}`;
+      const after = change === "removed" ? "/dev/null" : `b/${oneLine(path)}`;
+      print(paint("bold", `--- ${before}\n+++ ${after}`));
       for (const line of (patch || "\\ Empty, binary or secret\n").split("\n").slice(0, -1))
         print(paint(LINE_STYLES[line[0] ?? ""] ?? "reset", printable(line)));
     }
@@ -93,7 +94,7 @@ export const diff: Handler<object> = async (invocation) => {
 
 export const approve: Handler<{ digest?: string }> = async (invocation) => {
   const [crew, name] = [await crewAt(invocation.folder), invocation.args[0] as string];
-  const approval = await crew.approve({ name, digest: invocation.options.digest });
+  const approval = await crew.approve({ name, digest: invocation.options.digest, client: CLIENT });
   const now = (await crew.status()).builders.find((builder) => builder.name === name);
   return report(invocation, approval, ({ gate, digest }) => {
     print(`You have approved the gate ${gate} of ${name}, at ${digest.slice(0, 12)}.`);
@@ -117,7 +118,9 @@ export const reject: Handler<object> = async (invocation) => {
 };
 
 export const merge: Handler<object> = async (invocation) => {
-  const merged = await (await crewAt(invocation.folder)).merge({ name: invocation.args[0] as string });
+  const crew = await crewAt(invocation.folder);
+  const slow = setTimeout(notice, SLOW_MERGE_MS, "Merging. If the base has moved, the checks run on the result first…");
+  const merged = await crew.merge({ name: invocation.args[0] as string }).finally(() => clearTimeout(slow));
   return report(invocation, merged, ({ commit, url }) =>
     print(`Merged as ${commit.slice(0, 12)}. ${url ?? ""}`.trim()),
   );

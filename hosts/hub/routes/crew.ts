@@ -17,27 +17,27 @@ const GATHER_MS = 20;
 const PATIENCE_MS = 60_000;
 const COLLECT_MS = 5000;
 
-/** Reviews that are under way, or done and not yet collected, by who asked for what. */
-const consultations = new Map<string, Promise<Answer>>();
+/** Reviews and merges that are under way, or done and not yet collected, by who asked for what. */
+const lengthy = new Map<string, Promise<Answer>>();
 
 async function invoke(crew: CrewApi, asker: string, method: string, request: object): Promise<Answer> {
   const call = async (): Promise<Answer> => ({
     result: await (crew[method as keyof CrewApi] as (request: object) => Promise<unknown>)(request),
   });
-  if (method !== "consult") return call();
-  const key = JSON.stringify([asker, request]);
-  const answer = consultations.get(key) ?? call();
+  if (method !== "consult" && method !== "merge") return call();
+  const key = JSON.stringify([asker, method, request]);
+  const answer = lengthy.get(key) ?? call();
   // One that nobody comes back for must not be given later, for work that has changed.
   const forget = (): unknown =>
-    setTimeout(() => consultations.get(key) === answer && consultations.delete(key), COLLECT_MS).unref();
-  if (!consultations.has(key)) answer.then(forget, forget);
-  consultations.set(key, answer);
+    setTimeout(() => lengthy.get(key) === answer && lengthy.delete(key), COLLECT_MS).unref();
+  if (!lengthy.has(key)) answer.then(forget, forget);
+  lengthy.set(key, answer);
   let isPending = false;
   const pause = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
     isPending = true;
     return { isPending };
   });
-  return Promise.race([answer, pause]).finally(() => isPending || consultations.delete(key));
+  return Promise.race([answer, pause]).finally(() => isPending || lengthy.delete(key));
 }
 
 function folderOf({ folder }: Served): string {

@@ -144,9 +144,10 @@ export function hostRepository(
       });
     },
     prepareMerge: async ({ worktree }, from, author, message) => {
-      const head = await ask(worktree, ["rev-parse", "HEAD"]);
+      const [head = "", headTree] = (await ask(worktree, ["rev-parse", "HEAD", "HEAD^{tree}"])).split("\n");
       // A crash came after the merge, or the person made it themselves.
-      if (await holds(from, head)) return { commit: from, from: await ask(main, ["rev-parse", `${from}^`]) };
+      if (await holds(from, head))
+        return { commit: from, from: await ask(main, ["rev-parse", `${from}^`]), hasMoved: false };
       const failure = await git(worktree, ["merge", "--quiet", "--no-ff", "--no-commit", from], signedBy(author)).then(
         () => undefined,
         (error: Error) => error,
@@ -155,12 +156,13 @@ export function hostRepository(
       if (conflicts.length > 0) return { conflicts };
       if (failure) throw failure;
       const tree = await ask(worktree, ["write-tree"]);
-      await git(worktree, ["reset", "--quiet", "--merge", head]);
       return {
         from,
+        hasMoved: tree !== headTree,
         commit: await ask(worktree, ["commit-tree", tree, "-p", from, "-p", head, "-m", message], signedBy(author)),
       };
     },
+    leaveMerge: async ({ worktree }) => void (await git(worktree, ["reset", "--quiet", "--merge", "HEAD"])),
     advance: async ({ base }, to) => {
       const isCheckedOut = (await attempt(main, ["symbolic-ref", "HEAD"])) === branchRef(base);
       await git(
