@@ -88,6 +88,7 @@ const NEXT_STEPS = {
   "too-fast": "Wait a few seconds.",
   "hub-full": "Wait a few seconds, or raise the limit in the hub's settings.",
   "hub-failed": "Try again. The hub's own output says what went wrong.",
+  "room-full": "An owner of the room can free its old versions, and the hub's operator can raise `maxRoomBytes`.",
   "spending-cap": "An owner of the room can raise it.",
   "no-window": "Open the app first.",
   "git-off": "Turn Git on with `bothy git init`, or clone one with `bothy git clone`.",
@@ -106,6 +107,7 @@ const NEXT_STEPS = {
 } as const;
 
 export type ErrorCode = keyof typeof NEXT_STEPS;
+export const errorCodes = (): ErrorCode[] => Object.keys(NEXT_STEPS) as ErrorCode[];
 
 /** A failure that a person can act on. Its message is one sentence; `hint` says what to do next. */
 export class BothyError extends Error {

@@ -9,6 +9,7 @@ import type { Hub } from "./hub.ts";
 export const OPERATOR = "operator";
 /** Each start of the hub gives its operator one, so the oldest go. */
 const MAX_DEVICES = 50;
+const FORMER_CODE_MS = 30 * 86_400_000;
 
 export interface Caller {
   readonly person: string;
@@ -20,7 +21,14 @@ interface Person {
   readonly name: string;
   readonly devices: readonly (Device & { readonly hash: string })[];
   readonly recoveryHash?: string;
+  /** A code that was replaced without proof. It outranks those after it, so a stolen device cannot lock its owner out. */
+  readonly former?: { readonly hash: string; readonly untilMs: number };
 }
+
+const formerOf = (known?: Person): Person["former"] =>
+  known?.former && known.former.untilMs > Date.now() ? known.former : undefined;
+
+const codesOf = (known?: Person): string[] => [known?.recoveryHash ?? [], known?.former?.hash ?? []].flat();
 
 export const newSecret = (): string => randomBytes(24).toString("hex");
 export const hashOf = (secret: string): string => hash("sha256", secret);
@@ -69,20 +77,38 @@ export class Accounts {
     });
   }
 
-  /** It replaces the one before. */
-  async newRecoveryCode(person: string): Promise<string> {
+  async formerCodeUntilMs(person: string): Promise<number | undefined> {
+    return formerOf(await this.#hub.table.get<Person>(personKey(person)))?.untilMs;
+  }
+
+  /** The code before it ends at once only if it is `given`. */
+  async newRecoveryCode(person: string, given?: string): Promise<string> {
     const code = newSecret();
-    await this.#change(person, (known) => ({ ...(known as Person), recoveryHash: hashOf(code) }));
+    await this.#change(person, (known) => {
+      const [current, former] = [known?.recoveryHash, formerOf(known)];
+      const proven = given === undefined ? undefined : hashOf(given);
+      const changed = { ...(known as Person), recoveryHash: hashOf(code), former };
+      if (proven === undefined) {
+        const replaced = current ? { hash: current, untilMs: Date.now() + FORMER_CODE_MS } : undefined;
+        return { ...changed, former: former ?? replaced };
+      }
+      if (proven === former?.hash) return { ...changed, former: undefined };
+      if (proven !== current) throw new BothyError("bad-request", "That is not your recovery code.");
+      return changed;
+    });
     return code;
   }
 
   /** Whose the code was. It is used up, and their devices, which may be lost, are signed out. */
   async recover(code: string): Promise<string | undefined> {
-    const person = await this.#hub.table.get<string>(recoveryKey(hashOf(code)));
+    const proven = hashOf(code);
+    const person = await this.#hub.table.get<string>(recoveryKey(proven));
     if (!person) return undefined;
     await this.#change(person, (known) => {
-      if (known?.recoveryHash !== hashOf(code)) throw new BothyError("bad-invitation", "That code has been used.");
-      return { name: known.name, devices: [] };
+      const former = formerOf(known);
+      if (!known || (proven !== known.recoveryHash && proven !== former?.hash))
+        throw new BothyError("bad-invitation", "That code has been used or replaced.");
+      return { name: known.name, devices: [], former: proven === former?.hash ? undefined : former };
     });
     return person;
   }
@@ -95,8 +121,8 @@ export class Accounts {
       const rows: Record<string, unknown> = { [personKey(person)]: changed };
       for (const { hash } of known?.devices ?? []) rows[tokenKey(hash)] = undefined;
       for (const { hash, id } of changed.devices) rows[tokenKey(hash)] = { person, name: changed.name, device: id };
-      if (known?.recoveryHash) rows[recoveryKey(known.recoveryHash)] = undefined;
-      if (changed.recoveryHash) rows[recoveryKey(changed.recoveryHash)] = person;
+      for (const hash of codesOf(known)) rows[recoveryKey(hash)] = undefined;
+      for (const hash of codesOf(changed)) rows[recoveryKey(hash)] = person;
       dropped = known?.devices.filter((device) => !changed.devices.includes(device)) ?? [];
       return rows;
     });

@@ -8,17 +8,22 @@ export interface Topics {
   revoked: { readonly person: string; readonly device?: string; readonly workspace?: string };
   /** This hub has lost its database for a while, and with it messages and claims. */
   gap: undefined;
+  /** Another hub has, so some of its messages may never have come. */
+  missed: { readonly by: string };
 }
 
 export class Bus {
   readonly #backend: Backend;
   readonly #listeners = new Map<string, Set<(payload: never) => void>>();
 
-  constructor(backend: Backend) {
+  constructor(backend: Backend, hub: string) {
     this.#backend = backend;
     backend.listen(
       (message) => this.postHere(...(message as [keyof Topics, never])),
-      () => this.postHere("gap", undefined),
+      () => {
+        this.postHere("gap", undefined);
+        this.post("missed", { by: hub });
+      },
     );
   }
 

@@ -66,10 +66,13 @@ export class Events {
           (device ? each.caller.device === device : (each.workspace ?? workspace) === workspace),
       );
     });
-    hub.bus.on("gap", () => {
+    const restart = (): void => {
+      this.#revocations++;
       this.#startAfresh();
       this.#end(() => true);
-    });
+    };
+    hub.bus.on("gap", restart);
+    hub.bus.on("missed", ({ by }) => by !== hub.id && restart());
   }
 
   get subscribers(): Subscriber[] {

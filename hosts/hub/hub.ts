@@ -66,7 +66,7 @@ export class Hub {
     });
     this.onClose(() => backend.close());
     this.table = new Table(backend.store(HUB_SPACE));
-    this.bus = new Bus(backend);
+    this.bus = new Bus(backend, this.id);
     this.settings = new LayeredSettings(options.warn);
     this.accounts = new Accounts(this);
     this.rooms = new Rooms(this);

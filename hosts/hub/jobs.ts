@@ -109,13 +109,13 @@ export class Jobs {
     await Promise.race([begun, this.#offer(key).then(() => sleep(BEGIN_MS, undefined, { ref: false }))]).finally(stop);
   }
 
-  /** Drops the jobs of a run, or of a person, and stops their runs. */
-  async cancel(served: Served, meant: { readonly run: string } | { readonly by: string }): Promise<void> {
+  /** Drops the jobs of a run, of a person or else of everyone, and stops their runs. */
+  async cancel(served: Served, { run, by }: { readonly run?: string; readonly by?: string } = {}): Promise<void> {
     const { table } = this.#hub;
-    const prefix = prefixOf(served.id, "run" in meant ? meant.run : undefined);
-    const jobs = (await table.list<Job>(prefix)).filter(([, job]) => "run" in meant || job.by === meant.by);
+    const prefix = prefixOf(served.id, run);
+    const jobs = (await table.list<Job>(prefix)).filter(([, job]) => job.by === (by ?? job.by));
     if (jobs.length > 0) await table.put(Object.fromEntries(jobs.map(([name]) => [prefix + name, undefined])));
-    for (const [, { seat, run }] of jobs) await (await served.seat(seat)).engine.runs.stop(run);
+    for (const [, job] of jobs) await (await served.seat(job.seat)).engine.runs.stop(job.run);
   }
 
   async #offer(key: string): Promise<void> {

@@ -1,5 +1,6 @@
 // The models that a hub offers. In a room they run on the hub's key, under the room's spending cap.
 
+import type { Usage } from "../../worker/agent/journal.ts";
 import type { Model } from "../../worker/agent/model.ts";
 import { endpointOf, type ModelChoice } from "../../worker/agent/models/providers.ts";
 import { priced } from "../../worker/agent/usage.ts";
@@ -50,6 +51,14 @@ function hubsOwn(hub: Hub, { model, baseUrl, thinking }: ModelChoice): ModelChoi
   return { ...own, thinking: thinking ?? own.thinking };
 }
 
+async function charge(hub: Hub, room: string, { inputTokens, outputTokens, cost = 0 }: Usage): Promise<void> {
+  const key = spentKey(room);
+  await hub.table.update<[Spending]>([key], (before) => ({
+    [key]: { tokens: (before?.tokens ?? 0) + inputTokens + outputTokens, cost: (before?.cost ?? 0) + cost },
+  }));
+  hub.events.publish({ workspace: room }, { type: "spent" }, true);
+}
+
 /** It fails at its first request, not here, so that every member reads why in the run's journal. */
 export function cappedModel(hub: Hub, room: string, choice: ModelChoice): Model {
   let connected: Promise<Model> | undefined;
@@ -62,14 +71,18 @@ export function cappedModel(hub: Hub, room: string, choice: ModelChoice): Model 
       if (spent.tokens >= cap.tokens || (spent.cost ?? 0) >= (cap.cost ?? Infinity))
         throw new BothyError("spending-cap", "The room has reached its spending cap for this month.");
       connected ??= connect(own);
-      const reply = await (await connected).reply(request);
-      const { inputTokens, outputTokens, cost = 0 } = priced(reply.usage, own.price);
-      const key = spentKey(room);
-      await hub.table.update<[Spending]>([key], (before) => ({
-        [key]: { tokens: (before?.tokens ?? 0) + inputTokens + outputTokens, cost: (before?.cost ?? 0) + cost },
-      }));
-      hub.events.publish({ workspace: room }, { type: "spent" }, true);
-      return reply;
+      const used: Usage[] = [];
+      const onWaste = (usage: Usage): void => {
+        used.push(usage);
+        request.onWaste?.(usage);
+      };
+      try {
+        const reply = await (await connected).reply({ ...request, onWaste });
+        used.push(reply.usage);
+        return reply;
+      } finally {
+        for (const usage of used) await charge(hub, room, priced(usage, own.price));
+      }
     },
   };
 }

@@ -2,7 +2,8 @@
 
 import { z } from "zod";
 import { version } from "../../package.json";
-import type { Route } from "./route.ts";
+import { errorCodes } from "../../worker/errors.ts";
+import { OTHER_STATUS, type Route, STATUSES } from "./route.ts";
 import { STREAM_QUERY } from "./stream.ts";
 
 const schemaOf = (schema: z.ZodType): object => {
@@ -10,13 +11,62 @@ const schemaOf = (schema: z.ZodType): object => {
   return rest;
 };
 
-const FAILURE = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+const FAILURE = z.strictObject({
+  code: z.enum(errorCodes()),
+  message: z.string().describe("One sentence, for a person"),
+  hint: z.string().describe("What to do next"),
+});
+const REFUSALS: Readonly<Record<number, string>> = {
+  400: "The request has the wrong shape",
+  401: "There is no token, or the hub does not know it",
+  403: "The caller's role, the invitation, the Host or the Origin does not allow it",
+  409: "The name is taken, or no window is open",
+  413: "The body, or what it asks for, is too large",
+  [OTHER_STATUS]: "It was understood, and could not be done",
+  429: "The caller asks too often, or has not read earlier answers",
+  500: "The hub failed",
+  503: "The hub is full or busy, or cannot reach its database",
+  507: "The room is full",
+};
+const RETRY = { "Retry-After": { description: "Seconds", schema: { type: "integer" } } };
+const HEADERS: Readonly<Record<number, object>> = {
+  401: { "WWW-Authenticate": { schema: { const: "Bearer" } } },
+  429: RETRY,
+  503: RETRY,
+};
+/** All other answers are JSON. */
+const TEXTS: Readonly<Record<string, string>> = {
+  "GET /api/events": "text/event-stream",
+  "GET /api/metrics": "text/plain",
+};
+const TOKEN = {
+  type: "http",
+  scheme: "bearer",
+  description: "A device's token, as `bothy serve` prints it or `POST /api/join` gives it. `x-needs` says whose.",
+};
 const EVENTS = {
   name: "GET /api/events",
   about: "Stream events, resuming after the Last-Event-ID header",
   needs: "person",
   input: z.object(STREAM_QUERY),
 } as const;
+
+function refusalOf(status: number): object {
+  const codes = errorCodes().filter((code) => (STATUSES[code] ?? OTHER_STATUS) === status);
+  const schema = { $ref: "#/components/schemas/Failure", properties: { code: { enum: codes } } };
+  return { description: REFUSALS[status], headers: HEADERS[status], content: { "application/json": { schema } } };
+}
+
+function responsesOf({ name, needs }: Pick<Route, "name" | "needs">): object {
+  const isRead = name.startsWith("GET");
+  const ruledOut = [needs === "anyone" && 401, isRead && [409, 413, 507], !name.includes("/:workspace") && 507].flat();
+  const refusals = Object.keys(REFUSALS)
+    .filter((status) => !ruledOut.includes(Number(status)))
+    .map((status) => [status, { $ref: `#/components/responses/${status}` }]);
+  const schema = { type: TEXTS[name] ? "string" : ["object", "array"] };
+  const content = { [TEXTS[name] ?? "application/json"]: { schema } };
+  return { 200: { description: "Done, and on the disk", content }, ...Object.fromEntries(refusals) };
+}
 
 function operationOf({ name, about, needs, input }: Omit<Route, "handle">): object {
   const named = Array.from(name.matchAll(/:(\w+)/g), ([, each]) => each as string);
@@ -29,17 +79,16 @@ function operationOf({ name, about, needs, input }: Omit<Route, "handle">): obje
     schema: schemaOf(schema),
   });
   const body = { "application/json": { schema: schemaOf(z.strictObject(Object.fromEntries(rest))) } };
-  const failure = { "application/json": { schema: { $ref: "#/components/schemas/Failure" } } };
   return {
     summary: about,
     "x-needs": needs,
-    security: needs === "anyone" ? [] : undefined,
+    security: needs === "anyone" ? [{}, { token: [] }] : undefined,
     parameters: [
       ...named.map((key) => ({ name: key, in: "path", required: true, schema: { type: "string" } })),
       ...(isRead ? rest.map(inQuery) : []),
     ],
     requestBody: isRead || rest.length === 0 ? undefined : { content: body },
-    responses: { 200: { description: "Done" }, default: { description: "Refused or failed", content: failure } },
+    responses: responsesOf({ name, needs }),
   };
 }
 
@@ -55,7 +104,8 @@ export function openApi(routes: Iterable<Route>): object {
     info: { title: "Bothy hub", version },
     security: [{ token: [] }],
     components: {
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      securitySchemes: { token: TOKEN },
+      responses: Object.fromEntries(Object.keys(REFUSALS).map((status) => [status, refusalOf(Number(status))])),
       schemas: { Failure: schemaOf(FAILURE) },
     },
     paths,

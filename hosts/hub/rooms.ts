@@ -6,9 +6,12 @@ import { BothyError } from "../../worker/errors.ts";
 import type { Invitation, Member, Spending } from "../../worker/sync/api.ts";
 import type { Role } from "../../worker/workspace/engine.ts";
 import { type Caller, hashOf, newSecret } from "./accounts.ts";
+import { DELETED } from "./erase.ts";
 import type { Hub } from "./hub.ts";
 
 const MAX_MEMBERS = 2000;
+/** Another hub may have died between changing a room and telling of it. */
+const REMEMBERED_MS = 10_000;
 
 export interface Room {
   readonly id: string;
@@ -33,6 +36,7 @@ declare module "./bus.ts" {
   interface Topics {
     /** A room's record has changed. */
     room: { readonly id: string; readonly joined?: string };
+    deleted: { readonly id: string };
   }
 }
 
@@ -52,6 +56,8 @@ export class Rooms {
     this.#hub = hub;
     hub.bus.on("room", ({ id }) => this.#known.delete(id));
     hub.bus.on("gap", () => this.#known.clear());
+    hub.bus.on("missed", () => this.#known.clear());
+    if (hub.backend.isShared) hub.every(REMEMBERED_MS, () => this.#known.clear());
   }
 
   /** As this hub last heard, unless it is `isFresh`. */
@@ -85,8 +91,24 @@ export class Rooms {
   }
 
   async change(id: string, change: Partial<Pick<Room, "name" | "mode" | "cap">>): Promise<void> {
-    await this.#hub.table.update<[Room]>([roomKey(id)], (room) => ({ [roomKey(id)]: { ...room, ...change } }));
+    await this.#hub.table.update<[Room]>([roomKey(id)], (room) =>
+      room ? { [roomKey(id)]: { ...room, ...change } } : {},
+    );
     this.#tell(id);
+  }
+
+  /** Nobody can reach it from now on. What it holds is erased afterwards. */
+  async delete(id: string): Promise<void> {
+    let members: readonly Member[] = [];
+    await this.#hub.table.update<[Room]>([roomKey(id)], (room) => {
+      members = room?.members ?? [];
+      const memberships = Object.fromEntries(members.map(({ person }) => [membershipKey(person, id), undefined]));
+      return { ...memberships, [roomKey(id)]: undefined, [DELETED + id]: Date.now() };
+    });
+    this.#tell(id);
+    for (const { person } of members) this.#hub.bus.post("revoked", { person, workspace: id });
+    this.#hub.bus.post("deleted", { id });
+    await this.withdraw(id);
   }
 
   /** With no role, they are removed. */

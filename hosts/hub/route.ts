@@ -52,7 +52,7 @@ export function route<N extends Need, Shape extends z.ZodRawShape = Record<never
 const RANKS = { viewer: 0, editor: 1, owner: 2, host: 2 } as const;
 const isInWorkspace = (needs: Need): needs is keyof typeof RANKS => needs in RANKS;
 
-const STATUSES: Partial<Record<ErrorCode, number>> = {
+export const STATUSES: Partial<Record<ErrorCode, number>> = {
   "bad-request": 400,
   usage: 400,
   "unknown-token": 401,
@@ -68,9 +68,12 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   "hub-full": 503,
   "database-failed": 503,
   busy: 503,
+  "room-full": 507,
 };
 
-export const statusOf = ({ code }: Failure): number => STATUSES[code] ?? 422;
+export const OTHER_STATUS = 422;
+
+export const statusOf = ({ code }: Failure): number => STATUSES[code] ?? OTHER_STATUS;
 
 /** What went wrong inside the hub is for its operator's eyes. */
 export function failureOf(hub: Hub, error: unknown): Failure & { readonly hint: string } {

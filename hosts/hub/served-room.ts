@@ -24,6 +24,7 @@ import { nodeNetwork } from "../node/network.ts";
 import { nodeSandboxes } from "../node/sandboxes.ts";
 import type { Hub } from "./hub.ts";
 import { cappedModel, modelsForMembers } from "./models.ts";
+import { roomStore } from "./room-store.ts";
 import { type Lent, type OpenSeat, openSeat } from "./seats.ts";
 import type { Served } from "./served.ts";
 
@@ -130,13 +131,15 @@ async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() 
 
 export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Promise<Served> {
   const { backend } = hub;
-  const store = new GroupCommit({
+  if (!(await hub.rooms.get(id))) throw new BothyError("not-allowed", "That room has been deleted.");
+  const batches = new GroupCommit({
     store: backend.store(id),
     takeTurn: backend.turns(id),
     isShared: backend.isShared,
     pause: nextTurn,
     onFailure,
   });
+  const store = roomStore(batches, () => hub.limits.maxRoomBytes);
   // The hub checks each request's role. The ledger asks only about changes that waited, whose authors may have left.
   let formerNames = new Set<string>();
   const refresh = async (): Promise<void> => {
@@ -145,7 +148,7 @@ export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Pr
   };
   await refresh();
   const roleOf = ({ kind, name }: Author): Role => (kind === "person" && formerNames.has(name) ? "viewer" : "editor");
-  const host = { id, store, lock: store, createSha256, installed: installedPlace(id), clock: { nowMs: Date.now } };
+  const host = { id, store, lock: batches, createSha256, installed: installedPlace(id), clock: { nowMs: Date.now } };
   const workspace = await Workspace.open({ ...host, core: await compileCore(), person: "hub" }, { roleOf });
   const engine = Workspace.engineOf(workspace);
   const { records } = engine;
@@ -172,7 +175,7 @@ export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Pr
     id,
     workspace,
     feed: ledgerFeed(engine),
-    durable: () => store.durable(),
+    durable: () => batches.durable(),
     onChange: (listener) => void workspace.onChange(({ paths }) => listener(paths)),
     seat: (person) => {
       const seat = seats.get(person) ?? open(person);
@@ -189,6 +192,7 @@ export async function serveRoom(hub: Hub, id: string, onFailure: () => void): Pr
   const stops = [
     await publishNews(hub, served),
     hub.bus.on("room", (changed) => changed.id === id && refresh().catch(() => {})),
+    hub.bus.on("missed", () => refresh().catch(() => {})),
   ];
   return {
     ...served,

@@ -31,6 +31,7 @@ export class Workspaces {
     hub.every(IDLE_MS / 10, () => this.#closeIdle());
     // Its runs have lost their claims, so their writes must fail from now on.
     hub.bus.on("gap", () => this.#closeRooms([...this.#rooms.keys()]));
+    hub.bus.on("deleted", ({ id }) => this.closeRoom(id));
     hub.onClose(() =>
       Promise.all([this.#closeRooms([...this.#rooms.keys()]), ...this.folders.map((each) => each.close())]),
     );
@@ -96,6 +97,10 @@ export class Workspaces {
     }
     room.usedMs = Date.now();
     return room.served;
+  }
+
+  closeRoom(id: string): Promise<void> {
+    return this.#closeRooms([id]);
   }
 
   async #closeRooms(ids: readonly string[]): Promise<void> {

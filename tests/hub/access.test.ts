@@ -31,7 +31,7 @@ test("every route refuses a stranger, a viewer and a member of another room what
     await invite(other, "Out", "owner"),
     await invite(owner, "Ed"),
   ];
-  const { paths } = await owner.call("GET /api/openapi.json");
+  const { paths, components } = await owner.call("GET /api/openapi.json");
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
@@ -44,7 +44,13 @@ test("every route refuses a stranger, a viewer and a member of another room what
     if (path === "/api/events") url.searchParams.set("workspace", workspace);
     const headers = token ? { authorization: `Bearer ${token}` } : {};
     const response = await fetch(url, { method, headers, body: method === "GET" ? undefined : '{"wrong": 1}' });
-    await response.body?.cancel();
+    const described = paths[path][method.toLowerCase()].responses[response.status];
+    const { content, headers: promised = {} } = response.ok ? described : components.responses[response.status];
+    const { schema } = content[response.headers.get("content-type")];
+    expect(described, route).toBeDefined();
+    for (const name of Object.keys(promised)) expect(response.headers.has(name), route).toBe(true);
+    if (response.ok) await response.body.cancel();
+    else expect(schema.properties.code.enum, route).toContain((await response.json()).code);
     return response.status;
   };
   for (const route of routes) {
@@ -197,6 +203,29 @@ test("an invitation, or a link for another device, ends when the device that mad
     await expect(stranger.call("POST /api/join", { code, name: "Bo" })).rejects.toMatchObject({
       code: "bad-invitation",
     });
+});
+
+test("a stolen device cannot take an account by replacing its recovery code", async () => {
+  const hub = await serve();
+  const ann = await invite(await hub.room(), "Ann");
+  const recover = async (code: string) => {
+    const { token, recoveryCode } = await clientOf(hub.address, undefined, "").call("POST /api/join", { code });
+    return { ...clientOf(hub.address, token, ""), recoveryCode };
+  };
+  const replace = async (client, current?: string) =>
+    (await client.call("POST /api/recovery-code", { current })).recoveryCode;
+  await expect(replace(ann, "a guess")).rejects.toThrow("not your recovery code");
+  const thief = await recover(await replace(ann, await replace(ann)));
+  const thiefsCode = await replace(thief);
+  expect((await thief.call("GET /api/me")).formerCodeUntilMs).toBeGreaterThan(Date.now());
+
+  const back = await recover(ann.recoveryCode);
+  await expect(thief.call("GET /api/me")).rejects.toMatchObject({ code: "unknown-token" });
+  // With proof, a code that has got out ends at once.
+  const latest = await replace(back, back.recoveryCode);
+  for (const code of [thiefsCode, thief.recoveryCode, ann.recoveryCode, back.recoveryCode])
+    await expect(recover(code)).rejects.toMatchObject({ code: "bad-invitation" });
+  expect((await (await recover(latest)).call("GET /api/me")).formerCodeUntilMs).toBeUndefined();
 });
 
 test("a member who returns has the name that their receipts have", async () => {

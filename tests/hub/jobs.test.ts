@@ -114,6 +114,25 @@ test("a run stops at the room's cap and goes on once that is raised, and a membe
   expect([(await ended(ann, "r2")).at(-1).code, other.requests]).toEqual(["model-choice", []]);
 });
 
+test("replies that are stopped or break off count against the cap, and refused requests do not", async () => {
+  const held = gate({ text: "Never heard." });
+  const busy = { status: 429, headers: { "retry-after": "0" } };
+  const broken = { calls: [["write_file", { path: "a", content: "x".repeat(400_000) }]], finish: null } as never;
+  const model = await mockModel([busy, { text: "Hello." }, held.turn, broken, { text: "Done." }]);
+  const owner = await (await serve({ flags: model.flags })).room();
+  const spent = async () => (await owner.call("GET ./room")).spent.tokens;
+  await owner.engine("runs.send", "r1", { id: "m", text: "Greet" });
+  await ended(owner, "r1");
+  expect(await spent()).toBe(15);
+  await owner.engine("runs.send", "r2", { id: "m", text: "y".repeat(40_000) });
+  await held.reached;
+  await owner.engine("runs.stop", "r2");
+  await eventually(spent).toBeGreaterThan(10_000);
+  await owner.engine("runs.send", "r3", { id: "m", text: "Write" });
+  await ended(owner, "r3");
+  expect(await spent()).toBeGreaterThan(110_000);
+});
+
 test.each(["SIGKILL", "SIGTERM"] as const)(
   "a run outlives %s, with the message that was to steer it",
   async (signal) => {

@@ -23,8 +23,13 @@ export async function cuttableLine(port: number) {
     for (const socket of open) socket.destroy();
   };
   onTestFinished(() => server.close() && cut());
+  const refuse = () => {
+    isCut = true;
+  };
   const mend = () => {
     isCut = false;
   };
-  return { address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, cut, mend };
+  /** From which it has connected. */
+  const ports = () => [...open].flatMap(({ localPort }) => localPort ?? []);
+  return { address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, cut, refuse, mend, ports };
 }

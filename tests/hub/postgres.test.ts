@@ -1,5 +1,6 @@
 // Many hubs on one real PostgreSQL.
 
+import { randomInt } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openBackend } from "../../hosts/hub/database/backend.ts";
 import { GroupCommit } from "../../worker/ledger/group-commit.ts";
@@ -7,6 +8,7 @@ import { storeContract } from "../store/contract.ts";
 import { mockModel } from "../support/mock-model.ts";
 import { lacksPostgres, startPostgres } from "../support/postgres.ts";
 import { ended, eventually, gate, invite, serve, writes } from "./hub.ts";
+import { cuttableLine } from "./line.ts";
 import { replicaOf } from "./member.ts";
 
 describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
@@ -143,6 +145,47 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
     expect((await ended(owner, "r1")).map(({ type }) => type)).toEqual(["task", "reply", "result", "reply", "end"]);
     await member.synced();
     expect((await owner.engine("files.list", "")).map(({ name }) => name)).toEqual(["during", "fresh.txt"]);
+  });
+
+  test("a path that is too long to index is refused alone, and the room goes on", async () => {
+    const hub = await serve({ flags: ["--database", await postgres.database(), "--no-folder"] });
+    const owner = await hub.room();
+    const events = await owner.listen();
+    // At random, since PostgreSQL compresses a key before it measures it.
+    const name = () => String.fromCharCode(...Array.from({ length: 83 }, () => randomInt(0x4e00, 0x9fa0)));
+    const pathOf = (names: number) => Array.from({ length: names }, name).join("/");
+    await expect(owner.write(pathOf(13), "x")).rejects.toMatchObject({ code: "bad-path" });
+    await owner.write(pathOf(10), "x");
+    expect([await owner.engine("machine.verify"), events.losses]).toMatchObject([{ commits: 1, problems: [] }, []]);
+  });
+
+  test("writers who wait for each other do not fail where transactions are serialisable by default", async () => {
+    const url = await postgres.database();
+    const name = new URL(url).pathname.slice(1);
+    await postgres.query(`ALTER DATABASE ${name} SET default_transaction_isolation = 'serializable'`);
+    const strict = await openBackend(url);
+    const writes = Array.from({ length: 20 }, (_, at) => strict.store("s").write([[`${at}`, new Uint8Array(1)]]));
+    expect(await Promise.all(writes).finally(() => strict.close())).toEqual(Array(20).fill(true));
+  });
+
+  test("a removal that one hub could not tell the others of still cuts the member off there", async () => {
+    const url = new URL(await postgres.database());
+    const line = await cuttableLine(Number(url.port));
+    const overLine = Object.assign(new URL(url), { port: new URL(line.address).port });
+    const [one, two] = await Promise.all(
+      [overLine, url].map(({ href }) => serve({ flags: ["--database", href, "--no-folder"] })),
+    );
+    const owner = await one.room();
+    const ann = await invite(owner, "Ann");
+    const events = await ann.at(two.address).listen();
+    // Its other connections stay, and the one on which it tells cannot be made again.
+    line.refuse();
+    await postgres.query(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+      WHERE datname = '${url.pathname.slice(1)}' AND client_port IN (${line.ports()})
+      AND query ~ 'pg_notify|LISTEN|pg_locks|^SELECT$'`);
+    await eventually(() => owner.call("DELETE ./members/:person", { person: ann.person }).catch(String)).toEqual({});
+    line.mend();
+    await eventually(() => events.losses).toContain("not-allowed");
   });
 
   test("one command moves a SQLite hub there, with its members' tokens and cursors", async () => {

@@ -8,7 +8,7 @@ import type { Role } from "../../worker/workspace/engine.ts";
 import { workspace } from "../engine.ts";
 import { useAnswer, useStore } from "../hooks.ts";
 import { askText, choose, confirm } from "../parts/dialogs.tsx";
-import { When } from "../parts/formats.tsx";
+import { sizeOf, When } from "../parts/formats.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
 import { attempt, toast } from "../parts/toasts.tsx";
 import { Group, Item, OneOf } from "../settings/rows.tsx";
@@ -137,6 +137,29 @@ function Agents({
   );
 }
 
+function Storage({ room, isOwner }: { readonly room: RoomDetails; readonly isOwner: boolean }): ReactNode {
+  const free = (): Promise<void> =>
+    askText({ title: t.freeOld, label: t.daysToKeep, hint: t.freeAbout, action: t.free, initial: "90" }, (days) =>
+      askRoom("POST gc", { keepDays: Number(days) }),
+    );
+  const erase = (): Promise<void> =>
+    askText({ title: t.deleteRoom, label: t.typeName(room.name), hint: t.deleteAbout, action: t.delete }, (name) =>
+      askRoom("DELETE room", { name }),
+    );
+  return (
+    <Group title={t.storage}>
+      <Item label={t.holds(sizeOf(room.sizeBytes), sizeOf(room.maxBytes))} about={t.holdsAbout}>
+        {isOwner && button(t.freeOld, free)}
+      </Item>
+      {isOwner && (
+        <Item label={t.deleteRoom} about={t.deleteAbout}>
+          {button(t.delete, erase, "danger")}
+        </Item>
+      )}
+    </Group>
+  );
+}
+
 function Devices(): ReactNode {
   const [changes, setChanges] = useState(0);
   const ask = (): Promise<[Device[], Me] | undefined> =>
@@ -147,14 +170,20 @@ function Devices(): ReactNode {
     await showSecret(t.addDevice, t.addDeviceAbout, linkTo((await hub().call<Invitation>("POST /api/devices")).code));
     refresh();
   };
-  const renew = async (): Promise<void> => {
-    if (!(await confirm(t.recoveryCode, t.renewAbout, t.renew, "primary"))) return;
-    await showSecret(
-      t.recoveryCode,
-      t.recoveryAbout,
-      (await hub().call<{ recoveryCode: string }>("POST /api/recovery-code")).recoveryCode,
-    );
+  const replaceCode = async (current?: string): Promise<void> => {
+    const { recoveryCode } = await hub().call<{ recoveryCode: string }>("POST /api/recovery-code", { current });
+    refresh();
+    showSecret(t.recoveryCode, t.recoveryAbout, recoveryCode);
   };
+  const renew = async (): Promise<void> => {
+    const hasIt = await choose(t.recoveryCode, t.renewAbout, [
+      { value: false, label: t.lackCode },
+      { value: true, label: t.haveCode, tone: "primary" },
+    ]);
+    if (hasIt) await askText({ title: t.recoveryCode, label: t.currentCode, action: t.renew }, replaceCode);
+    else if (hasIt === false) await replaceCode();
+  };
+  const formerUntil = me?.formerCodeUntilMs && new Date(me.formerCodeUntilMs);
   return (
     <Group title={t.devices} action={button(t.addDevice, add)}>
       {devices.toReversed().map(({ id, name, timeMs }) => (
@@ -166,7 +195,7 @@ function Devices(): ReactNode {
           )}
         </Item>
       ))}
-      <Item label={t.recoveryCode} about={t.recoveryShort}>
+      <Item label={t.recoveryCode} about={formerUntil ? t.formerCode(formerUntil) : t.recoveryShort}>
         {button(t.renew, renew)}
       </Item>
     </Group>
@@ -214,6 +243,7 @@ function RoomGroups(): ReactNode {
       <>
         <Members members={room.members} isOwner={isOwner} />
         <Agents room={room} isOwner={isOwner} />
+        <Storage room={room} isOwner={isOwner} />
       </>
     )
   );

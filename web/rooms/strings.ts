@@ -41,8 +41,8 @@ export const t = strings({
     "暂时无法连接中枢。改动会保存在本机，恢复连接后发送。",
   ],
   refusedAbout: [
-    "You were removed, or this device was signed out. The files here are as you last saw them, and can be exported.",
-    "你已被移除，或此设备已退出登录。这里的文件保持你上次看到的样子，可以导出。",
+    "You were removed, the room was deleted, or this device was signed out. The files here are as you last saw them, and can be exported.",
+    "你已被移除、房间已删除，或此设备已退出登录。这里的文件保持你上次看到的样子，可以导出。",
   ],
   keepOffline: ["Keep every file offline", "离线保留所有文件"],
   keepOfflineAbout: ["Otherwise a large file is fetched when you first open it.", "否则，大文件会在首次打开时才下载。"],
@@ -129,7 +129,35 @@ export const t = strings({
   signOut: ["Sign out", "退出登录"],
   recoveryShort: ["The way back if you lose your devices.", "设备丢失时用于找回身份。"],
   renew: ["Make a new one", "生成新的"],
-  renewAbout: ["The code that you have now will stop working.", "你现有的恢复码将失效。"],
+  renewAbout: [
+    "If you give the code that you have, it stops working now. If not, it works for 30 more days, in case this is not you.",
+    "提供现有的恢复码，它会立即失效；否则它在 30 天内仍然有效，以防这不是你本人的操作。",
+  ],
+  haveCode: ["I have it", "我有恢复码"],
+  lackCode: ["I do not have it", "我没有恢复码"],
+  currentCode: ["The code that you have now", "你现有的恢复码"],
+  formerCode: (until: Date) => [
+    `It has been replaced. If that was not you, use your earlier code before ${until.toLocaleDateString(locale())}.`,
+    `恢复码已被更换。如果不是你本人操作，请在 ${until.toLocaleDateString(locale())} 前使用之前的恢复码。`,
+  ],
+
+  storage: ["Storage", "存储"],
+  holds: (size: string, most: string) => [`${size} of ${most}`, `已用 ${size} / ${most}`],
+  holdsAbout: ["Every version of every file counts.", "每个文件的所有版本都计算在内。"],
+  freeOld: ["Free old versions", "清理旧版本"],
+  free: ["Free", "清理"],
+  daysToKeep: ["Days of history to keep", "保留多少天的历史"],
+  freeAbout: [
+    "Older changes keep their receipts, and can no longer be undone.",
+    "更早的改动仍保留回执，但无法再撤销。",
+  ],
+  delete: ["Delete", "删除"],
+  deleteRoom: ["Delete this room", "删除此房间"],
+  typeName: (name: string) => [`Type its name, ${name}`, `请输入房间名称：${name}`],
+  deleteAbout: [
+    "Its files, history and conversations leave the hub for good. What members' devices already have stays there.",
+    "其文件、历史和对话将从中枢永久删除。成员设备上已有的内容仍会保留。",
+  ],
 
   channelAbout: [
     "Everyone in the room reads this. The chat pane is private.",

@@ -79,7 +79,8 @@ function openQuestion(journal: readonly Entry[]): Question | undefined {
 async function nextReply(loop: Loop, tools: ModelRequest["tools"]): Promise<Reply> {
   const { run, model, instructions, journal, attached, signal, onEvent, meter } = loop;
   const request = (): ModelRequest => {
-    return { run, instructions, journal: sinceSummary(journal), attached, tools, signal, onEvent };
+    const onWaste: ModelRequest["onWaste"] = (usage) => void meter.spend(usage);
+    return { run, instructions, journal: sinceSummary(journal), attached, tools, signal, onEvent, onWaste };
   };
   const sumUp = async (hasOverflowed: boolean): Promise<boolean> => {
     const { text, usage: counted, isCut, calls } = await askForSummary(model, request(), hasOverflowed);

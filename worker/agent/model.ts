@@ -1,6 +1,6 @@
 // What the loop asks of a model.
 
-import type { Entry, Reply } from "./journal.ts";
+import type { Entry, Reply, Usage } from "./journal.ts";
 
 export interface ToolDescription {
   readonly name: string;
@@ -24,6 +24,8 @@ export interface ModelRequest {
   readonly tools: readonly ToolDescription[];
   readonly signal: AbortSignal;
   readonly onEvent: (event: ModelEvent) => void;
+  /** Hears of each attempt that was stopped or broke off, which a service charges for all the same. */
+  readonly onWaste?: (usage: Usage) => void;
 }
 
 export interface Model {

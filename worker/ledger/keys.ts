@@ -50,6 +50,8 @@ export const KEY = {
   upload: (sender: string, digest: string, index: number): string => `${PREFIX.upload}${digest}/${index}/${sender}`,
   /** In a room, the member whose private run it is. */
   runOwner: (run: string): string => `run-owner/${run}`,
+  /** In a room, a content that is one member's so far. */
+  withheld: (digest: string): string => `withheld/${digest}`,
   /** Of the parts of one content of one file. */
   identities: (digest: string, fileId: string): string => `${PREFIX.identities}${digest}/${fileId}`,
   runCommits: (run: string): string => `${PREFIX.run}${encodeURIComponent(run)}/`,

@@ -15,6 +15,7 @@ import { rebase } from "../workspace/rebase.ts";
 import { follow } from "../workspace/recipes.ts";
 import { type Current, refusalMessage, type Transaction, transact } from "../workspace/transaction.ts";
 import { hasParts } from "../workspace/versions.ts";
+import { withheldAmong } from "../workspace/withheld.ts";
 import {
   isHostsRefusal,
   isSyncable,
@@ -62,6 +63,13 @@ class Arrival {
     const { edits, failed } = await this.#resolved();
     const currents = await transaction.observe(edits.map(({ path }) => path));
     const missing: string[] = [];
+    // Naming a digest is no proof of having its content.
+    const named = edits.flatMap(({ path, before, after }) =>
+      [before, after].flatMap((state) => (sameContent(state, currents.get(path)?.state) ? [] : (state?.digest ?? []))),
+    );
+    const unproven = named.filter((digest) => !sent.has(digest));
+    const withheld = unproven.length > 0 ? [...(await withheldAmong(engine, unproven))] : [];
+    if (withheld.length > 0) return withheld;
     for (const [index, { path, before, after }] of edits.entries()) {
       const [{ hasBase, steps }, now] = [this.#change.edits[index] as QueuedEdit, currents.get(path)?.state];
       const made =

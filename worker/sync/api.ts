@@ -22,6 +22,8 @@ export interface Me {
   /** The operator holds the token that `bothy serve` printed. */
   readonly isOperator: boolean;
   readonly mayCreateRooms: boolean;
+  /** Their recovery code was replaced by someone who did not give it, and so works until then. */
+  readonly formerCodeUntilMs?: number;
   readonly workspaces: readonly HubWorkspace[];
 }
 
@@ -65,6 +67,9 @@ export interface RoomDetails {
   readonly mode: Mode;
   readonly cap: Spending;
   readonly spent: Spending;
+  /** Of all the versions of its files. */
+  readonly sizeBytes: number;
+  readonly maxBytes: number;
 }
 
 /** Where one window is. */

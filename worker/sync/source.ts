@@ -6,8 +6,12 @@ import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import type { Engine } from "../workspace/engine.ts";
+import { release, withheldAmong } from "../workspace/withheld.ts";
 import { accept } from "./accept.ts";
 import { type ContentRange, type Cursor, type News, PART_BYTES, type Pushed, type Upstream } from "./protocol.ts";
+
+/** The store gives whole chunks, however little of one is asked for, so a false size must be found out early. */
+const RANGES_AT_ONCE = 16;
 
 export interface Feed {
   /** What has changed since the cursor, or else a snapshot. */
@@ -25,7 +29,8 @@ async function upload(engine: Engine, { name }: Author, range: ContentRange, byt
   if (offsetBytes % PART_BYTES !== 0 || bytes.length !== Math.min(PART_BYTES, sizeBytes - offsetBytes))
     throw new BothyError("bad-request", "A content is uploaded in parts of 4 MiB.");
   await host.lock.hold(async () => {
-    if ((await blobs.has([digest]))[0]) return;
+    const [isStored] = await blobs.has([digest]);
+    if (isStored && (await withheldAmong(engine, [digest])).size === 0) return;
     const rows = Array.from(chunksOf(bytes), (chunk, index): Row => [keyAt(offsetBytes / CHUNK_BYTES + index), chunk]);
     await records.store.write(rows, { relaxed: true });
     if (offsetBytes + bytes.length < sizeBytes) return;
@@ -41,18 +46,53 @@ async function upload(engine: Engine, { name }: Author, range: ContentRange, byt
       hasher.update(chunk);
     }
     isWhole &&= hasher.digest() === digest;
-    if (isWhole) await blobs.put([[digest, chunks()]]);
-    // The commit that needs it waits for the disk.
-    await records.store.write(
-      keys.map((key): Row => [key, undefined]),
-      { relaxed: true },
-    );
-    if (!isWhole) throw new BothyError("bad-request", "What was uploaded does not match its digest.");
+    try {
+      if (!isWhole) throw new BothyError("bad-request", "What was uploaded does not match its digest.");
+      if (!isStored) await blobs.put([[digest, chunks()]]);
+      await release(engine, [digest]);
+    } finally {
+      // The commit that needs it waits for the disk.
+      await records.store.write(
+        keys.map((key): Row => [key, undefined]),
+        { relaxed: true },
+      );
+    }
   });
 }
 
+const sizeOf = ({ sizeBytes, offsetBytes }: ContentRange): number =>
+  Math.max(0, Math.min(PART_BYTES, sizeBytes - offsetBytes));
+
+async function download(
+  engine: Engine,
+  feed: Feed,
+  ranges: readonly ContentRange[],
+): Promise<(Uint8Array | undefined)[]> {
+  if (ranges.some(({ offsetBytes }) => offsetBytes % PART_BYTES !== 0))
+    throw new BothyError("bad-request", "A content is downloaded in parts of 4 MiB.");
+  if (ranges.reduce((sum, range) => sum + sizeOf(range), 0) > PART_BYTES)
+    throw new BothyError("too-large", "At most 4 MiB can be downloaded at once.");
+  const digests = ranges.map(({ digest }) => digest);
+  const stored = await engine.blobs.has(digests);
+  const withheld = await withheldAmong(engine, digests);
+  const read = async (range: ContentRange, isStored = false): Promise<Uint8Array | undefined> => {
+    const { digest, sizeBytes, offsetBytes } = range;
+    if (withheld.has(digest)) return undefined;
+    const inChunks = { digest, sizeBytes: Math.ceil(sizeBytes / CHUNK_BYTES) * CHUNK_BYTES };
+    const bytes = await (isStored ? engine.blobs.read(inChunks, offsetBytes, PART_BYTES) : feed.read?.(range));
+    if (bytes && bytes.length > sizeOf(range))
+      throw new BothyError("bad-request", "A content is larger than the size that is given for it.");
+    return bytes;
+  };
+  const found: (Uint8Array | undefined)[] = [];
+  for (let from = 0; from < ranges.length; from += RANGES_AT_ONCE) {
+    const group = ranges.slice(from, from + RANGES_AT_ONCE);
+    found.push(...(await Promise.all(group.map((range, at) => read(range, stored[from + at])))));
+  }
+  return found;
+}
+
 export function sourceFor(engine: Engine, feed: Feed, author: Author): Upstream {
-  const { blobs } = engine;
   return {
     pull: (cursor) => feed.since(cursor),
     push: async (push) => {
@@ -60,16 +100,7 @@ export function sourceFor(engine: Engine, feed: Feed, author: Author): Upstream 
       const paths = push.changes.slice(0, answers.length).flatMap(({ edits }) => edits.map(({ path }) => path));
       return { answers, missing, ...(await feed.entriesAt([...new Set(paths)])) };
     },
-    download: async (ranges) => {
-      const sizeOf = ({ sizeBytes, offsetBytes }: ContentRange): number =>
-        Math.max(0, Math.min(PART_BYTES, sizeBytes - offsetBytes));
-      if (ranges.reduce((sum, range) => sum + sizeOf(range), 0) > PART_BYTES)
-        throw new BothyError("too-large", "At most 4 MiB can be downloaded at once.");
-      const stored = await blobs.has(ranges.map(({ digest }) => digest));
-      return Promise.all(
-        ranges.map((range, at) => (stored[at] ? blobs.read(range, range.offsetBytes, PART_BYTES) : feed.read?.(range))),
-      );
-    },
+    download: (ranges) => download(engine, feed, ranges),
     upload: (range, bytes) => upload(engine, author, range, bytes),
   };
 }

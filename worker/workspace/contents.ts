@@ -10,6 +10,7 @@ import type { Engine } from "./engine.ts";
 import { type FileState, folderState, linkState, MODE_BITS } from "./file-state.ts";
 import type { Probe } from "./files.ts";
 import { gitFolderOf, isSecret } from "./path-kinds.ts";
+import { withhold } from "./withheld.ts";
 
 /** Marks the digest of a secret file. Its content never leaves the device. */
 const SECRET_MARK = "secret-";
@@ -115,6 +116,11 @@ export class Contents {
     if (wanted.size === 0) return;
     const stored = await this.#engine.blobs.has([...wanted.keys()]);
     const missing = [...wanted].filter((_, index) => !stored[index]);
+    if (this.#engine.privacy)
+      await withhold(
+        this.#engine,
+        missing.map(([digest]) => digest),
+      );
     await this.#engine.blobs.put(missing.map(([digest, state]) => [digest, this.chunks(state)]));
     for (const digest of wanted.keys()) if (typeof this.#held.get(digest) === "string") this.#held.delete(digest);
   }

@@ -11,6 +11,8 @@ const CHANNEL = "bothy";
 /** A notification holds under 8,000 bytes. */
 const PIECE_CHARACTERS = 7900;
 const RETRY_MS = 500;
+/** Together under the time in which PostgreSQL gives a silent hub's claims away. It also keeps the session from idling out. */
+const [PING_MS, ANSWER_MS] = [5000, 20_000];
 /** A hub whose machine has vanished loses its claims in about half a minute. */
 const SET_UP = `SET synchronous_commit = off; SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5;
   SET tcp_keepalives_count = 3; LISTEN ${CHANNEL}`;
@@ -20,6 +22,18 @@ const IS_CLAIMED = `SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND class
 function lockOf(name: string): number[] {
   const digest = hash("sha256", name, "buffer");
   return [0, 4].map((at) => digest.readUInt32BE(at) >>> 1);
+}
+
+/** A connection whose other end has vanished gives no error, so one that stays silent is ended. */
+function answered<T>(client: pg.Client, asked: Promise<T>): Promise<T> {
+  let isAnswered = false;
+  // If it was the hub that stalled, the answer is read before this.
+  const giveUp = (): unknown => setImmediate(() => isAnswered || client.connection.stream.destroy());
+  const patience = setTimeout(giveUp, ANSWER_MS);
+  return asked.finally(() => {
+    isAnswered = true;
+    clearTimeout(patience);
+  });
 }
 
 export class PostgresSession {
@@ -52,8 +66,12 @@ export class PostgresSession {
       for (const message of fromWire<unknown[]>(whole)) this.onMessage(message);
     });
     await client.connect();
-    await client.query(SET_UP);
-    client.once("end", () => this.#reconnect());
+    await client.query(SET_UP).catch((error: unknown) => client.end().then(() => Promise.reject(error)));
+    const pings = setInterval(() => this.#query("SELECT", []).catch(() => {}), PING_MS).unref();
+    client.once("end", () => {
+      clearInterval(pings);
+      this.#reconnect();
+    });
     this.#client = client;
     if (this.#isClosed) await client.end();
   }
@@ -92,8 +110,9 @@ export class PostgresSession {
 
   #query(text: string, values: unknown[]): Promise<Record<string, unknown>[]> {
     const rows = this.#lastQuery.then(async () => {
-      if (!this.#client) throw new Error("the connection has been lost");
-      return (await this.#client.query(text, values)).rows;
+      const client = this.#client;
+      if (!client) throw new Error("the connection has been lost");
+      return (await answered(client, client.query(text, values))).rows;
     });
     this.#lastQuery = rows.catch(() => {});
     return rows.catch((error: unknown) => Promise.reject(postgresFailure(error)));
@@ -109,7 +128,7 @@ export class PostgresSession {
         const piece = text.slice(at * PIECE_CHARACTERS, (at + 1) * PIECE_CHARACTERS);
         return `${at}${at === count - 1 ? "." : "+"}${piece}`;
       });
-      // A lost connection is told to everyone as a gap.
+      // What a lost connection drops is made known after it is mended.
       await this.#query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [pieces]).catch(() => {});
     }
     this.#sending = undefined;

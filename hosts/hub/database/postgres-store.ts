@@ -10,6 +10,11 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS bothy_entries (key bytea PRIMARY KEY, value bytea NOT NULL);
   CREATE TABLE IF NOT EXISTS bothy_spaces (name text PRIMARY KEY, turn bigint NOT NULL)`;
 
+/**
+ * A stricter isolation, were it the database's default, would fail whoever had waited for a space's row.
+ * A hub that freezes in its turn holds a room up for a minute. Poolers refuse that setting when a connection opens.
+ */
+const BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s'";
 const GET = `SELECT (SELECT value FROM bothy_entries WHERE key = wanted)
   FROM unnest($1::bytea[]) WITH ORDINALITY AS given (wanted, place) ORDER BY place`;
 const HAS = GET.replace("SELECT value", "SELECT true");
@@ -49,7 +54,7 @@ export async function inSpace(
 ): Promise<boolean> {
   const client = await pool.connect().catch((error: unknown) => Promise.reject(postgresFailure(error)));
   try {
-    await client.query("BEGIN");
+    await client.query(BEGIN);
     const isKept = await work(client, Number((await rowsOf(client, "lock", LOCK, [space]))[0]?.[0]));
     const { command } = await client.query(isKept ? "COMMIT" : "ROLLBACK");
     if (isKept && command !== "COMMIT") throw new Error("the transaction was rolled back");

@@ -10,8 +10,8 @@ import { inSpace, plainBytes, postgresFailure, postgresStore, TABLES } from "./p
 
 const QUEUE = "runs";
 const MAX_CONNECTIONS = 16;
-/** A hub that freezes in the middle of its turn holds a room up for this long. */
-const MAX_IDLE_TURN_MS = 60_000;
+/** Longer than any wait for a room's lock. A server that has vanished would otherwise be waited for without end. */
+const QUERY_MS = 120_000;
 const SET_UP_LOCK = 0x626f7468;
 
 function turnsOf(pool: pg.Pool, space: string): TakeTurn {
@@ -71,8 +71,14 @@ async function* everythingIn(pool: pg.Pool): AsyncGenerator<Row[]> {
 }
 
 export async function openPostgres(url: string): Promise<Backend> {
-  const config = { connectionString: url, keepAlive: true, connectionTimeoutMillis: 30_000, application_name: "bothy" };
-  const pool = new pg.Pool({ ...config, max: MAX_CONNECTIONS, idle_in_transaction_session_timeout: MAX_IDLE_TURN_MS });
+  const config = {
+    connectionString: url,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 15_000,
+    connectionTimeoutMillis: 30_000,
+    application_name: "bothy",
+  };
+  const pool = new pg.Pool({ ...config, max: MAX_CONNECTIONS, query_timeout: QUERY_MS });
   // A connection that breaks fails its next query, which is where that is dealt with.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const session = new PostgresSession(config);

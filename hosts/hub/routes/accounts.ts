@@ -24,7 +24,8 @@ export const accountRoutes: Module = (hub) => {
       { about: "Say who the caller is, and list their workspaces", needs: "person" },
       async (_, { caller }) => {
         const rights = { isOperator: caller.person === OPERATOR, mayCreateRooms: mayCreateRooms(hub, caller) };
-        return { ...caller, ...rights, workspaces: await hub.workspaces.of(caller) } satisfies Me;
+        const formerCodeUntilMs = await accounts.formerCodeUntilMs(caller.person);
+        return { ...caller, ...rights, formerCodeUntilMs, workspaces: await hub.workspaces.of(caller) } satisfies Me;
       },
     ),
 
@@ -88,10 +89,12 @@ export const accountRoutes: Module = (hub) => {
 
     route(
       "POST /api/recovery-code",
-      { about: "Replace the caller's recovery code", needs: "person" },
-      async (_, { caller }) => ({
-        recoveryCode: await accounts.newRecoveryCode(caller.person),
-      }),
+      {
+        about: "Replace the caller's recovery code. Unless that is given, it goes on working for 30 days",
+        needs: "person",
+        input: { current: code.optional() },
+      },
+      async ({ current }, { caller }) => ({ recoveryCode: await accounts.newRecoveryCode(caller.person, current) }),
     ),
   ];
 };

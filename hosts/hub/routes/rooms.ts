@@ -4,8 +4,13 @@ import { z } from "zod";
 import { BothyError } from "../../../worker/errors.ts";
 import type { HubWorkspace, RoomDetails } from "../../../worker/sync/api.ts";
 import type { Role } from "../../../worker/workspace/engine.ts";
+import { transact } from "../../../worker/workspace/transaction.ts";
+import { collect } from "../../../worker/workspace/upkeep/collect.ts";
+import { Workspace } from "../../../worker/workspace/workspace.ts";
 import { OPERATOR } from "../accounts.ts";
+import { eraseDeletedRooms, SETTLED_MS } from "../erase.ts";
 import { spendingOf } from "../models.ts";
+import { sizeOfRoom } from "../room-store.ts";
 import type { Room } from "../rooms.ts";
 import { type Module, route } from "../route.ts";
 import type { Served } from "../served.ts";
@@ -22,6 +27,7 @@ export function roomId({ id, folder }: Served): string {
 
 export const roomRoutes: Module = (hub) => {
   const { rooms } = hub;
+  hub.every(SETTLED_MS / 4, () => eraseDeletedRooms(hub));
   const setRole = async (served: Served, person: string, role?: Role): Promise<void> => {
     // Their seat is needed to stop their runs, and cannot be opened once they have left.
     if (await rooms.member(roomId(served), person)) await served.seat(person);
@@ -51,7 +57,9 @@ export const roomRoutes: Module = (hub) => {
       { about: "Describe a room", needs: "viewer" },
       async (_, { served }) => {
         const { id, name, members, mode } = (await rooms.get(roomId(served), true)) as Room;
-        return { id, name, members, mode, ...(await spendingOf(hub, id)) } satisfies RoomDetails;
+        const sizeBytes = await sizeOfRoom(Workspace.engineOf(served.workspace).records.store);
+        const size = { sizeBytes, maxBytes: hub.limits.maxRoomBytes };
+        return { id, name, members, mode, ...size, ...(await spendingOf(hub, id)) } satisfies RoomDetails;
       },
     ),
 
@@ -71,6 +79,34 @@ export const roomRoutes: Module = (hub) => {
         if ((change.cap?.tokens ?? 0) > monthlyTokens && caller.person !== OPERATOR)
           throw new BothyError("not-allowed", `Only the hub's operator may allow over ${monthlyTokens} tokens.`);
         return rooms.change(roomId(served), JSON.parse(JSON.stringify(change)));
+      },
+    ),
+
+    route(
+      "DELETE /api/workspaces/:workspace/room",
+      { about: "Delete a room for good, confirmed by its name", needs: "owner", input: { name: shape.name } },
+      async ({ name }, { served }) => {
+        if (name !== (await rooms.get(roomId(served), true))?.name)
+          throw new BothyError("bad-request", "That is not the room's name, so nothing was deleted.");
+        await hub.jobs.cancel(served);
+        await rooms.delete(served.id);
+        eraseDeletedRooms(hub).catch((error: unknown) => hub.warn(error));
+      },
+    ),
+
+    route(
+      "POST /api/workspaces/:workspace/gc",
+      {
+        about: "Free the versions of files that only commits older than some days need",
+        needs: "owner",
+        input: { keepDays: z.number().nonnegative() },
+      },
+      async ({ keepDays }, { served }) => {
+        const workspace = roomId(served);
+        const engine = Workspace.engineOf(served.workspace);
+        const collected = await transact(engine, () => collect(engine, keepDays));
+        hub.events.publish({ workspace }, { type: "room" });
+        return collected;
       },
     ),
 

@@ -17,9 +17,12 @@ const IMAGE_TOKENS = 1600;
 class Blocks {
   readonly all: Block[] = [];
   readonly calls: ToolCall[] = [];
+  /** Of all that has arrived, whole or not. */
+  characters = 0;
   readonly #open = new Map<string, { type: "text" | "reasoning"; text: string; metadata?: object }>();
 
   add(part: Part): void {
+    if ("delta" in part) this.characters += part.delta.length;
     if (part.type === "tool-call") {
       this.calls.push({ id: part.toolCallId, name: part.toolName, arguments: part.input.toWellFormed() });
       this.all.push({ type: "call", metadata: part.providerMetadata });
@@ -55,22 +58,24 @@ function charactersIn(entry: Entry): number {
 }
 
 /** Budgets and summing up depend on a count, so where a service gives none it is estimated. */
-function usageOf({ usage: { inputTokens, outputTokens } }: Finish, request: ModelRequest, blocks: Blocks): Usage {
-  if (!inputTokens.total) {
+function usageOf(finish: Finish | undefined, request: ModelRequest, blocks: Blocks): Usage {
+  const { inputTokens, outputTokens } = finish?.usage ?? {};
+  if (!inputTokens?.total) {
     const { instructions, tools, journal } = request;
     const sent = journal.reduce(
       (sum, entry) => sum + charactersIn(entry),
       instructions.length + JSON.stringify(tools).length,
     );
+    const received = Math.max(blocks.characters, JSON.stringify([blocks.all, blocks.calls]).length);
     return {
       inputTokens: Math.ceil(sent / CHARACTERS_A_TOKEN),
-      outputTokens: Math.ceil(JSON.stringify([blocks.all, blocks.calls]).length / CHARACTERS_A_TOKEN),
+      outputTokens: Math.ceil(received / CHARACTERS_A_TOKEN),
       isEstimate: true,
     };
   }
   return {
     inputTokens: inputTokens.total,
-    outputTokens: outputTokens.total ?? 0,
+    outputTokens: outputTokens?.total ?? 0,
     cacheReadTokens: inputTokens.cacheRead || undefined,
     cacheWriteTokens: inputTokens.cacheWrite || undefined,
   };
@@ -93,20 +98,7 @@ async function readUntilFinish(stream: ReadableStream<Part>, onPart: (part: Part
   }
 }
 
-export async function readReply(
-  endpoint: Endpoint,
-  model: SdkModel,
-  call: SdkCall,
-  request: ModelRequest,
-): Promise<Reply> {
-  const { stream } = await model.doStream({ ...call, abortSignal: request.signal });
-  const blocks = new Blocks();
-  const finish = await readUntilFinish(stream, (part) => {
-    blocks.add(part);
-    if ((part.type === "text-delta" || part.type === "reasoning-delta") && part.delta !== "") {
-      request.onEvent({ type: part.type === "text-delta" ? "text" : "reasoning", text: part.delta });
-    }
-  });
+function replyOf(endpoint: Endpoint, request: ModelRequest, blocks: Blocks, finish: Finish): Reply {
   const { unified, raw } = finish.finishReason;
   if (unified === "content-filter") throw new Declined();
   if (unified === "error" || raw === "error" || raw === "insufficient_system_resource") throw new BrokenReply(raw);
@@ -121,4 +113,29 @@ export async function readReply(
     : undefined;
   const reasoning = blocks.joined("reasoning", "\n\n") || undefined;
   return { type: "reply", text, reasoning, calls, isCut, usage: usageOf(finish, request, blocks), native };
+}
+
+export async function readReply(
+  endpoint: Endpoint,
+  model: SdkModel,
+  call: SdkCall,
+  request: ModelRequest,
+): Promise<Reply> {
+  const { signal, onEvent, onWaste } = request;
+  const blocks = new Blocks();
+  const onPart = (part: Part): void => {
+    blocks.add(part);
+    if ((part.type === "text-delta" || part.type === "reasoning-delta") && part.delta !== "")
+      onEvent({ type: part.type === "text-delta" ? "text" : "reasoning", text: part.delta });
+  };
+  let finish: Finish | undefined;
+  try {
+    const { stream } = await model.doStream({ ...call, abortSignal: signal });
+    finish = await readUntilFinish(stream, onPart);
+    return replyOf(endpoint, request, blocks, finish);
+  } catch (error) {
+    // A request that was refused costs nothing.
+    if (signal.aborted || finish || blocks.characters > 0) onWaste?.(usageOf(finish, request, blocks));
+    throw error;
+  }
 }
