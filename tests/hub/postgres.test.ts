@@ -154,7 +154,7 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
     // At random, since PostgreSQL compresses a key before it measures it.
     const name = () => String.fromCharCode(...Array.from({ length: 83 }, () => randomInt(0x4e00, 0x9fa0)));
     const pathOf = (names: number) => Array.from({ length: names }, name).join("/");
-    await expect(owner.write(pathOf(13), "x")).rejects.toMatchObject({ code: "bad-path" });
+    await expect(owner.write(pathOf(13), "x")).rejects.toThrow("paths of up to 2,500 bytes");
     await owner.write(pathOf(10), "x");
     expect([await owner.engine("machine.verify"), events.losses]).toMatchObject([{ commits: 1, problems: [] }, []]);
   });
