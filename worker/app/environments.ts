@@ -40,7 +40,8 @@ export function appSandboxes(host: AppHost): SandboxPort {
           (await host.environments.problem()) ?? "It has not been downloaded, and the app's server does not offer it.";
         throw new BothyError("environment-missing", `Commands cannot run: the base environment is missing. ${why}`);
       }
-      return host.sandboxes.open({ network: { mirrors: (await readSettings(host)).mirrors }, ...options, with: names });
+      const { mirrors } = await readSettings(host);
+      return host.sandboxes.open({ ...options, network: { mirrors, ...options.network }, with: names });
     },
   };
 }
