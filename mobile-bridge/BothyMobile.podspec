@@ -15,6 +15,7 @@ Pod::Spec.new do |spec|
   spec.swift_version = "5.9"
   spec.source_files = "ios/**/*.{swift,m}"
   spec.resources = "assets/bothy"
+  spec.resource_bundles = { "BothyPrivacy" => ["ios/PrivacyInfo.xcprivacy"] }
   spec.libraries = "sqlite3"
   spec.dependency "React-Core"
 end

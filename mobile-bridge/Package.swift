@@ -18,7 +18,7 @@ let package = Package(
             path: ".",
             exclude: ["android", "types", "ios/BothyActivity", "ios/React"],
             sources: ["ios/Bothy"],
-            resources: [.copy("assets/bothy")],
+            resources: [.copy("assets/bothy"), .copy("ios/PrivacyInfo.xcprivacy")],
             linkerSettings: [.linkedLibrary("sqlite3")]
         ),
     ]

@@ -56,6 +56,8 @@ export const CAPABILITIES = {
   "socket.authorities": [z.object({}), z.array(text)],
 
   "secret.enter": [slot, z.boolean()],
+  /** Only for a hub's slot, since a hub gives its token in an answer and nobody types it. */
+  "secret.keep": [z.extend(slot, { key: text }), nothing],
   "secret.has": [slot, z.boolean()],
   "secret.delete": [slot, nothing],
 

@@ -15,8 +15,8 @@ export type Frame =
   | { readonly kind: "reply"; readonly id: number; readonly result?: unknown }
   | { readonly kind: "fail"; readonly id: number; readonly code: string; readonly message: string }
   | { readonly kind: "cancel"; readonly id: number }
-  /** Base64 that goes ahead of the call or reply that names its slot. */
-  | { readonly kind: "chunk"; readonly slot: number; readonly data: string };
+  /** Base64 that goes ahead of the call or reply that names its bytes. */
+  | { readonly kind: "chunk"; readonly data: string };
 
 export class ChannelError extends Error {
   override readonly name = "ChannelError";
@@ -38,18 +38,17 @@ const FIELDS = new Map<unknown, Record<string, (value: unknown) => boolean>>([
   ["reply", { id: isCount }],
   ["fail", { id: isCount, code: isText, message: isText }],
   ["cancel", { id: isCount }],
-  ["chunk", { slot: isCount, data: isText }],
+  ["chunk", { data: isText }],
 ]);
 
 /** Every frame that JavaScript writes starts so, which lets React Native pass one on without parsing it. */
 export const openingOf = (token: string, lane: Lane): string => `{"v":${VERSION},"token":"${token}","lane":"${lane}",`;
 
-export const writeFrame = (token: string, lane: Lane, frame: Frame): string =>
-  openingOf(token, lane) +
+export function writeFrame(token: string, lane: Lane, frame: Frame): string {
   // Base64 needs no escaping, and looking for some is slow.
-  (frame.kind === "chunk"
-    ? `"kind":"chunk","slot":${frame.slot},"data":"${frame.data}"}`
-    : JSON.stringify(frame).slice(1));
+  const fields = frame.kind === "chunk" ? `"kind":"chunk","data":"${frame.data}"}` : JSON.stringify(frame).slice(1);
+  return openingOf(token, lane) + fields;
+}
 
 /** Undefined for all that is not a well-formed frame of this version, from this load of the page. */
 export function readFrame(token: string, text: unknown): (Frame & { readonly lane: Lane }) | undefined {

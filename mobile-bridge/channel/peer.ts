@@ -1,8 +1,8 @@
 // One end of one lane: it makes calls, serves the other end's, and cancels either.
 
-import { toBase64 } from "./base64.ts";
+import { fromBase64, toBase64 } from "./base64.ts";
 import { ChannelError, type Frame, type Lane, MAX_FRAME_CHARACTERS, writeFrame } from "./frames.ts";
-import { CHUNK_BYTES, pack, unpack } from "./values.ts";
+import { CHUNK_BYTES, joined, pack, unpack, wellFormed } from "./values.ts";
 
 export type Serve = (method: string, params: Record<string, unknown>, signal: AbortSignal) => unknown;
 
@@ -16,7 +16,8 @@ export class Peer {
   readonly #serve: Serve;
   readonly #waiting = new Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>();
   readonly #serving = new Map<number, AbortController>();
-  readonly #slots = new Map<number, string[]>();
+  /** What has come ahead of the next call or reply, or why that must fail. */
+  #chunks: Uint8Array[] | Error = [];
   #chunkedBytes = 0;
   #lastId = 0;
   #ending: Error | undefined;
@@ -48,7 +49,7 @@ export class Peer {
     if (frame.kind === "call") this.#answer(frame.id, frame.method, frame.params);
     else if (frame.kind === "cancel") this.#serving.get(frame.id)?.abort();
     else if (frame.kind === "fail") this.#waiting.get(frame.id)?.reject(new ChannelError(frame.code, frame.message));
-    else if (frame.kind === "chunk") this.#keep(frame.slot, frame.data);
+    else if (frame.kind === "chunk") this.#keep(frame.data);
     else {
       try {
         const result = this.#take(frame.result);
@@ -66,31 +67,33 @@ export class Peer {
     for (const canceller of this.#serving.values()) canceller.abort();
   }
 
-  #keep(slot: number, data: string): void {
-    this.#chunkedBytes += data.length * 0.75;
-    if (this.#chunkedBytes > MAX_CHUNKED_BYTES) return void this.#slots.clear();
-    if (!this.#slots.get(slot)?.push(data)) this.#slots.set(slot, [data]);
-  }
-
-  #take(json: unknown): unknown {
+  #keep(data: string): void {
+    if (this.#chunks instanceof Error) return;
     try {
-      if (this.#chunkedBytes > MAX_CHUNKED_BYTES) throw tooLarge();
-      return unpack(json, this.#slots);
-    } finally {
-      this.#slots.clear();
-      this.#chunkedBytes = 0;
+      const bytes = fromBase64(data);
+      this.#chunks.push(bytes);
+      this.#chunkedBytes += bytes.length;
+      if (this.#chunkedBytes > MAX_CHUNKED_BYTES) this.#chunks = tooLarge();
+    } catch {
+      this.#chunks = new ChannelError("bad-value", "A chunk is not base64.");
     }
   }
 
+  #take(json: unknown): unknown {
+    const chunks = this.#chunks;
+    this.#chunks = [];
+    this.#chunkedBytes = 0;
+    if (chunks instanceof Error) throw chunks;
+    return unpack(json, joined(chunks));
+  }
+
   #post(value: unknown, frameOf: (json: unknown) => Frame): void {
-    const { json, ahead } = pack(value);
+    const { json, ahead, aheadBytes } = pack(value);
     const text = this.#write(frameOf(value === undefined ? undefined : json));
-    const aheadBytes = ahead.reduce((sum, { length }) => sum + length, 0);
     if (text.length > MAX_FRAME_CHARACTERS || aheadBytes > MAX_CHUNKED_BYTES) throw tooLarge();
-    for (const [slot, bytes] of ahead.entries()) {
-      for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
-        this.#send(this.#write({ kind: "chunk", slot, data: toBase64(bytes.subarray(at, at + CHUNK_BYTES)) }));
-      }
+    const bytes = joined(ahead);
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+      this.#send(this.#write({ kind: "chunk", data: toBase64(bytes.subarray(at, at + CHUNK_BYTES)) }));
     }
     this.#send(text);
   }
@@ -104,7 +107,7 @@ export class Peer {
     } catch (error) {
       const { code, message = error } = Object(error);
       const known = typeof code === "string" ? code : "failed";
-      this.#send(this.#write({ kind: "fail", id, code: known, message: String(message) }));
+      this.#send(this.#write({ kind: "fail", id, code: known, message: wellFormed(String(message)) }));
     } finally {
       this.#serving.delete(id);
     }

@@ -15,6 +15,8 @@ interface NativeHost {
   /** Ends all that the last page had open. */
   load(): Promise<Page>;
   receive(frame: string): void;
+  /** Android's reaches the WebView itself, since `injectJavaScript` waits there while the app is in the background. */
+  deliver?(frame: string): void;
   close(): void;
 }
 
@@ -75,8 +77,11 @@ export function BothyProvider({ workspace = "main", onOpen, children }: BothyPro
   const [box, setBox] = useState<Box>();
   const [{ bridge, toPage, cover }] = useState(() => {
     let token = "";
-    const toPage = (frame: string): void =>
-      webView.current?.injectJavaScript(`window["${token}"]?.(${JSON.stringify(frame)});true`);
+    const toPage = (frame: string): void => {
+      const host = nativeHost();
+      if (host.deliver) host.deliver(frame);
+      else webView.current?.injectJavaScript(`window["${token}"]?.(${JSON.stringify(frame)});true`);
+    };
     const load = async (): Promise<void> => {
       setPage(undefined);
       const loaded = await nativeHost().load();
@@ -98,11 +103,13 @@ export function BothyProvider({ workspace = "main", onOpen, children }: BothyPro
     return { bridge, toPage, cover };
   });
   useEffect(() => {
-    const frames = NativeModules.Bothy && new NativeEventEmitter(NativeModules.Bothy).addListener("bothyFrame", toPage);
+    const host: NativeHost | undefined = NativeModules.Bothy;
+    const emitter = host && !host.deliver ? new NativeEventEmitter(NativeModules.Bothy) : undefined;
+    const frames = emitter?.addListener("bothyFrame", toPage);
     bridge.start();
     return () => {
       frames?.remove();
-      (NativeModules.Bothy as NativeHost | undefined)?.close();
+      host?.close();
       bridge.stop("The BothyProvider has been unmounted.");
     };
   }, [bridge, toPage]);
@@ -112,6 +119,8 @@ export function BothyProvider({ workspace = "main", onOpen, children }: BothyPro
     <View ref={root as never} style={FILL} collapsable={false}>
       <Context value={provided}>{children}</Context>
       <View
+        nativeID={page?.token}
+        collapsable={false}
         style={box ? { position: "absolute", ...box } : HIDDEN}
         pointerEvents={box ? "auto" : "none"}
         accessibilityElementsHidden={!box}

@@ -7,6 +7,7 @@ import dev.bothy.host.Secrets
 import dev.bothy.host.Shown
 import dev.bothy.host.Sql
 import dev.bothy.host.Stream
+import dev.bothy.host.deliveryOf
 import java.io.File
 import java.sql.DriverManager
 import org.json.JSONArray
@@ -68,7 +69,7 @@ class Desk(private val folder: File, private val assets: File) : Platform, Secre
 fun main(arguments: Array<String>) {
     val desk = Desk(File(arguments[0]), File(arguments[1]))
     val host = Host(desk) { say("frame", it) }
-    val engine = Engine(host, { say("frame", it) }) { say("show", JSONObject.quote(it)) }
+    val engine = Engine(host, { say("frame", it) }) { say("show", JSONObject.quote(it.html)) }
     engine.onEvent = { _, event -> say("event", event["type"]) }
     for (line in System.`in`.bufferedReader().lineSequence()) {
         val (word, rest) = line.split(' ', limit = 2)
@@ -78,6 +79,7 @@ fun main(arguments: Array<String>) {
             "will" -> desk.person = JSONObject(rest)
             "lifecycle" -> host.lifeCycle(JSONObject(rest).getString("state"))
             "opened" -> JSONObject(rest).run { host.opened(getString("workspace"), getString("run")) }
+            "delivery" -> say("script", deliveryOf("token", rest))
             "start" -> engine.start()
             "call" -> {
                 val given = JSONArray(rest).toList()

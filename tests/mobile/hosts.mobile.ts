@@ -1,8 +1,10 @@
 // What every native host must do, asked over the channel: the transcripts, the store's contract, and flow control.
 
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { runInNewContext } from "node:vm";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { CAPABILITIES, type Native } from "../../mobile-bridge/channel/capabilities.ts";
 import { readFrame, writeFrame } from "../../mobile-bridge/channel/frames.ts";
@@ -10,14 +12,15 @@ import { Peer } from "../../mobile-bridge/channel/peer.ts";
 import { nativeFetch } from "../../mobile-bridge/page/fetch.ts";
 import { nativeStore } from "../../mobile-bridge/page/store.ts";
 import { chunksOf } from "../../mobile-bridge/page/streams.ts";
+import { httpBackend, TOKEN, upstream } from "../git/remotes.ts";
 import { storeContract } from "../store/contract.ts";
 import { deadAddress, listen } from "../support/listen.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { killedRun } from "./killed-run.ts";
-import { androidCompiler, kotlinHosts } from "./kotlin.ts";
+import { androidCompiler, flagsToTrust, kotlinHosts } from "./kotlin.ts";
 import type { OpenNative } from "./native.ts";
 import { nodeHost } from "./node-host.ts";
-import { eventually, startPhone } from "./running.ts";
+import { eventually, KEY, startPhone } from "./running.ts";
 import transcripts from "./transcripts.json";
 import { WEB_VIEWS } from "./web-views.ts";
 
@@ -129,6 +132,36 @@ for (const [name, open] of Object.entries({ Kotlin: kotlinHost, Node: nodeHost }
       expect(await native("store.has", { space: "a", keys: ["k"] })).toEqual([true]);
     });
 
+    test("blots a key out of an answer, wherever that is cut, and leaves a stand-in alone", async () => {
+      const { side, native } = await connect(open);
+      const { url } = await listen(async ({ headers }, response) => {
+        const key = headers["x-api-key"] as string;
+        for (const piece of [`é ${key.slice(0, 5)}`, `${key.slice(5)} ${key}`, ` ${key.slice(0, 3)}`]) {
+          response.write(piece);
+          await pause(30);
+        }
+        response.end();
+      });
+      const slot = `custom/${url}`;
+      const answerWith = async (key: string) => {
+        side.will({ type: key });
+        await native("secret.enter", { slot });
+        return (await nativeFetch(native, { slot, header: "x-api-key" })(url)).text();
+      };
+      expect(await answerWith(KEY)).toBe("é [key] [key] dum");
+      expect(await answerWith("lm-studio")).toBe("é lm-studio lm-studio lm-");
+    });
+
+    test("carries thousands of small values in a few frames", async () => {
+      const { native, frames } = await connect(open);
+      const store = nativeStore(native, "many");
+      const rows = Array.from({ length: 5000 }, (_, at) => [`k${10_000 + at}`, new Uint8Array(at % 400).fill(at)]);
+      await store.write(rows);
+      const inHex = (all) => all.map(([key, value]) => [key, Buffer.from(value).toString("hex")]);
+      expect(inHex(await store.scan({ prefix: "k" }))).toEqual(inHex(rows));
+      expect(frames.length).toBeLessThan(10);
+    });
+
     test("holds a sender back until the page reads, and hangs up on a cancel or a new page", async () => {
       const { side, native } = await connect(open);
       let [sentBytes, arrivals, hangUps] = [0, 0, 0];
@@ -161,6 +194,40 @@ for (const [name, open] of Object.entries({ Kotlin: kotlinHost, Node: nodeHost }
 describe.skipIf(!kotlinHost || WEB_VIEWS.Chromium.isLacking())("the Kotlin host under the real page", () => {
   test("completes a task that runs Python, though the page is killed twice", async () => {
     await killedRun(await startPhone(WEB_VIEWS.Chromium.open, kotlinHost));
+  });
+
+  test("writes a script that gives the page exactly the frame", async () => {
+    const jvm = kotlinHost(scratchFolder());
+    onTestFinished(jvm.close);
+    const frame = JSON.stringify({ text: "');throw 1//\\' \"\n\u2028 é 😀" });
+    jvm.order("delivery", frame);
+    const [script] = await once(jvm.said, "script");
+    expect(runInNewContext(script, { window: { token: (given: string) => given } })).toBe(frame);
+  });
+
+  test("clones from a private remote over HTTPS and pushes to it, with a token that the page never has", async () => {
+    const remote = upstream({ "a.txt": "one\n", "large.bin": randomBytes(2e6) });
+    const { address, certificate } = await httpBackend(remote.root, { isPrivate: true, tls: true });
+    const doubting = await startPhone(WEB_VIEWS.Chromium.open, kotlinHost);
+    await expect(doubting.engine.git.clone(address)).rejects.toMatchObject({ code: "git-unreachable" });
+    await doubting.close();
+
+    const trusting = (folder: string) => kotlinHost(folder, flagsToTrust(certificate));
+    const { engine, device, native, taps } = await startPhone(WEB_VIEWS.Chromium.open, trusting);
+    const leaks: string[] = [];
+    taps.add((frame) => frame.includes(TOKEN) && leaks.push(frame));
+    await expect(engine.git.clone(address)).rejects.toMatchObject({ code: "git-sign-in" });
+    native.will({ type: TOKEN });
+    await device.enterGitToken(address);
+    await engine.git.clone(address);
+    await engine.files.save("a.txt", "two\n", "one\n", "Change it");
+    await engine.git.setIdentity({ name: "Ann", email: "ann@example.com" });
+    await engine.git.stage(["a.txt"]);
+    await engine.git.commit("From a phone");
+    await engine.git.push();
+    expect(remote.bare.git("show", "main:a.txt")).toBe("two");
+    remote.bare.expectSound();
+    expect(leaks).toEqual([]);
   });
 
   test("calls the engine itself, as an app without React Native does", async () => {

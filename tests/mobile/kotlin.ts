@@ -1,10 +1,19 @@
 // Compiles the Kotlin sources, and runs the host on the JVM.
 
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { unzipSync } from "fflate";
@@ -71,14 +80,23 @@ export async function androidCompiler() {
   };
 }
 
+/** Java's flags for trusting this certificate alone. */
+export function flagsToTrust(certificate: string) {
+  const store = `${certificate}.p12`;
+  const keytool = join(dirname(realpathSync(java as string)), "keytool");
+  const flags = ["-importcert", "-noprompt", "-file", certificate, "-keystore", store, "-storepass", "public"];
+  execFileSync(keytool, flags, { stdio: "ignore" });
+  return [`-Djavax.net.ssl.trustStore=${store}`, "-Djavax.net.ssl.trustStorePassword=public"];
+}
+
 /** Undefined when a tool is lacking. */
 export async function kotlinHosts() {
   const jars = await artifacts("org.xerial:sqlite-jdbc:3.46.1.3", "org.json:json:20240303");
   if (!jars) return undefined;
   const compiled = await compile([HOST, "tests/mobile/JvmHost.kt"], jars, "-include-runtime");
-  return (folder: string) => {
+  return (folder: string, javaFlags: string[] = []) => {
     const classPath = [compiled, ...jars].join(delimiter);
-    const jvm = spawn(java as string, ["-cp", classPath, "JvmHostKt", folder, ASSETS], {
+    const jvm = spawn(java as string, [...javaFlags, "-cp", classPath, "JvmHostKt", folder, ASSETS], {
       env: { LANG: "C.UTF-8" },
       stdio: ["pipe", "pipe", "inherit"],
     });

@@ -8,7 +8,6 @@ import * as fs from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import { basename, join } from "node:path";
-import { text } from "node:stream/consumers";
 import { rootCertificates } from "node:tls";
 import Database from "libsql";
 import { CAPABILITIES, type Capability, type Params } from "../../mobile-bridge/channel/capabilities.ts";
@@ -69,6 +68,18 @@ function storeIn(folder: string) {
   } satisfies Partial<Methods>;
 }
 
+/** An end that may be the start of one of the forms is held back until the next bytes show whether it is. */
+async function* blotted(body: AsyncIterable<Buffer>, forms: string[], hide: (text: string) => string) {
+  let held = "";
+  for await (const chunk of body) {
+    const text = hide(held + chunk.toString("latin1"));
+    held = text.slice(-Math.max(...forms.map(({ length }) => length)));
+    while (!forms.some((form) => form.startsWith(held))) held = held.slice(1);
+    yield Buffer.from(text.slice(0, text.length - held.length), "latin1");
+  }
+  if (held) yield Buffer.from(held, "latin1");
+}
+
 export function nodeHost(folder: string): NativeSide {
   const streams = new Map<string, Stream>();
   const secrets = new Map<string, string>();
@@ -95,7 +106,7 @@ export function nodeHost(folder: string): NativeSide {
     },
     "http.open": async ({ url, method, headers, body, key }, signal) => {
       if (!/^https?:/.test(url)) refuse("bad-call", "Only http and https.");
-      const secret = key?.slot.replace(/^\w+\//, "") === new URL(url).origin ? secrets.get(key.slot) : undefined;
+      const secret = key && url.startsWith(`${key.slot.replace(/^\w+\//, "")}/`) ? secrets.get(key.slot) : undefined;
       const basic = btoa(`x-access-token:${secret}`);
       const forms = {
         authorization: ["authorization", `Bearer ${secret}`],
@@ -106,8 +117,8 @@ export function nodeHost(folder: string): NativeSide {
       const asking = request(url, { method, headers: Object.fromEntries([...headers, ...added]), signal });
       const [answer] = await once(asking.on("error", () => {}).end(body ?? undefined), "response");
       const hide = (said: string) => (secret ? said.replaceAll(secret, "[key]").replaceAll(basic, "[key]") : said);
-      const isRefusal = secret && answer.statusCode >= 400;
-      const chunks = isRefusal ? [Buffer.from(hide(await text(answer)))].values() : answer[Symbol.asyncIterator]();
+      const isHidden = secret && secret.length >= (answer.statusCode < 300 ? 20 : 8);
+      const chunks = isHidden ? blotted(answer, [secret, basic], hide) : answer[Symbol.asyncIterator]();
       return {
         ...add({ chunks, close: () => answer.destroy() }),
         status: answer.statusCode,
@@ -128,6 +139,8 @@ export function nodeHost(folder: string): NativeSide {
     },
     "socket.authorities": () => rootCertificates,
     "secret.enter": ({ slot }) => Boolean(person.type && secrets.set(slot, person.type.trim())),
+    "secret.keep": ({ slot, key }) =>
+      slot.startsWith("hub/") ? void secrets.set(slot, key) : refuse("bad-call", "That is no hub's slot."),
     "secret.has": ({ slot }) => secrets.has(slot),
     "secret.delete": ({ slot }) => void secrets.delete(slot),
     "picker.open": () =>

@@ -44,6 +44,7 @@ test("any plain value crosses the channel unchanged, in frames of bounded size",
   const echoed = (await near.call("echo", { value: large })) as Uint8Array[];
   expect(echoed.map((bytes, at) => Buffer.compare(bytes, large[at]))).toEqual([0, 0, 0]);
   expect(longest).toBeLessThan(1.4 * CHUNK_BYTES);
+  expect(await near.call("echo", { value: "half \ud83d" })).toBe("half \ufffd");
   await expect(near.call("echo", { value: new Map() })).rejects.toMatchObject({ code: "bad-value" });
 });
 
@@ -96,6 +97,17 @@ describe.skipIf(WEB_VIEWS.Chromium.isLacking())("the page", () => {
     await engine.runs.send("r1", { id: "m1", text: "Fetch it" });
     await ended("r1");
     expect((await journal("r1")).find(({ type }) => type === "result")?.text).toContain("from outside");
+  });
+
+  test("gives the agent's apt the mirror that the person has set", async () => {
+    const { url } = await listen((_, response) => response.end());
+    const { engine, useModel, ended, journal } = await startPhone(open);
+    await useModel([{ calls: [["run_command", { command: "cat /etc/apt/sources.list" }]] }, { text: "Done." }]);
+    await engine.settings.change({ mirrors: { apt: `${url}/debian` } });
+    await engine.runs.grant("r1", { kind: "local", name: new URL(url).host });
+    await engine.runs.send("r1", { id: "m1", text: "Where does apt look?" });
+    await ended("r1");
+    expect((await journal("r1")).find(({ type }) => type === "result")?.text).toContain(`deb ${url}/debian`);
   });
 
   test("draws Bothy's own screens over the same engine, and moves to another workspace's", async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { configure, fireEvent, render, screen, waitFor } from "@testing-library/react-native";
 import { Linking, NativeModules } from "react-native";
 import { App } from "../src/app.tsx";
-import { order, pageText, startPhone, stopPhone } from "./phone.tsx";
+import { asAndroid, order, pageText, startPhone, stopPhone } from "./phone.tsx";
 
 jest.mock("react-native-webview", () => require("./phone.tsx"));
 configure({ asyncUtilTimeout: 90_000 });
@@ -79,6 +79,18 @@ test("shows Bothy's own screens in the WebView, which loads no other page", asyn
   const tried = [source.baseUrl, "https://example.com/", "file:///etc/passwd", "javascript:1"];
   expect(tried.map((url) => mayLoad({ url }))).toEqual([true, false, false, false]);
   expect(jest.mocked(Linking.openURL).mock.calls).toEqual([["https://example.com/"]]);
+});
+
+test("leaves the WebView to native code that can reach it, as on Android", async () => {
+  const injected = jest.fn();
+  asAndroid(injected);
+  render(<App />);
+  await press("Files", "tab");
+  await screen.findByRole("button", { name: "notes.txt" });
+  expect(injected).not.toHaveBeenCalled();
+  expect((await webView()).props.source.html).toContain(
+    screen.UNSAFE_getAllByProps({ pointerEvents: "none" })[0].props.nativeID,
+  );
 });
 
 test("says what to do when the native code is not linked", async () => {

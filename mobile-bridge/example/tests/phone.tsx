@@ -32,11 +32,22 @@ export async function stopPhone() {
   await once(relay, "exit");
 }
 
-heard.on("fromNative", (frame) => DeviceEventEmitter.emit("bothyFrame", frame));
+let inject = (script: string) => order("run", script);
+
+heard.on("fromNative", (frame) => {
+  if (NativeModules.Bothy?.deliver) NativeModules.Bothy.deliver(frame);
+  else DeviceEventEmitter.emit("bothyFrame", frame);
+});
+
+/** The native module gives frames to the page itself, and `injectJavaScript` goes nowhere but to `onInjected`. */
+export function asAndroid(onInjected: (script: string) => void) {
+  inject = onInjected;
+  NativeModules.Bothy.deliver = (frame: string) => order("run", `bothyReceive(${JSON.stringify(frame)})`);
+}
 
 export function WebView({ ref, ...props }) {
   useImperativeHandle(ref, () => ({
-    injectJavaScript: (script: string) => order("run", script),
+    injectJavaScript: (script: string) => inject(script),
   }));
   useEffect(() => {
     const onFrame = (data: string) => props.onMessage({ nativeEvent: { data } });

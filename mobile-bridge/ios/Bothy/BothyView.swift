@@ -14,6 +14,7 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
     /// Called after each start. It is the time to read again what is on screen.
     public var onReady: () -> Void = {}
     private var web: WKWebView?
+    private var peer: Peer?
     /// Nil while it starts.
     private var page: Result<Peer, Failure>?
     private var waiting: [CheckedContinuation<Peer, Error>] = []
@@ -23,13 +24,18 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
     /// for the engine to be ready. If that dies meanwhile, it fails with the code `unknown-outcome`.
     @discardableResult
     public func call(_ workspace: String?, _ method: String, _ arguments: Any?...) async throws -> Any? {
-        let given = arguments.map { argument -> [String: Any] in argument.map { ["type": "RAW", "value": $0] } ?? ["type": "RAW"] }
-        var params: [String: Any] = ["message": ["type": "APPLY", "path": method.components(separatedBy: "."), "argumentList": given] as [String: Any]]
+        let given = arguments.map { argument -> [String: Any] in
+            // Nil is what a method takes for an argument that is left out.
+            guard let argument else { return ["type": "RAW"] }
+            return ["type": "RAW", "value": argument]
+        }
+        let message: [String: Any] = ["type": "APPLY", "path": method.components(separatedBy: "."), "argumentList": given]
+        var params: [String: Any] = ["message": message]
         params["workspace"] = workspace
-        let peer = try await withCheckedThrowingContinuation { (ready: CheckedContinuation<Peer, Error>) in
+        let started = try await withCheckedThrowingContinuation { (ready: CheckedContinuation<Peer, Error>) in
             if let page { ready.resume(with: page) } else { waiting.append(ready) }
         }
-        return try await cast(peer.call("engine", params), to: [String: Any].self)["value"]
+        return try await cast(started.call("engine", params), to: [String: Any].self)["value"]
     }
 
     /// Loads the page: at first, or to try again after a failure.
@@ -42,18 +48,19 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
         configuration.preferences.inactiveSchedulingPolicy = .none
         configuration.userContentController.add(self, name: "bothy")
         let view = WKWebView(frame: bounds, configuration: configuration)
-        (view.navigationDelegate, view.autoresizingMask) = (self, [.flexibleWidth, .flexibleHeight])
+        view.navigationDelegate = self
+        view.autoresizingMask = [.flexibleWidth, .flexibleHeight]
         addSubview(view)
         web = view
         let send = { [weak view] (frame: String) -> Void in
-            view?.callAsyncJavaScript("bothyReceive(frame)", arguments: ["frame": frame], in: nil, in: .page, completionHandler: nil)
+            let given = ["frame": frame]
+            view?.callAsyncJavaScript("bothyReceive(frame)", arguments: given, in: nil, in: .page, completionHandler: nil)
         }
         Host.shared.toPage = send
         do {
-            var peer: Peer?
             let loaded = try Host.shared.load { token in
-                peer = Peer(token: token, lane: "app", send: send) { method, params in
-                    try self.serve(method, params, peer)
+                peer = Peer(token: token, lane: "app", send: send) { [weak self] method, params in
+                    try self?.serve(method, params)
                     return { nil }
                 }
                 return peer
@@ -78,9 +85,8 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
     public func webView(_: WKWebView, decidePolicyFor action: WKNavigationAction) async -> WKNavigationActionPolicy {
         guard let url = action.request.url else { return .cancel }
         if url == pageAddress, page == nil { return .allow }
-        if action.navigationType == .linkActivated, ["http", "https"].contains(url.scheme), url.host() != pageAddress.host() {
-            await UIApplication.shared.open(url)
-        }
+        let isElsewhere = (url.scheme == "https" || url.scheme == "http") && url.host() != pageAddress.host()
+        if isElsewhere, action.navigationType == .linkActivated { _ = await UIApplication.shared.open(url) }
         return .cancel
     }
 
@@ -98,7 +104,7 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
         waiting = []
     }
 
-    private func serve(_ method: String, _ params: Params, _ peer: Peer?) throws {
+    private func serve(_ method: String, _ params: Params) throws {
         switch method {
         case "ready":
             try settle(.success(cast(peer)))

@@ -5,6 +5,9 @@ import UserNotifications
 
 /// iOS allows about 30 seconds in the background. A run uses this much of it, and is then paused.
 private let graceSeconds = 20
+/// With no run at work there is still time for a save that was under way.
+private let minGraceSeconds = 3
+private let assetName = #"^[\w-][\w.+-]*(/[\w-][\w.+-]*)*$"#
 
 @MainActor
 public final class Host: NSObject, UNUserNotificationCenterDelegate {
@@ -19,15 +22,19 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     private var isWorking = false
     private var showing: Task<Void, Error>?
     private var grace: Task<Void, Never>?
+    private var lease = UIBackgroundTaskIdentifier.invalid
 
     override private init() {
         super.init()
-        let center = NotificationCenter.default
-        center.addObserver(self, selector: #selector(leave), name: UIApplication.didEnterBackgroundNotification, object: nil)
-        center.addObserver(self, selector: #selector(comeBack), name: UIApplication.willEnterForegroundNotification, object: nil)
-        center.addObserver(self, selector: #selector(shrink), name: UIApplication.didReceiveMemoryWarningNotification, object: nil)
+        let news = [
+            UIApplication.didEnterBackgroundNotification: #selector(leave),
+            UIApplication.willEnterForegroundNotification: #selector(comeBack),
+            UIApplication.didReceiveMemoryWarningNotification: #selector(shrink),
+        ]
+        for (name, action) in news { NotificationCenter.default.addObserver(self, selector: action, name: name, object: nil) }
         // An app with a delegate of its own passes taps to `open`.
-        if UNUserNotificationCenter.current().delegate == nil { UNUserNotificationCenter.current().delegate = self }
+        let center = UNUserNotificationCenter.current()
+        if center.delegate == nil { center.delegate = self }
     }
 
     /// Tells the engine of a tap, if the notification was one of Bothy's.
@@ -38,7 +45,19 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
         if hasSpoken { tellOfTap() }
     }
 
-    public nonisolated func userNotificationCenter(_: UNUserNotificationCenter, didReceive response: UNNotificationResponse, withCompletionHandler done: @escaping () -> Void) {
+    /// Without this, iOS drops a notification that comes while the app is in front, as word of a run that was left does.
+    public nonisolated func userNotificationCenter(
+        _: UNUserNotificationCenter, willPresent notification: UNNotification,
+        withCompletionHandler done: @escaping (UNNotificationPresentationOptions) -> Void
+    ) {
+        let isOurs = notification.request.content.userInfo["bothyRun"] != nil
+        done(isOurs ? [.banner, .list] : [])
+    }
+
+    public nonisolated func userNotificationCenter(
+        _: UNUserNotificationCenter, didReceive response: UNNotificationResponse,
+        withCompletionHandler done: @escaping () -> Void
+    ) {
         Task { @MainActor in
             self.open(response)
             done()
@@ -48,9 +67,11 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     /// Ends all that the last page had open, and gives the next. Without `appLane`, the caller handles that lane.
     func load(appLane: (_ token: String) -> Peer? = { _ in nil }) throws -> (html: String, token: String) {
         close()
-        guard let html = try asset("index.html") else { throw Failure(code: "core-missing", message: "The app lacks Bothy's assets.") }
+        guard let html = try asset("index.html") else {
+            throw Failure(code: "core-missing", message: "The app lacks Bothy's assets.")
+        }
         let (token, streams) = (UUID().uuidString, Streams())
-        let native = Peer(token: token, lane: "native", send: { self.toPage($0) }) { try self.begin($0, $1, streams) }
+        let native = Peer(token: token, lane: "native", send: { self.toPage($0) }, serve: { try self.begin($0, $1, streams) })
         session = (token, native, appLane(token), streams)
         return (String(decoding: html, as: UTF8.self).replacingOccurrences(of: "__BOTHY_TOKEN__", with: token), token)
     }
@@ -59,7 +80,8 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
         session?.native.close()
         session?.app?.close()
         session?.streams.closeAll()
-        (session, hasSpoken) = (nil, false)
+        session = nil
+        hasSpoken = false
     }
 
     func receive(_ text: String) {
@@ -85,24 +107,30 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     @objc private func leave() {
         tell("lifecycle", ["state": "background"])
         grace?.cancel()
-        var lease = UIBackgroundTaskIdentifier.invalid
-        let release = {
-            if lease != .invalid { UIApplication.shared.endBackgroundTask(lease) }
-            lease = .invalid
-        }
-        lease = UIApplication.shared.beginBackgroundTask {
-            self.tell("lifecycle", ["state": "pause"])
-            release()
+        // A page that is loaded in the background has only what is left of the first lease.
+        if lease == .invalid {
+            lease = UIApplication.shared.beginBackgroundTask {
+                self.tell("lifecycle", ["state": "pause"])
+                self.endLease()
+            }
         }
         grace = Task {
-            for _ in 0..<graceSeconds where isWorking { try? await Task.sleep(for: .seconds(1)) }
-            if !Task.isCancelled { _ = try? await session?.native.call("lifecycle", ["state": "pause"]) }
-            release()
+            for second in 0..<graceSeconds where isWorking || second < minGraceSeconds {
+                guard (try? await Task.sleep(for: .seconds(1))) != nil else { return }
+            }
+            _ = try? await session?.native.call("lifecycle", ["state": "pause"])
+            if !Task.isCancelled { endLease() }
         }
+    }
+
+    private func endLease() {
+        if lease != .invalid { UIApplication.shared.endBackgroundTask(lease) }
+        lease = .invalid
     }
 
     @objc private func comeBack() {
         grace?.cancel()
+        endLease()
         tell("lifecycle", ["state": "foreground"])
     }
 
@@ -112,13 +140,14 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     }
 
     private func asset(_ name: String) throws -> Data? {
-        guard name.range(of: #"^[\w-][\w.+-]*(/[\w-][\w.+-]*)*$"#, options: .regularExpression) != nil else { throw Failure.badCall }
+        guard name.range(of: assetName, options: .regularExpression) != nil else { throw Failure.badCall }
         #if SWIFT_PACKAGE
             let bundle = Bundle.module
         #else
             let bundle = Bundle(for: Host.self)
         #endif
-        return bundle.resourceURL.flatMap { try? Data(contentsOf: $0.appending(path: "bothy/\(name)"), options: .mappedIfSafe) }
+        guard let file = bundle.resourceURL?.appending(path: "bothy/\(name)") else { return nil }
+        return try? Data(contentsOf: file, options: .mappedIfSafe)
     }
 
     /// The store's calls and the showings of work keep their order.
@@ -158,6 +187,9 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
         // iOS does not list the authorities that it trusts.
         case "socket.authorities": return [String]()
         case "secret.enter": return try await enterKey(params("slot"))
+        case "secret.keep":
+            guard try params.text("slot").hasPrefix("hub/") else { throw Failure.badCall }
+            try keepKey(params("slot"), params("key"))
         case "secret.has": return try Keychain.get(params("slot")) != nil
         case "secret.delete": try Keychain.set(params("slot"), nil)
         case "picker.open":
@@ -171,11 +203,16 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     }
 
     private func enterKey(_ slot: String) async throws -> Bool {
-        guard let key = try await Prompt().askForKey(origin: originOf(slot: slot))?.trimmingCharacters(in: .whitespacesAndNewlines) else { return false }
+        guard let typed = try await Prompt().askForKey(origin: originOf(slot: slot)) else { return false }
+        try keepKey(slot, typed)
+        return true
+    }
+
+    private func keepKey(_ slot: String, _ typed: String) throws {
+        let key = typed.trimmingCharacters(in: .whitespacesAndNewlines)
         guard !key.isEmpty, key.utf8.allSatisfy({ (33...126).contains($0) }) else {
             throw Failure(code: "model-key", message: "The key is empty, or holds a space or another character that no key has.")
         }
         try Keychain.set(slot, key)
-        return true
     }
 }

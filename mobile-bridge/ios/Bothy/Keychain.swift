@@ -15,12 +15,16 @@ enum Keychain {
         try check(SecItemDelete(query(slot)))
         guard let key else { return }
         // A run goes on for a moment after the screen locks.
-        let item: [CFString: Any] = [kSecValueData: Data(key.utf8), kSecAttrAccessible: kSecAttrAccessibleAfterFirstUnlockThisDeviceOnly]
-        try check(SecItemAdd(query(slot, item), nil))
+        let access = kSecAttrAccessibleAfterFirstUnlockThisDeviceOnly
+        try check(SecItemAdd(query(slot, [kSecValueData: Data(key.utf8), kSecAttrAccessible: access]), nil))
     }
 
     private static func query(_ slot: String, _ more: [CFString: Any] = [:]) -> CFDictionary {
-        more.merging([kSecClass: kSecClassGenericPassword, kSecAttrService: "dev.bothy.keys", kSecAttrAccount: slot]) { $1 } as CFDictionary
+        var fields = more
+        fields[kSecClass] = kSecClassGenericPassword
+        fields[kSecAttrService] = "dev.bothy.keys"
+        fields[kSecAttrAccount] = slot
+        return fields as CFDictionary
     }
 
     private static func check(_ status: OSStatus) throws {

@@ -7,13 +7,23 @@ let pageAddress = URL(string: "https://bothy.invalid/")!
 private let maxFrameBytes = 192 << 20
 private let maxChunkedBytes = 512 << 20
 
+private func chunkHead(token: String, lane: String) -> String {
+    #"{"v":\#(version),"token":"\#(token)","lane":"\#(lane)","kind":"chunk","data":""#
+}
+
 /// Nil for all that is not a frame of this version, from this load of the page.
 func readFrame(token: String, _ text: String) -> [String: Any]? {
-    guard text.utf8.count <= maxFrameBytes,
-        let frame = try? JSONSerialization.jsonObject(with: Data(text.utf8)) as? [String: Any],
-        frame["v"] as? Int == version, frame["token"] as? String == token
-    else { return nil }
-    return frame
+    let bytes = Data(text.utf8)
+    guard bytes.count <= maxFrameBytes else { return nil }
+    // Base64 has no escapes, and a parser is slow to find that out.
+    for lane in ["native", "app"] {
+        let head = chunkHead(token: token, lane: lane).utf8
+        guard bytes.starts(with: head) else { continue }
+        return ["lane": lane, "kind": "chunk", "base64": Data(bytes.dropFirst(head.count).dropLast(2))]
+    }
+    guard let frame = try? JSONSerialization.jsonObject(with: bytes) as? [String: Any] else { return nil }
+    let isOurs = (frame["v"] as? Int) == version && (frame["token"] as? String) == token
+    return isOurs ? frame : nil
 }
 
 @MainActor
@@ -21,18 +31,20 @@ final class Peer {
     /// What is done before it returns is done in the order that the calls came. The rest is a task, which may be cancelled.
     typealias Serve = @MainActor (_ method: String, Params) throws -> @MainActor () async throws -> Any?
 
-    private let opening: [String: Any]
+    private let token: String
+    private let lane: String
     private let send: (String) -> Void
     private let serve: Serve
     private var waiting: [Int: CheckedContinuation<Any, Error>] = [:]
     private var serving: [Int: Task<Void, Never>] = [:]
-    private var slots: [Int: Data] = [:]
-    private var chunkedBytes = 0
+    /// What has come ahead of the next call or reply. Nil when that must fail.
+    private var ahead: Data? = Data()
     private var lastId = 0
     private var ending: Failure?
 
     init(token: String, lane: String, send: @escaping (String) -> Void, serve: @escaping Serve) {
-        opening = ["v": version, "token": token, "lane": lane]
+        self.token = token
+        self.lane = lane
         self.send = send
         self.serve = serve
     }
@@ -47,13 +59,8 @@ final class Peer {
     }
 
     func receive(_ frame: [String: Any]) {
-        guard frame["lane"] as? String == opening["lane"] as? String, let kind = frame["kind"] as? String else { return }
-        if kind == "chunk", let slot = frame["slot"] as? Int, let text = frame["data"] as? String {
-            // Bytes that cannot be read must fail the call that names them, as too many do.
-            let bytes = Data(base64Encoded: text)
-            chunkedBytes += bytes?.count ?? maxChunkedBytes + 1
-            if let bytes, chunkedBytes <= maxChunkedBytes { slots[slot, default: Data()].append(bytes) } else { slots = [:] }
-        }
+        guard (frame["lane"] as? String) == lane, let kind = frame["kind"] as? String else { return }
+        if let base64 = frame["base64"] as? Data { return keep(base64) }
         guard let id = frame["id"] as? Int else { return }
         switch kind {
         case "call": answer(id, frame)
@@ -61,8 +68,8 @@ final class Peer {
             let result = Result { try take(frame["result"]) }
             waiting.removeValue(forKey: id)?.resume(with: result)
         case "fail":
-            let failure = Failure(code: frame["code"] as? String ?? "failed", message: frame["message"] as? String ?? "")
-            waiting.removeValue(forKey: id)?.resume(throwing: failure)
+            let (code, message) = (frame["code"] as? String, frame["message"] as? String)
+            waiting.removeValue(forKey: id)?.resume(throwing: Failure(code: code ?? "failed", message: message ?? ""))
         case "cancel": serving[id]?.cancel()
         default: break
         }
@@ -76,9 +83,18 @@ final class Peer {
         for task in serving.values { task.cancel() }
     }
 
+    private func keep(_ base64: Data) {
+        if let keptBytes = ahead?.count, let bytes = Data(base64Encoded: base64), keptBytes + bytes.count <= maxChunkedBytes {
+            ahead?.append(bytes)
+        } else {
+            ahead = nil
+        }
+    }
+
     private func take(_ json: Any?) throws -> Any {
-        defer { (slots, chunkedBytes) = ([:], 0) }
-        return try unpack(json ?? NSNull(), slots)
+        defer { ahead = Data() }
+        guard let bytes = ahead else { throw Failure.badCall }
+        return try unpack(json ?? NSNull(), bytes)
     }
 
     private func answer(_ id: Int, _ frame: [String: Any]) {
@@ -92,7 +108,8 @@ final class Peer {
                 try post(["kind": "reply", "id": id, "result": result ?? NSNull()])
             } catch {
                 // Another error's message may name a file.
-                let failure = error as? Failure ?? Failure(code: "failed", message: "It failed with code \((error as NSError).code).")
+                let unnamed = Failure(code: "failed", message: "It failed with code \((error as NSError).code).")
+                let failure = (error as? Failure) ?? unnamed
                 try? post(["kind": "fail", "id": id, "code": failure.code, "message": failure.message])
             }
             serving[id] = nil
@@ -102,19 +119,16 @@ final class Peer {
     private func post(_ fields: [String: Any]) throws {
         guard ending == nil else { return }
         let packer = Packer()
-        let last = try written(cast(packer.pack(fields)))
-        for (slot, bytes) in packer.ahead.enumerated() {
-            for at in stride(from: 0, to: bytes.count, by: chunkBytes) {
-                let data = bytes.dropFirst(at).prefix(chunkBytes).base64EncodedString()
-                send(try written(["kind": "chunk", "slot": slot, "data": data]))
-            }
-        }
-        send(last)
-    }
-
-    private func written(_ fields: [String: Any]) throws -> String {
-        let frame = fields.merging(opening) { $1 }
+        var frame = try cast(packer.pack(fields), to: [String: Any].self)
+        frame["v"] = version
+        frame["token"] = token
+        frame["lane"] = lane
         guard JSONSerialization.isValidJSONObject(frame) else { throw Failure.badCall }
-        return String(decoding: try JSONSerialization.data(withJSONObject: frame, options: .withoutEscapingSlashes), as: UTF8.self)
+        let json = try JSONSerialization.data(withJSONObject: frame, options: .withoutEscapingSlashes)
+        for at in stride(from: 0, to: packer.ahead.count, by: chunkBytes) {
+            let base64 = packer.ahead.dropFirst(at).prefix(chunkBytes).base64EncodedString()
+            send(chunkHead(token: token, lane: lane) + base64 + "\"}")
+        }
+        send(String(decoding: json, as: UTF8.self))
     }
 }

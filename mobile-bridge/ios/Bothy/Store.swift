@@ -4,6 +4,7 @@ import Foundation
 import SQLite3
 
 private let layout = 1
+private let columns = "space TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (space, key)"
 private let row = "FROM entries WHERE space = ? AND key = ?"
 private let copied = unsafeBitCast(-1, to: sqlite3_destructor_type.self)
 
@@ -15,7 +16,11 @@ final class Store: @unchecked Sendable {
     func serve(_ method: String, _ params: Params) throws -> Any? {
         if database == nil { try open() }
         switch method {
-        case "store.get": return try keys(params).map { key -> Any in try get(params("space"), key) ?? NSNull() }
+        case "store.get":
+            return try keys(params).map { key -> Any in
+                guard let bytes = try value(params("space"), key) else { return NSNull() }
+                return bytes
+            }
         case "store.has": return try keys(params).map { try !run("SELECT 1 \(row)", params.text("space"), $0).isEmpty }
         case "store.scan": return try select("key, value", params)
         case "store.keys": return try select("key", params).map { $0[0] }
@@ -53,7 +58,7 @@ final class Store: @unchecked Sendable {
                 throw Failure(code: "newer-format", message: "A newer version of the app wrote it.")
             }
             try run("PRAGMA journal_mode = WAL")
-            try run("CREATE TABLE IF NOT EXISTS entries (space TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (space, key))")
+            try run("CREATE TABLE IF NOT EXISTS entries (\(columns))")
             try run("PRAGMA user_version = \(layout)")
         } catch {
             sqlite3_close(database)
@@ -66,12 +71,14 @@ final class Store: @unchecked Sendable {
 
     private func pragma(_ name: String) throws -> Int { try Int(cast(run("PRAGMA \(name)")[0][0], to: String.self)) ?? 0 }
 
-    private func get(_ space: String, _ key: String) throws -> Data? { try run("SELECT value \(row)", space, key).first?[0] as? Data }
+    private func value(_ space: String, _ key: String) throws -> Data? {
+        try run("SELECT value \(row)", space, key).first?[0] as? Data
+    }
 
-    private func select(_ columns: String, _ range: Params) throws -> [[Any]] {
+    private func select(_ wanted: String, _ range: Params) throws -> [[Any]] {
         let (skipsLower, reverse, limit): (Bool, Bool, Int) = try (range("skipsLower"), range("reverse"), range("limit"))
         let statement = """
-            SELECT \(columns) FROM entries WHERE space = ? AND key \(skipsLower ? ">" : ">=") ? AND key < ?
+            SELECT \(wanted) FROM entries WHERE space = ? AND key \(skipsLower ? ">" : ">=") ? AND key < ?
             ORDER BY key \(reverse ? "DESC" : "ASC") LIMIT \(limit)
             """
         return try run(statement, range.text("space"), range.text("lower"), range.text("upper"))
@@ -82,12 +89,14 @@ final class Store: @unchecked Sendable {
         try run("PRAGMA synchronous = \(relaxed ? "NORMAL" : "FULL")")
         try run("BEGIN IMMEDIATE")
         defer { if sqlite3_get_autocommit(database) == 0 { _ = try? run("ROLLBACK") } }
-        guard try params.pairs("expected").allSatisfy({ try get(space, $0) == $1 as? Data }) else { return false }
-        for (key, value) in try params.pairs("rows") {
-            if value is NSNull {
+        for (key, expected) in try params.pairs("expected") {
+            guard try value(space, key) == (expected as? Data) else { return false }
+        }
+        for (key, given) in try params.pairs("rows") {
+            if given is NSNull {
                 try run("DELETE \(row)", space, key)
             } else {
-                try run("REPLACE INTO entries VALUES (?, ?, ifnull(?, x''))", space, key, cast(value, to: Data.self))
+                try run("REPLACE INTO entries VALUES (?, ?, ifnull(?, x''))", space, key, cast(given, to: Data.self))
             }
         }
         try run("COMMIT")
@@ -108,13 +117,20 @@ final class Store: @unchecked Sendable {
         }
         var rows: [[Any]] = []
         while try check(sqlite3_step(statement)) == SQLITE_ROW {
-            rows.append((0..<sqlite3_column_count(statement)).map { column -> Any in
-                let isBlob = sqlite3_column_type(statement, column) == SQLITE_BLOB
-                let bytes = sqlite3_column_blob(statement, column).map { Data(bytes: $0, count: Int(sqlite3_column_bytes(statement, column))) } ?? Data()
-                return isBlob ? bytes as Any : String(decoding: bytes, as: UTF8.self) as Any
-            })
+            rows.append((0..<sqlite3_column_count(statement)).map { read(column: $0, of: statement) })
         }
         return rows
+    }
+
+    /// A blob as Data, and all else as text.
+    private func read(column: Int32, of statement: OpaquePointer?) -> Any {
+        let isBlob = sqlite3_column_type(statement, column) == SQLITE_BLOB
+        var bytes = Data()
+        if let start = sqlite3_column_blob(statement, column) {
+            bytes = Data(bytes: start, count: Int(sqlite3_column_bytes(statement, column)))
+        }
+        if isBlob { return bytes }
+        return String(decoding: bytes, as: UTF8.self)
     }
 
     @discardableResult

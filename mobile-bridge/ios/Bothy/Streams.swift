@@ -18,7 +18,9 @@ final class Streams {
     private var open: [String: ByteStream] = [:]
 
     func find(_ params: Params) throws -> ByteStream {
-        guard let stream = try open[params.text("stream")] else { throw Failure(code: "no-stream", message: "The stream has been closed.") }
+        guard let stream = try open[params.text("stream")] else {
+            throw Failure(code: "no-stream", message: "The stream has been closed.")
+        }
         return stream
     }
 

@@ -2,8 +2,9 @@
 
 import Foundation
 
-/// A frame holds this many bytes itself, and each chunk that goes ahead of it as many again.
 let chunkBytes = 384 * 1024
+/// A frame holds this many bytes itself. The rest go ahead of it in chunks.
+private let inlineBytes = 16 * 1024
 
 /// Its code and message cross the channel, so they hold no path and no key.
 public struct Failure: LocalizedError {
@@ -26,8 +27,6 @@ struct Params {
 
     func text(_ name: String) throws -> String { try self(name) }
 
-    func isNull(_ name: String) -> Bool { values[name] == nil || values[name] is NSNull }
-
     func pairs(_ name: String) throws -> [(String, Any)] {
         try cast(values[name], to: [[Any]].self).map { pair in
             guard pair.count == 2 else { throw Failure.badCall }
@@ -36,31 +35,43 @@ struct Params {
     }
 }
 
-func unpack(_ json: Any, _ slots: [Int: Data]) throws -> Any {
-    if let items = json as? [Any] { return try items.map { try unpack($0, slots) } }
-    guard let fields = json as? [String: Any] else { return json }
-    if let text = fields["$bytes"] as? String { return try cast(Data(base64Encoded: text), to: Data.self) }
-    if let slot = fields["$bytes"] as? Int { return try cast(slots[slot], to: Data.self) }
-    if fields["$undefined"] != nil { return NSNull() }
-    if let text = fields["$number"] as? String { return Double(text) ?? .nan }
-    let plain = try fields.map { ($0.hasPrefix("$$") ? String($0.dropFirst()) : $0, try unpack($1, slots)) }
-    return Dictionary(plain) { first, _ in first }
+private func part(of ahead: Data, at place: [Int]) throws -> Data {
+    guard place.count == 2, place.allSatisfy({ (0...ahead.count).contains($0) }) else { throw Failure.badCall }
+    let (start, end) = (place[0], place[0] + place[1])
+    guard end <= ahead.count else { throw Failure.badCall }
+    return ahead.subdata(in: start..<end)
 }
 
-/// Gives what JSONSerialization can write, and leaves in `ahead`, by slot, the bytes that must be sent first.
+func unpack(_ json: Any, _ ahead: Data) throws -> Any {
+    if let items = json as? [Any] { return try items.map { try unpack($0, ahead) } }
+    guard let fields = json as? [String: Any] else { return json }
+    if let text = fields["$bytes"] as? String { return try cast(Data(base64Encoded: text), to: Data.self) }
+    if let place = fields["$bytes"] as? [Int] { return try part(of: ahead, at: place) }
+    if fields["$undefined"] != nil { return NSNull() }
+    if let text = fields["$number"] as? String { return Double(text) ?? .nan }
+    var plain: [String: Any] = [:]
+    for (key, value) in fields {
+        plain[key.hasPrefix("$$") ? String(key.dropFirst()) : key] = try unpack(value, ahead)
+    }
+    return plain
+}
+
+/// Gives what JSONSerialization can write, and leaves in `ahead` the bytes that must be sent first.
 final class Packer {
-    private(set) var ahead: [Data] = []
-    private var roomBytes = chunkBytes
+    private(set) var ahead = Data()
+    private var roomBytes = inlineBytes
 
     func pack(_ value: Any) -> Any {
         if let items = value as? [Any] { return items.map(pack) }
         if let fields = value as? [String: Any] {
-            return Dictionary(uniqueKeysWithValues: fields.map { ($0.hasPrefix("$") ? "$" + $0 : $0, pack($1)) })
+            var packed: [String: Any] = [:]
+            for (key, item) in fields { packed[key.hasPrefix("$") ? "$" + key : key] = pack(item) }
+            return packed
         }
         guard let bytes = value as? Data else { return value }
         if bytes.count > roomBytes {
             ahead.append(bytes)
-            return ["$bytes": ahead.count - 1]
+            return ["$bytes": [ahead.count - bytes.count, bytes.count]]
         }
         roomBytes -= bytes.count
         return ["$bytes": bytes.base64EncodedString()]

@@ -9,7 +9,7 @@
   <application android:allowBackup="false">
     <activity
       android:name="dev.bothy.android.PromptActivity"
-      android:configChanges="orientation|screenSize|screenLayout|smallestScreenSize|keyboard|keyboardHidden|uiMode"
+      android:configChanges="orientation|screenSize|screenLayout|smallestScreenSize|keyboard|keyboardHidden|uiMode|density|fontScale|locale|layoutDirection"
       android:exported="false"
       android:theme="@android:style/Theme.Translucent.NoTitleBar" />
     <activity

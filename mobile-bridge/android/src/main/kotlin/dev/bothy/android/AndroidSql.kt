@@ -25,9 +25,10 @@ internal class AndroidSql(file: File) : Sql {
 
     override fun query(statement: String, vararg arguments: String) =
         database.rawQuery(statement, arguments).use { rows ->
-            val column = { at: Int -> if (rows.getType(at) == Cursor.FIELD_TYPE_BLOB) rows.getBlob(at) else rows.getString(at) }
-            buildList { while (rows.moveToNext()) add(List<Any?>(rows.columnCount, column)) }
+            buildList { while (rows.moveToNext()) add(List(rows.columnCount) { rows.column(it) }) }
         }
+
+    private fun Cursor.column(at: Int): Any? = if (getType(at) == Cursor.FIELD_TYPE_BLOB) getBlob(at) else getString(at)
 
     override fun <T> transaction(work: () -> T): T = guarded {
         database.beginTransactionNonExclusive()

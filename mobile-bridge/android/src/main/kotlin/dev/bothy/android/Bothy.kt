@@ -17,8 +17,9 @@ import android.webkit.WebViewClient
 import android.widget.FrameLayout
 import dev.bothy.host.Engine
 import dev.bothy.host.PAGE_ADDRESS
+import dev.bothy.host.Page
+import dev.bothy.host.deliveryOf
 import kotlin.concurrent.thread
-import org.json.JSONObject
 
 /** Make one, on the main thread. It need be in a window only to show Bothy's screens. */
 @SuppressLint("SetJavaScriptEnabled", "ViewConstructor")
@@ -26,7 +27,8 @@ class Bothy(context: Context) : FrameLayout(context) {
     private val phone = Phone.of(context)
     private val main = Handler(Looper.getMainLooper())
     private var view: WebView? = null
-    val engine: Engine = Engine(phone.host, ::toPage) { html -> main.post { show(html) } }
+    @Volatile private var token = ""
+    val engine: Engine = Engine(phone.host, ::toPage) { page -> main.post { show(page) } }
 
     init {
         phone.toPage = ::toPage
@@ -39,7 +41,7 @@ class Bothy(context: Context) : FrameLayout(context) {
     }
 
     private fun toPage(frame: String) {
-        val script = "bothyReceive(${JSONObject.quote(frame)})"
+        val script = deliveryOf(token, frame)
         main.post { view?.evaluateJavascript(script, null) }
     }
 
@@ -49,8 +51,9 @@ class Bothy(context: Context) : FrameLayout(context) {
         view = null
     }
 
-    private fun show(html: String) {
+    private fun show(page: Page) {
         removeWebView()
+        token = page.token
         view =
             WebView(context).apply {
                 settings.javaScriptEnabled = true
@@ -60,7 +63,7 @@ class Bothy(context: Context) : FrameLayout(context) {
                 webViewClient = Guard()
                 webChromeClient = Chooser()
                 addJavascriptInterface(Mailbox(), "BothyNative")
-                loadDataWithBaseURL(PAGE_ADDRESS, html, "text/html", "utf-8", PAGE_ADDRESS)
+                loadDataWithBaseURL(PAGE_ADDRESS, page.html, "text/html", "utf-8", PAGE_ADDRESS)
             }
         addView(view)
     }
@@ -72,8 +75,9 @@ class Bothy(context: Context) : FrameLayout(context) {
     private inner class Guard : WebViewClient() {
         /** Only the bundled page is ever shown. A link that the person taps opens in the browser. */
         override fun shouldOverrideUrlLoading(from: WebView, request: WebResourceRequest): Boolean {
-            val isLink = request.hasGesture() && request.url.scheme in listOf("http", "https") && !"${request.url}".startsWith(PAGE_ADDRESS)
-            if (isLink) runCatching { context.startActivity(Intent(Intent.ACTION_VIEW, request.url).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK)) }
+            val isElsewhere = request.url.scheme in listOf("http", "https") && !"${request.url}".startsWith(PAGE_ADDRESS)
+            val browse = Intent(Intent.ACTION_VIEW, request.url).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK)
+            if (isElsewhere && request.hasGesture()) runCatching { context.startActivity(browse) }
             return true
         }
 

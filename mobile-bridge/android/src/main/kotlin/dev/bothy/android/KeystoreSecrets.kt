@@ -10,6 +10,7 @@ import java.security.KeyStore
 import java.util.UUID
 import javax.crypto.Cipher
 import javax.crypto.KeyGenerator
+import javax.crypto.SecretKey
 import javax.crypto.spec.GCMParameterSpec
 
 private const val KEYSTORE = "AndroidKeyStore"
@@ -19,13 +20,14 @@ private const val IV_BYTES = 12
 private const val TAG_BITS = 128
 
 internal class KeystoreSecrets(private val folder: File) : Secrets {
-    private val lock by lazy {
-        KeyStore.getInstance(KEYSTORE).apply { load(null) }.getKey(ALIAS, null)
-            ?: KeyGenerator.getInstance(KeyProperties.KEY_ALGORITHM_AES, KEYSTORE).run {
-                val spec = KeyGenParameterSpec.Builder(ALIAS, KeyProperties.PURPOSE_ENCRYPT or KeyProperties.PURPOSE_DECRYPT)
-                init(spec.setBlockModes(KeyProperties.BLOCK_MODE_GCM).setEncryptionPaddings(KeyProperties.ENCRYPTION_PADDING_NONE).build())
-                generateKey()
-            }
+    private val lock by lazy { KeyStore.getInstance(KEYSTORE).apply { load(null) }.getKey(ALIAS, null) ?: newLock() }
+
+    private fun newLock(): SecretKey {
+        val spec = KeyGenParameterSpec.Builder(ALIAS, KeyProperties.PURPOSE_ENCRYPT or KeyProperties.PURPOSE_DECRYPT)
+            .setBlockModes(KeyProperties.BLOCK_MODE_GCM)
+            .setEncryptionPaddings(KeyProperties.ENCRYPTION_PADDING_NONE)
+            .build()
+        return KeyGenerator.getInstance(KeyProperties.KEY_ALGORITHM_AES, KEYSTORE).apply { init(spec) }.generateKey()
     }
 
     private fun fileOf(slot: String) = AtomicFile(File(folder, "key-${UUID.nameUUIDFromBytes(slot.toByteArray())}"))

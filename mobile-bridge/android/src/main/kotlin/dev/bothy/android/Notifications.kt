@@ -28,7 +28,8 @@ private fun Context.notificationOf(shown: Shown, channel: NotificationChannel): 
     val address = Uri.Builder().scheme("bothy").appendPath(shown.workspace).appendPath(shown.run).build()
     val open = Intent(this, OpenActivity::class.java).setData(address)
     return Notification.Builder(this, channel.id)
-        .setSmallIcon(applicationInfo.icon.takeIf { it != 0 } ?: android.R.drawable.stat_notify_sync)
+        // The status bar shows only an icon's outline, and a launcher icon's is a disc.
+        .setSmallIcon(android.R.drawable.stat_notify_chat)
         .setContentTitle(shown.title)
         .setContentText(shown.text)
         .setVisibility(Notification.VISIBILITY_PRIVATE)
@@ -37,30 +38,34 @@ private fun Context.notificationOf(shown: Shown, channel: NotificationChannel): 
 
 internal fun Context.notify(notice: Shown) {
     val channel = NotificationChannel("bothy.notices", "Finished and waiting runs", NotificationManager.IMPORTANCE_DEFAULT)
-    notifications.notify("${notice.workspace}/${notice.run}", NOTICE_ID, notificationOf(notice, channel).setAutoCancel(true).build())
+    val notification = notificationOf(notice, channel).setAutoCancel(true).build()
+    notifications.notify("${notice.workspace}/${notice.run}", NOTICE_ID, notification)
 }
 
 /** Takes a tap on a notification to the app, and tells the engine which conversation it was. */
 class OpenActivity : Activity() {
     override fun onCreate(state: Bundle?) {
         super.onCreate(state)
-        intent.data?.pathSegments?.takeIf { it.size == 2 }?.let { (workspace, run) -> Phone.of(this).host.opened(workspace, run) }
+        val conversation = intent.data?.pathSegments.orEmpty()
+        if (conversation.size == 2) Phone.of(this).host.opened(workspace = conversation[0], run = conversation[1])
         packageManager.getLaunchIntentForPackage(packageName)?.let(::startActivity)
         finish()
     }
 }
 
 class RunService : Service() {
-    private val awake by lazy { getSystemService(PowerManager::class.java)!!.newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "bothy:run") }
+    private val awake by lazy {
+        getSystemService(PowerManager::class.java)!!.newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "bothy:run")
+    }
 
     override fun onBind(intent: Intent?): IBinder? = null
 
     override fun onStartCommand(intent: Intent?, flags: Int, startId: Int): Int {
         started = this
         // Android ends an app whose service does not come to the foreground, even if its run has already finished.
-        startForeground(WORK_ID, ongoing())
-        if (!awake.isHeld) awake.acquire(MAX_AWAKE_MS)
-        if (runs.isEmpty()) stop()
+        // It refuses if the app has just left the front, or has used its six hours.
+        val isAllowed = runCatching { startForeground(WORK_ID, ongoing()) }.isSuccess
+        if (!isAllowed || runs.isEmpty()) stop() else if (!awake.isHeld) awake.acquire(MAX_AWAKE_MS)
         return START_NOT_STICKY
     }
 

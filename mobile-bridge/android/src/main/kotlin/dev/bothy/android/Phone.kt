@@ -7,6 +7,7 @@ import android.app.Application
 import android.content.ComponentCallbacks2
 import android.content.Context
 import android.content.Intent
+import android.content.pm.PackageManager
 import android.content.res.Configuration
 import android.net.Uri
 import android.os.Build
@@ -62,16 +63,23 @@ class Phone private constructor(private val app: Application) :
     override fun pick(isPhoto: Boolean): List<Pair<String, Stream>> {
         val picker =
             if (isPhoto && Build.VERSION.SDK_INT >= 33) {
-                Intent(MediaStore.ACTION_PICK_IMAGES).putExtra(MediaStore.EXTRA_PICK_IMAGES_MAX, MediaStore.getPickImagesMaxLimit())
+                Intent(MediaStore.ACTION_PICK_IMAGES)
+                    .putExtra(MediaStore.EXTRA_PICK_IMAGES_MAX, MediaStore.getPickImagesMaxLimit())
             } else {
-                Intent(Intent.ACTION_OPEN_DOCUMENT).addCategory(Intent.CATEGORY_OPENABLE).putExtra(Intent.EXTRA_ALLOW_MULTIPLE, true)
+                Intent(Intent.ACTION_OPEN_DOCUMENT)
+                    .addCategory(Intent.CATEGORY_OPENABLE)
+                    .putExtra(Intent.EXTRA_ALLOW_MULTIPLE, true)
             }
-        return pickWith(picker.setType(if (isPhoto) "image/*" else "*/*")).map { nameOf(it) to Stream(app.contentResolver.openInputStream(it)) }
+        picker.type = if (isPhoto) "image/*" else "*/*"
+        return pickWith(picker).map { nameOf(it) to Stream(app.contentResolver.openInputStream(it)) }
     }
 
     override fun pickPlace(name: String): Stream? {
-        val picker = Intent(Intent.ACTION_CREATE_DOCUMENT).addCategory(Intent.CATEGORY_OPENABLE).putExtra(Intent.EXTRA_TITLE, name)
-        val place = pickWith(picker.setType("application/octet-stream")).firstOrNull() ?: return null
+        val picker = Intent(Intent.ACTION_CREATE_DOCUMENT)
+            .addCategory(Intent.CATEGORY_OPENABLE)
+            .putExtra(Intent.EXTRA_TITLE, name)
+            .setType("application/octet-stream")
+        val place = pickWith(picker).firstOrNull() ?: return null
         val output = app.contentResolver.openOutputStream(place, "wt")
         return Stream(output = output) { abort ->
             runCatching { output?.close() }
@@ -84,9 +92,17 @@ class Phone private constructor(private val app: Application) :
     override fun showWork(runs: List<Shown>, isPaused: Boolean) {
         main.post {
             RunService.show(app, runs)
-            if (runs.isEmpty() || hasAskedToNotify || Build.VERSION.SDK_INT < 33) return@post
-            front.get()?.requestPermissions(arrayOf(Manifest.permission.POST_NOTIFICATIONS), 0)?.also { hasAskedToNotify = true }
+            if (runs.isNotEmpty()) askToNotify()
         }
+    }
+
+    private fun askToNotify() {
+        val activity = front.get() ?: return
+        if (hasAskedToNotify || Build.VERSION.SDK_INT < 33) return
+        hasAskedToNotify = true
+        val permission = Manifest.permission.POST_NOTIFICATIONS
+        if (app.checkSelfPermission(permission) == PackageManager.PERMISSION_GRANTED) return
+        activity.requestPermissions(arrayOf(permission), 0)
     }
 
     /** A file of the app's own, offered by a hostile picker, must not be read for it. */

@@ -8,7 +8,7 @@ import java.util.concurrent.Executors
 private const val MAX_FAILED_STARTS = 3
 
 /** `show` puts a page in a new WebView, in place of the last. */
-class Engine(private val host: Host, private val send: (String) -> Unit, private val show: (html: String) -> Unit) {
+class Engine(private val host: Host, private val send: (String) -> Unit, private val show: (Page) -> Unit) {
     /** Called off the main thread, in order. A terminal's program waits for it. */
     @Volatile var onEvent: (workspace: String, event: Map<*, *>) -> Unit = { _, _ -> }
 
@@ -35,8 +35,13 @@ class Engine(private val host: Host, private val send: (String) -> Unit, private
         failedStarts = if (ready.isDone) 1 else failedStarts + 1
         if (failedStarts > MAX_FAILED_STARTS) return stop("The system keeps ending the engine as it starts.")
         if (ready.isDone) ready = CompletableFuture()
+        runCatching { show(host.load(::appLane)) }.onFailure { stop(it.message ?: "The page could not be loaded.") }
+    }
+
+    private fun appLane(token: String): Peer {
         lateinit var peer: Peer
-        show(host.load { token -> Peer(token, "app", send, { events }) { serve(it, peer) }.also { peer = it } }.html)
+        peer = Peer(token, "app", send, { events }) { serve(it, peer) }
+        return peer
     }
 
     @Synchronized

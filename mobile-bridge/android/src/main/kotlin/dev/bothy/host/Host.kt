@@ -42,6 +42,7 @@ class Page(val html: String, val token: String)
 
 private val ASSET_NAME = Regex("""[\w-][\w.+-]*(/[\w-][\w.+-]*)*""")
 private val KEY = Regex("[!-~]+")
+private val ORDERED = listOf("store", "notice", "work")
 
 /** One serves the whole app. `send` takes a frame for the page, from any thread. */
 class Host(private val platform: Platform, private val send: (String) -> Unit) {
@@ -58,7 +59,7 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
 
     private inner class Session(val token: String, val app: Peer?) {
         val streams = Streams()
-        val peer = Peer(token, "native", send, { if (it.substringBefore('.') in listOf("store", "notice", "work")) inOrder else sideBySide }) { serve(it, streams) }
+        val peer = Peer(token, "native", send, ::executorFor) { serve(it, streams) }
         var hasSpoken = false
     }
 
@@ -96,7 +97,8 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
         tell("lifecycle", mapOf("state" to state), isKept = state != "memory")
     }
 
-    fun opened(workspace: String, run: String) = tell("opened", mapOf("workspace" to workspace, "run" to run), isKept = true)
+    fun opened(workspace: String, run: String) =
+        tell("opened", mapOf("workspace" to workspace, "run" to run), isKept = true)
 
     private fun tell(method: String, params: Map<String, Any?>, isKept: Boolean) =
         reader.execute {
@@ -105,14 +107,27 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
             if (isKept && (listener == null || method == "lifecycle")) news[method] = params
         }
 
+    private fun executorFor(method: String) = if (method.substringBefore('.') in ORDERED) inOrder else sideBySide
+
     private fun shown(params: Params) = Shown(params["workspace"], params["run"], params["title"], params["text"])
 
+    private fun keepKey(slot: String, key: String) {
+        val advice = "The key is empty, or holds a space or another character that no key has."
+        platform.secrets.set(slot, key.trim().takeIf(KEY::matches) ?: throw Failure("model-key", advice))
+    }
+
     private fun enterKey(slot: String): Boolean {
-        val key = platform.askForKey(originOf(slot))?.trim() ?: return false
-        if (!KEY.matches(key)) throw Failure("model-key", "The key is empty, or holds a space or another character that no key has.")
-        platform.secrets.set(slot, key)
+        keepKey(slot, platform.askForKey(originOf(slot)) ?: return false)
         return true
     }
+
+    private fun pick(call: Call, streams: Streams) =
+        platform.pick(isPhoto = call.params.text("kind") == "photo").map { (name, stream) ->
+            streams.add(call, stream) + ("name" to name)
+        }
+
+    private fun showWork(params: Params) =
+        platform.showWork(params.list<Map<*, *>>("runs").map { shown(Params(it)) }, params["isPaused"])
 
     private fun <T> streaming(work: () -> T): T =
         try {
@@ -135,7 +150,7 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
             "store.compact" -> store.compact()
             "store.usage" -> mapOf("usedBytes" to store.usedBytes(), "freeBytes" to platform.freeBytes())
             "stream.read" -> streaming { streams[params["stream"]].read() }
-            "stream.write" -> streaming { (streams[params["stream"]].output ?: badCall()).write(params.get<ByteArray>("bytes")) }
+            "stream.write" -> streaming { streams[params["stream"]].write(params["bytes"]) }
             "stream.end" -> streaming { streams[params["stream"]].end() }
             "stream.close" -> streams.close(params["stream"], params["abort"])
             "http.open" -> openHttp(call, streams, platform.secrets)
@@ -143,12 +158,13 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
             "socket.dial" -> dial(call, streams)
             "socket.authorities" -> authorities()
             "secret.enter" -> enterKey(params["slot"])
+            "secret.keep" -> keepKey(params.text("slot").takeIf { it.startsWith("hub/") } ?: badCall(), params["key"])
             "secret.has" -> platform.secrets.get(params["slot"]) != null
             "secret.delete" -> platform.secrets.set(params["slot"], null)
-            "picker.open" -> platform.pick(params.text("kind") == "photo").map { (name, stream) -> streams.add(call, stream) + ("name" to name) }
+            "picker.open" -> pick(call, streams)
             "picker.save" -> platform.pickPlace(params["name"])?.let { streams.add(call, it) }
             "notice.show" -> platform.notify(shown(params))
-            "work.show" -> platform.showWork(params.list<Map<*, *>>("runs").map { shown(Params(it)) }, params["isPaused"])
+            "work.show" -> showWork(params)
             else -> badCall("There is no ${call.method}.")
         }
     }

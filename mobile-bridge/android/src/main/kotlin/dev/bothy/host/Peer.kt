@@ -12,15 +12,31 @@ import org.json.JSONObject
 const val VERSION = 1
 const val PAGE_ADDRESS = "https://bothy.invalid/"
 private const val MAX_FRAME_CHARACTERS = 64 shl 20
-private const val MAX_CHUNKED_BYTES = 512L shl 20
+private const val MAX_CHUNKED_BYTES = 512 shl 20
+private const val CHUNK_FIELDS = "\"kind\":\"chunk\",\"data\":\""
 
 /** A call from the page. `cancelled` completes if the page stops wanting it, or ends. */
 class Call(val method: String, val params: Params, val cancelled: CompletableFuture<Unit>)
 
+private fun openingOf(token: String, lane: String) = """{"v":$VERSION,"token":"$token","lane":"$lane","""
+
 /** Null for all that is not a frame of this version, from this load of the page. */
-fun readFrame(token: String, text: String): JSONObject? =
-    if (text.length > MAX_FRAME_CHARACTERS) null
-    else runCatching { JSONObject(text) }.getOrNull()?.takeIf { it.opt("v") == VERSION && it.opt("token") == token }
+fun readFrame(token: String, text: String): JSONObject? {
+    if (text.length > MAX_FRAME_CHARACTERS) return null
+    // Base64 has no escapes, and a parser is slow to find that out.
+    val head = listOf("native", "app").map { openingOf(token, it) + CHUNK_FIELDS }.find(text::startsWith)
+    val frame = runCatching {
+        if (head == null) JSONObject(text)
+        else JSONObject("$head\"}").put("data", text.substring(head.length, text.length - 2))
+    }
+    return frame.getOrNull()?.takeIf { it.opt("v") == VERSION && it.opt("token") == token }
+}
+
+/** The script that gives a frame to a page. Another page has no function of the token's name, and learns nothing. */
+fun deliveryOf(token: String, frame: String): String {
+    val escaped = frame.replace("\\", "\\\\").replace("'", "\\'")
+    return "window['$token']?.('$escaped')"
+}
 
 class Peer(
     token: String,
@@ -29,11 +45,12 @@ class Peer(
     private val executorFor: (method: String) -> Executor,
     private val serve: (Call) -> Any?,
 ) {
-    private val opening = """{"v":$VERSION,"token":"$token","lane":"$lane","""
+    private val opening = openingOf(token, lane)
     private val waiting = ConcurrentHashMap<Int, CompletableFuture<Any?>>()
     private val serving = ConcurrentHashMap<Int, CompletableFuture<Unit>>()
-    private val slots = HashMap<Int, ByteArrayOutputStream>()
-    private var chunkedBytes = 0L
+
+    /** What has come ahead of the next call or reply. Null when that must fail. */
+    private var ahead: ByteArrayOutputStream? = ByteArrayOutputStream()
     private val lastId = AtomicInteger()
     @Volatile private var ending: Failure? = null
 
@@ -49,11 +66,13 @@ class Peer(
     /** Call it from one thread, in the order that the frames came. */
     fun receive(frame: JSONObject) {
         if (frame.opt("lane") != lane) return
-        if (frame.opt("kind") == "chunk") return keep(frame.opt("slot") as? Int ?: return, frame.optString("data"))
+        if (frame.opt("kind") == "chunk") return keep(frame.optString("data"))
         val id = frame.opt("id") as? Int ?: return
         when (frame.opt("kind")) {
             "call" -> answer(id, frame.optString("method"), take(frame.opt("params")))
-            "reply" -> take(frame.opt("result")).fold({ waiting[id]?.complete(it) }, { waiting[id]?.completeExceptionally(it) })
+            "reply" -> take(frame.opt("result"))
+                .onSuccess { waiting[id]?.complete(it) }
+                .onFailure { waiting[id]?.completeExceptionally(it) }
             "fail" -> waiting[id]?.completeExceptionally(Failure(frame.optString("code"), frame.optString("message")))
             "cancel" -> serving[id]?.complete(Unit)
         }
@@ -65,18 +84,17 @@ class Peer(
         serving.values.forEach { it.complete(Unit) }
     }
 
-    private fun keep(slot: Int, data: String) {
-        // Bytes that cannot be read must fail the call that names them, as too many do.
+    private fun keep(data: String) {
+        val kept = ahead ?: return
         val bytes = runCatching { Base64.getDecoder().decode(data) }.getOrNull()
-        chunkedBytes += bytes?.size?.toLong() ?: (MAX_CHUNKED_BYTES + 1)
-        if (chunkedBytes > MAX_CHUNKED_BYTES) slots.clear() else slots.getOrPut(slot, ::ByteArrayOutputStream).write(bytes!!)
+        if (bytes == null || kept.size() + bytes.size > MAX_CHUNKED_BYTES) ahead = null else kept.write(bytes)
     }
 
-    private fun take(json: Any?) =
-        runCatching { unpack(json, slots) }.also {
-            slots.clear()
-            chunkedBytes = 0
-        }
+    private fun take(json: Any?): Result<Any?> {
+        val kept = ahead
+        ahead = ByteArrayOutputStream()
+        return runCatching { unpack(json, kept?.toByteArray() ?: badCall()) }
+    }
 
     private fun answer(id: Int, method: String, params: Result<Any?>) {
         val cancelled = CompletableFuture<Unit>().also { serving[id] = it }
@@ -97,13 +115,12 @@ class Peer(
     private fun post(fields: String, last: Any?) {
         val packer = Packer()
         val json = packer.pack(last)
+        val bytes = packer.ahead.toByteArray()
         synchronized(this) {
             if (ending != null) return
-            for ((slot, bytes) in packer.ahead.withIndex()) {
-                for (at in bytes.indices step CHUNK_BYTES) {
-                    val data = Base64.getEncoder().encodeToString(bytes.copyOfRange(at, minOf(at + CHUNK_BYTES, bytes.size)))
-                    send("""$opening"kind":"chunk","slot":$slot,"data":"$data"}""")
-                }
+            for (at in bytes.indices step CHUNK_BYTES) {
+                val chunk = bytes.copyOfRange(at, minOf(at + CHUNK_BYTES, bytes.size))
+                send("$opening$CHUNK_FIELDS${Base64.getEncoder().encodeToString(chunk)}\"}")
             }
             send("$opening$fields$json}")
         }

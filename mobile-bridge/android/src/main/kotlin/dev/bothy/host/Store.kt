@@ -1,6 +1,8 @@
 // The store port on SQLite: one table, in which each store has a space of keys.
 package dev.bothy.host
 
+import java.io.ByteArrayOutputStream
+
 /** One connection, used from one thread. A full disk is a Failure with the code `disk-full`. */
 interface Sql {
     /** Its arguments are strings and byte arrays. */
@@ -16,17 +18,16 @@ private const val LAYOUT = 1
 
 /** Android's cursor holds 2 MB at a time, so a longer value is read in pieces. */
 private const val PIECE_BYTES = 1 shl 20
+private const val COLUMNS = "space TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (space, key)"
 private const val ROW = "FROM entries WHERE space = ? AND key = ?"
 
 class Store(private val sql: Sql) {
     private var isRelaxed: Boolean? = null
 
     init {
-        if (sql.query("PRAGMA user_version")[0][0].toString().toInt() > LAYOUT) {
-            throw Failure("newer-format", "A newer version of the app wrote it.")
-        }
+        if (pragma("user_version") > LAYOUT) throw Failure("newer-format", "A newer version of the app wrote it.")
         sql.query("PRAGMA journal_mode = WAL")
-        sql.change("CREATE TABLE IF NOT EXISTS entries (space TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (space, key))")
+        sql.change("CREATE TABLE IF NOT EXISTS entries ($COLUMNS)")
         sql.change("PRAGMA user_version = $LAYOUT")
     }
 
@@ -49,12 +50,9 @@ class Store(private val sql: Sql) {
         if (relaxed != isRelaxed) sql.change("PRAGMA synchronous = ${if (relaxed) "NORMAL" else "FULL"}")
         isRelaxed = relaxed
         return sql.transaction {
-            expected.all { (key, value) -> get(space, key).contentEquals(value) }.also { holds ->
-                for ((key, value) in if (holds) rows else emptyList()) {
-                    if (value == null) sql.change("DELETE $ROW", space, key)
-                    else sql.change("REPLACE INTO entries VALUES (?, ?, ifnull(?, x''))", space, key, value)
-                }
-            }
+            val holds = expected.all { (key, value) -> get(space, key).contentEquals(value) }
+            if (holds) for ((key, value) in rows) put(space, key, value)
+            holds
         }
     }
 
@@ -65,23 +63,32 @@ class Store(private val sql: Sql) {
         sql.query("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
-    fun usedBytes() = listOf("page_count", "page_size").map { sql.query("PRAGMA $it")[0][0].toString().toLong() }.reduce(Long::times)
+    fun usedBytes() = pragma("page_count") * pragma("page_size")
 
     fun dropCache() = sql.change("PRAGMA shrink_memory")
+
+    private fun pragma(name: String) = sql.query("PRAGMA $name")[0][0].toString().toLong()
+
+    private fun put(space: String, key: String, value: ByteArray?) =
+        if (value == null) sql.change("DELETE $ROW", space, key)
+        else sql.change("REPLACE INTO entries VALUES (?, ?, ifnull(?, x''))", space, key, value)
 
     private fun select(columns: String, range: Params): List<List<Any?>> {
         val above = if (range["skipsLower"]) ">" else ">="
         val order = if (range["reverse"]) "DESC" else "ASC"
-        val statement = "SELECT $columns FROM entries WHERE space = ? AND key $above ? AND key < ? ORDER BY key $order LIMIT ?"
-        return sql.query(statement, range["space"], range["lower"], range["upper"], range.get<Number>("limit").toString())
+        val within = "space = ? AND key $above ? AND key < ?"
+        val limit = range.get<Number>("limit").toLong()
+        val statement = "SELECT $columns FROM entries WHERE $within ORDER BY key $order LIMIT $limit"
+        return sql.query(statement, range["space"], range["lower"], range["upper"])
     }
 
     private fun whole(space: String, key: String, first: Any?): ByteArray {
         var piece = first as ByteArray? ?: return ByteArray(0)
         if (piece.size < PIECE_BYTES) return piece
-        val value = java.io.ByteArrayOutputStream().apply { write(piece) }
+        val value = ByteArrayOutputStream().apply { write(piece) }
         while (piece.size == PIECE_BYTES) {
-            piece = sql.query("SELECT substr(value, ?, $PIECE_BYTES) $ROW", "${value.size() + 1}", space, key)[0][0] as ByteArray? ?: break
+            val (row) = sql.query("SELECT substr(value, ?, $PIECE_BYTES) $ROW", "${value.size() + 1}", space, key)
+            piece = row[0] as ByteArray? ?: break
             value.write(piece)
         }
         return value.toByteArray()

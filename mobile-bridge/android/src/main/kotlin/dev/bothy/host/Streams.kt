@@ -7,8 +7,10 @@ import java.util.UUID
 import java.util.concurrent.ConcurrentHashMap
 
 class Stream(
-    val input: InputStream? = null,
-    val output: OutputStream? = null,
+    private val input: InputStream? = null,
+    private val output: OutputStream? = null,
+    /** Each thing that is read passes through it, and so does the null at the end. */
+    private val filter: (ByteArray?) -> ByteArray? = { it },
     /** Nothing more will be written. */
     val end: () -> Unit = { output?.close() },
     val close: (abort: Boolean) -> Unit = { (input ?: output)?.close() },
@@ -16,7 +18,13 @@ class Stream(
     private val buffer by lazy { ByteArray(CHUNK_BYTES) }
 
     /** Null at the end. */
-    fun read(): ByteArray? = synchronized(this) { (input ?: badCall()).read(buffer).takeIf { it >= 0 }?.let(buffer::copyOf) }
+    @Synchronized
+    fun read(): ByteArray? {
+        val size = (input ?: badCall()).read(buffer)
+        return filter(if (size < 0) null else buffer.copyOf(size))
+    }
+
+    fun write(bytes: ByteArray) = (output ?: badCall()).write(bytes)
 }
 
 private const val MAX_STREAMS = 1024

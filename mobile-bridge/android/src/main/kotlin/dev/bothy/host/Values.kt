@@ -6,8 +6,10 @@ import java.util.Base64
 import org.json.JSONArray
 import org.json.JSONObject
 
-/** A frame holds this many bytes itself, and each chunk that goes ahead of it as many again. */
 const val CHUNK_BYTES = 384 * 1024
+
+/** A frame holds this many bytes itself. The rest go ahead of it in chunks. */
+private const val INLINE_BYTES = 16 * 1024
 
 /** Its code and message cross the channel, so they hold no path and no key. */
 class Failure(val code: String, message: String) : Exception(message)
@@ -27,26 +29,29 @@ class Params(val values: Map<*, *>) {
         list<List<*>>(name).map { if (it.size == 2) cast<String>(it[0]) to cast<T>(it[1]) else badCall() }
 }
 
-internal fun unpack(json: Any?, slots: Map<Int, ByteArrayOutputStream>): Any? =
+internal fun unpack(json: Any?, ahead: ByteArray): Any? =
     when (json) {
-        is JSONArray -> List(json.length()) { unpack(json.opt(it), slots) }
-        is JSONObject ->
-            when (val bytes = json.opt("\$bytes")) {
-                is String -> Base64.getDecoder().decode(bytes)
-                is Int -> slots[bytes]?.toByteArray() ?: badCall("A value names bytes that were not sent.")
-                else ->
-                    if (json.has("\$undefined")) null
-                    else if (json.has("\$number")) json.getString("\$number").toDouble()
-                    else json.keys().asSequence().associate { it.removePrefix("$") to unpack(json.opt(it), slots) }
-            }
+        is JSONArray -> List(json.length()) { unpack(json.opt(it), ahead) }
+        is JSONObject -> unpackObject(json, ahead)
         JSONObject.NULL -> null
         else -> json
     }
 
-/** Writes JSON, and leaves in `ahead`, by slot, the bytes that must be sent first. */
+private fun unpackObject(json: JSONObject, ahead: ByteArray): Any? {
+    val bytes = json.opt("\$bytes")
+    return when {
+        bytes is String -> Base64.getDecoder().decode(bytes)
+        bytes is JSONArray -> ahead.copyOfRange(bytes.getInt(0), bytes.getInt(0) + bytes.getInt(1))
+        json.has("\$undefined") -> null
+        json.has("\$number") -> json.getString("\$number").toDouble()
+        else -> json.keys().asSequence().associate { it.removePrefix("$") to unpack(json.opt(it), ahead) }
+    }
+}
+
+/** Writes JSON, and leaves in `ahead` the bytes that must be sent first. */
 internal class Packer {
-    val ahead = mutableListOf<ByteArray>()
-    private var roomBytes = CHUNK_BYTES
+    val ahead = ByteArrayOutputStream()
+    private var roomBytes = INLINE_BYTES
 
     fun pack(value: Any?): String =
         when (value) {
@@ -62,7 +67,10 @@ internal class Packer {
     private fun key(name: String) = JSONObject.quote(if (name.startsWith("$")) "$$name" else name)
 
     private fun bytes(value: ByteArray): String {
-        if (value.size > roomBytes) return ahead.size.toString().also { ahead.add(value) }
+        if (value.size > roomBytes) {
+            ahead.write(value)
+            return "[${ahead.size() - value.size},${value.size}]"
+        }
         roomBytes -= value.size
         return "\"${Base64.getEncoder().encodeToString(value)}\""
     }
