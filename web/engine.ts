@@ -18,6 +18,7 @@ export interface Embedder {
   /** The system's own dialog takes the key, which the page never sees. */
   enterKey(model: ModelChoice): Promise<unknown>;
   enterGitToken(address: string): Promise<boolean>;
+  joinRoom(link: string, name: string): Promise<{ readonly workspace?: string; readonly recoveryCode?: string }>;
   save(name: string, bytes: Uint8Array): Promise<unknown>;
   /** Shows another workspace, or this one afresh. */
   open(workspace?: string): unknown;

@@ -6,9 +6,10 @@ import { endpointOf } from "../../worker/agent/models/providers.ts";
 import { BothyError } from "../../worker/errors.ts";
 import type { Native } from "../channel/capabilities.ts";
 import type { MobileDevice } from "../channel/device.ts";
+import { joined } from "../channel/values.ts";
 import type { Phone } from "./phone.ts";
 import { recordsOf } from "./store.ts";
-import { chunksOf, closeStream, writeStream } from "./streams.ts";
+import { bufferedWriter, chunksOf, closeStream } from "./streams.ts";
 import type { Workspaces } from "./workspaces.ts";
 
 const MAX_PICKED_BYTES = 256 * 2 ** 20;
@@ -19,13 +20,13 @@ async function pick(native: Native, kind: "document" | "photo"): Promise<Attache
   let totalBytes = 0;
   try {
     for (const { stream, name } of picked) {
-      const chunks: Uint8Array<ArrayBuffer>[] = [];
+      const chunks: Uint8Array[] = [];
       for await (const chunk of chunksOf(native, stream)) {
         totalBytes += chunk.length;
         if (totalBytes > MAX_PICKED_BYTES) throw new BothyError("too-large", "What was picked is over 256 MiB.");
-        chunks.push(chunk as Uint8Array<ArrayBuffer>);
+        chunks.push(chunk);
       }
-      files.push({ name, bytes: new Uint8Array(await new Blob(chunks).arrayBuffer()) });
+      files.push({ name, bytes: joined(chunks) });
     }
     return files;
   } finally {
@@ -42,7 +43,9 @@ async function save<T>(
   const { stream } = (await native("picker.save", { name })) ?? {};
   if (stream === undefined) return undefined;
   try {
-    const result = await fill((bytes) => writeStream(native, stream, bytes));
+    const { write, flush } = bufferedWriter(native, stream);
+    const result = await fill(write);
+    await flush();
     await native("stream.end", { stream });
     closeStream(native, stream);
     return result;
@@ -59,7 +62,8 @@ export function mobileDevice(phone: Phone, workspaces: Workspaces): MobileDevice
   const { muted } = workspaces.notices;
   const device: MobileDevice = {
     workspaces: () => workspaces.list(),
-    putWorkspace: (workspace) => workspaces.put(workspace),
+    putWorkspace: ({ id, name }) => workspaces.put({ id, name }),
+    joinRoom: async (link, name) => (await import("./rooms.ts")).joinRoom(native, workspaces, link, name),
     deleteWorkspace: (id) => workspaces.delete(id),
     exportWorkspace: async (id) => {
       const { upkeep } = (await workspaces.open(id)).host.workspace;

@@ -9,6 +9,7 @@ import { onDemand } from "../../worker/app/on-demand.ts";
 import type { Settings } from "../../worker/app/settings.ts";
 import { OfflineEnvironments } from "../../worker/environments/offline.ts";
 import { BothyError } from "../../worker/errors.ts";
+import type { WorkspaceOptions } from "../../worker/workspace/engine.ts";
 import { Workspace } from "../../worker/workspace/workspace.ts";
 import type { Native } from "../channel/capabilities.ts";
 import { environmentShelf, environmentSite, installedPlace } from "./environments.ts";
@@ -16,6 +17,11 @@ import { nativeFetch } from "./fetch.ts";
 import { nativeWeb } from "./network.ts";
 import type { Phone } from "./phone.ts";
 import { nativeStore, recordsOf } from "./store.ts";
+
+/** Who the person is in a workspace that a hub has. */
+interface Member extends Pick<WorkspaceOptions, "roleOf"> {
+  readonly name: string;
+}
 
 export const spaceOf = (workspace: string): string => `workspace.${workspace}`;
 
@@ -61,12 +67,12 @@ function searchThreads({ scriptUrl }: Phone): StartThread {
   };
 }
 
-export async function engineHost(phone: Phone, id: string, peers: Peers): Promise<AppHost> {
+export async function engineHost(phone: Phone, id: string, peers: Peers, member?: Member): Promise<AppHost> {
   const { native } = phone;
   const space = spaceOf(id);
   const installed = installedPlace(native, id);
   const settings = recordsOf<Settings>(native, "settings");
-  const workspace = await Workspace.open({
+  const place = {
     id,
     installed,
     forget: installed.clear,
@@ -74,8 +80,9 @@ export async function engineHost(phone: Phone, id: string, peers: Peers): Promis
     store: nativeStore(native, space),
     lock: webLock(space),
     clock: { nowMs: Date.now },
-    person: "You",
-  });
+    person: member?.name ?? "You",
+  };
+  const workspace = await Workspace.open(place, { roleOf: member?.roleOf });
   return {
     workspace,
     peers,

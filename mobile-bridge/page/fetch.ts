@@ -4,9 +4,15 @@ import type { Native, Params } from "../channel/capabilities.ts";
 import { PAGE_ADDRESS } from "../channel/frames.ts";
 import { closeStream } from "./streams.ts";
 
+type Key = Params<"http.open">["key"];
+
 const BODILESS = [204, 205, 304];
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 10;
+
+/** A request that bears this loses it, and gains the token that native code keeps for the hub at its origin. */
+export const KEPT_TOKEN = "[kept]";
+export const hubSlotOf = (address: string): string => `hub/${new URL(address).origin}`;
 
 /** As from any `fetch`, a failure to reach the other end is a TypeError. */
 function unreachable(signal: AbortSignal): (cause: Error) => never {
@@ -35,8 +41,13 @@ function bodyOf(native: Native, stream: string, signal: AbortSignal): ReadableSt
   });
 }
 
-/** Native code adds `key` if the request is for that key's own origin. A keyed request follows no redirect. */
-export function nativeFetch(native: Native, key: Params<"http.open">["key"] = null): typeof fetch {
+function hubKeyOf({ headers, url }: Request): Key {
+  const isForHub = headers.get("authorization") === `Bearer ${KEPT_TOKEN}`;
+  return isForHub ? { slot: hubSlotOf(url), header: "authorization" } : null;
+}
+
+/** Native code adds a key if the request is for that key's own origin. A keyed request follows no redirect. */
+export function nativeFetch(native: Native, ownKey: Key = null): typeof fetch {
   return async (input, init) => {
     const request = new Request(input, init);
     let { url, method } = request;
@@ -46,6 +57,7 @@ export function nativeFetch(native: Native, key: Params<"http.open">["key"] = nu
     }
     // A Request's own signal stops following the one that it was given once the Request is collected.
     const signal = init?.signal ?? request.signal;
+    const key = ownKey ?? hubKeyOf(request);
     const headers = new Headers(request.headers);
     if (key) for (const name of ["authorization", "x-api-key"]) headers.delete(name);
     let body = ["GET", "HEAD"].includes(method) ? null : new Uint8Array(await request.arrayBuffer());

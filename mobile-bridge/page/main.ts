@@ -45,6 +45,7 @@ export async function start(boot: Boot): Promise<PageMethods> {
       const freed = await Promise.all(Array.from(phone.caches, (drop) => drop()));
       return phone.emit("", { type: "memory", freedBytes: freed.reduce((sum, bytes) => sum + bytes, 0) });
     }
+    if (state === "foreground" && !notices.isInFront) workspaces.wake();
     notices.isInFront = state === "foreground";
     if (state === "pause" && !pause) {
       const shown = notices.showWork(true);

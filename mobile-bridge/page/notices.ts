@@ -3,6 +3,7 @@
 import { type End, subjectOf } from "../../worker/agent/journal.ts";
 import type { AppEngine } from "../../worker/app/engine.ts";
 import type { RunUpdate } from "../../worker/app/live.ts";
+import type { Notice } from "../../worker/sync/api.ts";
 import type { Native, Params } from "../channel/capabilities.ts";
 import { type Records, recordsOf } from "./store.ts";
 
@@ -13,6 +14,12 @@ const ENDINGS: Readonly<Record<End["outcome"], string | undefined>> = {
   limit: "Stopped at a limit.",
   failed: "It failed.",
   stopped: undefined,
+};
+
+const STATES: Readonly<Record<Notice["state"], string>> = {
+  done: "Finished.",
+  waits: "It waits for you.",
+  failed: "It failed.",
 };
 
 const short = (text: string): string => [...text.slice(0, 2 * MAX_CHARACTERS)].slice(0, MAX_CHARACTERS).join("");
@@ -40,6 +47,10 @@ export class Notices {
   hear(workspace: string, update: RunUpdate): void {
     // A person may refuse notifications, and a run goes on without them.
     this.#turn = this.#turn.then(() => this.#follow(workspace, update)).catch(() => {});
+  }
+
+  hearFromHub(workspace: string, { run, state, title }: Notice): void {
+    if (!this.isInFront) this.tell(workspace, run, STATES[state], short(title)).catch(() => {});
   }
 
   /** Clears what the last page left on show. It waits its turn, so a run that was resumed never leaves the list. */

@@ -26,6 +26,7 @@ export async function showScreens(phone: Phone, device: MobileDevice, id: string
     icon,
     enterKey: device.enterKey,
     enterGitToken: device.enterGitToken,
+    joinRoom: device.joinRoom,
     save: device.save,
     open: (wanted = id) => (wanted === id ? phone.restart() : phone.emit(wanted, { type: "opened" })),
   });

@@ -6,7 +6,7 @@ export type { ModelChoice } from "../../worker/agent/models/providers.ts";
 export type { AppEngine } from "../../worker/app/engine.ts";
 export type { Live } from "../../worker/app/live.ts";
 export type { ShownProposal } from "../../worker/workspace/review.ts";
-export type { MobileDevice, MobileEvent, NamedWorkspace } from "../channel/device.ts";
+export type { JoinedRoom, MobileDevice, MobileEvent, NamedWorkspace } from "../channel/device.ts";
 export type { Status } from "../client/bridge.ts";
 export { type Command, useCommand } from "./command.ts";
 export { type Conversation, useConversation } from "./conversation.ts";

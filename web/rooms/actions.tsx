@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { renderSVG } from "uqr";
 import type { ListedWorkspace } from "../../hosts/browser/workspace-list.ts";
 import type { HubWorkspace, Me } from "../../worker/sync/api.ts";
-import { workspace } from "../engine.ts";
+import { type Embedder, embedder, workspace } from "../engine.ts";
 import { CopyButton } from "../parts/copy-button.tsx";
 import { askText, choose, showModal } from "../parts/dialogs.tsx";
 import { showOverlay } from "../parts/overlays.tsx";
@@ -42,8 +42,24 @@ export const createRoom = (): Promise<void> => makeRoom(t.newRoom, t.newRoomAbou
 
 export const shareWorkspace = (): Promise<void> => makeRoom(t.shareWorkspace, t.shareAbout, workspace);
 
+/** A native app cannot leave its page for the hub's, so what that would ask is asked here. */
+async function joinThrough(app: Embedder): Promise<void> {
+  let link = "";
+  let joined: Awaited<ReturnType<Embedder["joinRoom"]>> = {};
+  await askText({ title: t.joinRoom, label: t.linkOrCode, action: t.continue }, (typed) => {
+    link = typed;
+  });
+  if (!link) return;
+  await askText({ title: t.joinRoom, label: t.yourName, action: t.join }, async (name) => {
+    joined = await app.joinRoom(link, name);
+  });
+  if (joined.recoveryCode) await showSecret(t.recoveryCode, t.recoveryAbout, joined.recoveryCode);
+  if (joined.workspace) app.open(joined.workspace);
+}
+
 /** A link leads to its own hub's copy of the app. A bare code is taken to be for this one's. */
 export function joinRoom(): Promise<void> {
+  if (embedder) return joinThrough(embedder);
   return askText({ title: t.joinRoom, label: t.linkOrCode, action: t.continue }, (typed) => {
     const link = /https?:\/\/\S+#\S*(join|token)=\w+/.exec(typed)?.[0];
     if (!link && !/^\w+$/.test(typed)) throw Object.assign(new Error(t.notALink), { code: "bad-invitation" });

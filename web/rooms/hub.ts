@@ -8,6 +8,7 @@ import {
 } from "../../hosts/browser/workspace-list.ts";
 import type { Me } from "../../worker/sync/api.ts";
 import { HubClient } from "../../worker/sync/client.ts";
+import { workspace } from "../engine.ts";
 import { recall, remember } from "../store.ts";
 
 export const HUB_ADDRESS = new URL(".", document.baseURI).href;
@@ -16,7 +17,8 @@ const TOKEN = `token/${HUB_ADDRESS}`;
 /** Without a token, the one that this browser was last given. */
 export const hubClient = (token = recall(TOKEN)): HubClient => new HubClient({ address: HUB_ADDRESS, token });
 
-export const linkTo = (code: string): string => `${HUB_ADDRESS}#join=${code}`;
+/** On a phone the page is no hub's. */
+export const linkTo = (code: string): string => `${workspace.hub?.address ?? HUB_ADDRESS}#join=${code}`;
 
 /** Lists here each workspace that the token opens. `shared` is one of this browser's that has just become a room. */
 export async function signIn(

@@ -1,6 +1,6 @@
 // What is open and where: tabs, panes and their sizes. It is cached for each workspace, and trusted for nothing.
 
-import { workspace } from "../engine.ts";
+import { embedder, workspace } from "../engine.ts";
 import { createStore, recall, remember } from "../store.ts";
 
 export const PAGE_NAMES = [
@@ -19,13 +19,16 @@ export const PAGE_NAMES = [
 ] as const;
 export type PageName = (typeof PAGE_NAMES)[number];
 
-/** Some need a hub, or a room on one. */
-export const offeredPages = (): PageName[] =>
-  PAGE_NAMES.filter((page) =>
-    page === "channel" || page === "git"
-      ? (workspace.hub?.kind === "room") === (page === "channel")
-      : workspace.hub || (page !== "notices" && page !== "room"),
-  );
+function isOffered(page: PageName): boolean {
+  const isRoom = workspace.hub?.kind === "room";
+  if (page === "channel") return isRoom;
+  if (page === "git") return !isRoom;
+  if (page === "notices" || page === "room") return workspace.hub !== undefined;
+  // A native app's page may load no frame.
+  return page !== "preview" || !embedder;
+}
+
+export const offeredPages = (): PageName[] => PAGE_NAMES.filter(isOffered);
 
 /** A page's name, or `/` and the path of a file. */
 export type Tab = PageName | `/${string}`;

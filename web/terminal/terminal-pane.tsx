@@ -4,7 +4,7 @@ import "./terminal.css";
 import type { Terminal } from "@xterm/xterm";
 import { AppWindow, ChevronDown, Play, Plus, RotateCcw, SquareTerminal, WifiOff, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { engine } from "../engine.ts";
+import { embedder, engine } from "../engine.ts";
 import { useStore } from "../hooks.ts";
 import { IconButton } from "../parts/icon-button.tsx";
 import { attempt, toast } from "../parts/toasts.tsx";
@@ -47,7 +47,8 @@ export default function TerminalPane(): ReactNode {
   const [chosenId, setChosenId] = useState<string>();
   const [holdsControl, setHoldsControl] = useState(false);
   const screens = useRef(new WeakMap<Session, Terminal>());
-  const servers = useServers(isShown("terminal"));
+  // A native app's page may load no frame, so it has no preview to offer.
+  const servers = useServers(isShown("terminal") && !embedder);
   const current = sessions.find(({ id }) => id === chosenId) ?? sessions.at(-1);
 
   useEffect(() => {

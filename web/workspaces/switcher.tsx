@@ -73,8 +73,13 @@ const additions = (): (Action | false)[] => [
     run: () => askText({ title: t.create, label: words.name, action: words.create }, add),
   },
   !embedder && canOpenFolders() && { label: t.openFolder, icon: FolderOpen, run: openFolder },
-  workspace.hub?.kind !== "room" && { label: t.share, icon: Share2, run: async () => (await rooms()).shareWorkspace() },
-  { label: t.newRoom, icon: Users, run: async () => (await rooms()).createRoom() },
+  !embedder &&
+    workspace.hub?.kind !== "room" && {
+      label: t.share,
+      icon: Share2,
+      run: async () => (await rooms()).shareWorkspace(),
+    },
+  !embedder && { label: t.newRoom, icon: Users, run: async () => (await rooms()).createRoom() },
   { label: t.joinRoom, icon: LogIn, run: async () => (await rooms()).joinRoom() },
 ];
 

@@ -26,6 +26,8 @@ export interface AppHub {
   focus(): Promise<void>;
   /** The device's network has come or gone. */
   reconnect(): Promise<void>;
+  /** Ends this device's terminals and its link to the hub, for a host that outlives the workspace. */
+  close(): Promise<void>;
 }
 
 export interface ServedEngine extends AppEngine {
@@ -237,6 +239,7 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
       await tell("activity", { activity: "window-focus" });
     },
     reconnect: async () => link.socket.reconnect(),
+    close: () => local.terminals.close().then(() => link.close()),
   };
 
   const isNew = !(await link.replica.cursor());
