@@ -32,6 +32,10 @@ function orAbsent(error: DOMException): undefined {
   throw error;
 }
 
+function refuseLink(path: string): never {
+  throw new BothyError("file-refused", `A browser cannot make the link ${path} in a folder.`);
+}
+
 export function pickedFolder(root: FileSystemDirectoryHandle): Folder {
   const folderAt = async (path: string): Promise<FileSystemDirectoryHandle> =>
     path === "" ? root : (await folderAt(parentOf(path))).getDirectoryHandle(nameOf(path));
@@ -51,6 +55,7 @@ export function pickedFolder(root: FileSystemDirectoryHandle): Folder {
 
   return {
     stat,
+    lacksModes: true,
     list: (path) =>
       guard(path, async () => {
         const entries: ListedEntry[] = [];
@@ -67,8 +72,11 @@ export function pickedFolder(root: FileSystemDirectoryHandle): Folder {
       }),
     // The API does not say. Refusing names that differ only in case is safe on every disk.
     foldsNames: () => true,
-    // A name that the browser forbids fails even to be looked up.
-    checkWritable: async (path) => void (await stat(path)),
+    checkWritable: async (path, _folderAbove, linkTarget) => {
+      if (linkTarget !== undefined) refuseLink(path);
+      // A name that the browser forbids fails even to be looked up.
+      await stat(path);
+    },
     createFile: (path, chunks) =>
       guard(path, async () => {
         const stream = await (await fileAt(path, true)).createWritable();
@@ -81,9 +89,7 @@ export function pickedFolder(root: FileSystemDirectoryHandle): Folder {
         await (await folderAt(parentOf(path))).getDirectoryHandle(nameOf(path), { create: true });
         return true;
       }),
-    createLink: (path) => {
-      throw new BothyError("file-refused", `A browser cannot make the link ${path} in a folder.`);
-    },
+    createLink: refuseLink,
     place: (from, path) => guard(path, async () => !(await stat(path)) && move(from, path)),
     displace: (path, to) => guard(path, async () => (await move(path, to).catch(orAbsent)) ?? false),
     remove: (path) =>

@@ -50,6 +50,12 @@ export function printPaths(paths: readonly string[]): void {
   if (paths.length > MAX_LISTED) print(`  … and ${counted(paths.length - MAX_LISTED, "other")}`);
 }
 
+/** The same, on one line. */
+export function listed(paths: readonly string[]): string {
+  const more = paths.length > MAX_LISTED ? ` and ${counted(paths.length - MAX_LISTED, "other")}` : "";
+  return oneLine(paths.slice(0, MAX_LISTED).join(", ")) + more;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

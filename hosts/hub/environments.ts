@@ -43,11 +43,16 @@ export class EnvironmentBuilder extends OfflineEnvironments {
   async #build(names: readonly string[]): Promise<void> {
     if (names.length === 0 || Date.now() - (this.failure?.timeMs ?? 0) < RETRY_MS) return;
     await new Promise<void>((done) => {
-      this.#child = execFile(process.execPath, [COMMAND, "env", "add", ...names], (error, _output, notices) => {
-        const message = notices.split("bothy: ").at(-1)?.trim().replaceAll("\n", " ") ?? "";
-        this.failure = error ? { message, timeMs: Date.now() } : undefined;
-        done();
-      });
+      this.#child = execFile(
+        process.execPath,
+        [COMMAND, "env", "add", ...names],
+        { windowsHide: true },
+        (error, _output, notices) => {
+          const message = notices.split("bothy: ").at(-1)?.trim().replaceAll("\n", " ") ?? "";
+          this.failure = error ? { message, timeMs: Date.now() } : undefined;
+          done();
+        },
+      );
     });
   }
 }

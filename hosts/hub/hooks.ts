@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { z } from "zod";
+import { openerOf } from "../node/opener.ts";
 import type { Setting } from "../node/settings.ts";
 import type { Hub } from "./hub.ts";
 import type { Served } from "./served.ts";
@@ -33,12 +34,6 @@ type Hook = z.output<typeof HOOK>;
 
 const SETTING: Setting<Hook[]> = { key: "hooks", schema: z.array(HOOK).max(32).default([]), isPersonal: true };
 
-const OPENERS: Readonly<Record<string, readonly string[]>> = {
-  // In the background, or it would take the very focus that it reports.
-  darwin: ["open", "-g"],
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
-};
-
 async function perform(hook: Hook, url: string): Promise<void> {
   if ("call" in hook) {
     const response = await fetch(url, {
@@ -50,8 +45,9 @@ async function perform(hook: Hook, url: string): Promise<void> {
     if (!response.ok) throw new Error(`it answered ${response.status}`);
     return;
   }
-  const [program = "xdg-open", ...flags] = OPENERS[process.platform] ?? [];
-  const child = spawn(program, [...flags, url], { stdio: "ignore", detached: true });
+  // In the background, or it would take the very focus that it reports.
+  const [program, args] = openerOf(url, true);
+  const child = spawn(program, args, { stdio: "ignore", detached: true });
   child.unref();
   const [status] = await once(child, "exit");
   if (status !== 0) throw new Error(`${program} ended with status ${status}`);

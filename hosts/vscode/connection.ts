@@ -89,10 +89,11 @@ export class Connection implements vscode.Disposable {
   }
 
   async #ask<T>(...words: string[]): Promise<T> {
-    const asked = promisify(execFile)(bothyCommand(), [...words, "--json"], {
-      cwd: this.folder.fsPath,
-      shell: process.platform === "win32",
-    });
+    // On Windows, npm installs a `.cmd` file, which only the shell can run. Its folder's name may have spaces.
+    const shell = process.platform === "win32";
+    const command = shell ? `"${bothyCommand()}"` : bothyCommand();
+    const options = { cwd: this.folder.fsPath, shell, windowsHide: true };
+    const asked = promisify(execFile)(command, [...words, "--json"], options);
     const { stdout } = await asked.catch(({ code, stderr }) => {
       throw new Error(
         code === "ENOENT" ? `${bothyCommand()} was not found. Put it on PATH, or set bothy.command.` : stderr,

@@ -13,6 +13,7 @@ const advice = strings({
     "无法读取该 zip。请先自行解压，再导入文件夹。",
   ],
   "file-refused": ["The change was refused.", "改动被拒绝。"],
+  "file-in-use": ["Close the file in the other program, and try again.", "请在另一个程序中关闭该文件后重试。"],
   "folder-lapsed": ["Allow access to the folder again.", "请重新允许访问该文件夹。"],
   "waits-for-review": ["The change waits for you in the inbox.", "该改动正在收件箱中等你处理。"],
   "disk-full": [

@@ -23,11 +23,13 @@ export interface NewFile {
 export interface Folder extends Tree {
   /** Where the host's own threads find it. It is never shown to anyone. */
   readonly location?: string;
+  /** It cannot keep a mode, so the ledger's stands for each path that the ledger tracks. */
+  readonly lacksModes?: boolean;
   stat(path: string): Awaitable<FolderEntry | undefined>;
   /** Whether names that differ only in case or Unicode form are one name. */
   foldsNames(): Awaitable<boolean>;
-  /** Throws when the host could never change this path, or may not write in the folder above it. */
-  checkWritable(path: string, folderAbove: string): Awaitable<void>;
+  /** Throws when the host could not change this path or make this link, or may not write in the folder above it. */
+  checkWritable(path: string, folderAbove: string, linkTarget?: string): Awaitable<void>;
   createFile(path: string, chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>, file: NewFile): Promise<void>;
   /** These three replace nothing, and return false when the path is taken. */
   createFolder(path: string): Awaitable<boolean>;

@@ -100,7 +100,7 @@ export function isSyncable(path: string, kind?: FileState["kind"]): boolean {
 
 /** A real folder will not have it: the name is too long there, say, or the place may not be written to. */
 export const isHostsRefusal = (error: unknown): error is BothyError =>
-  error instanceof BothyError && (error.code === "file-refused" || error.code === "bad-path");
+  error instanceof BothyError && ["file-refused", "file-in-use", "no-links", "bad-path"].includes(error.code);
 
 /** A file's id means something only to the ledger that gave it. */
 export function portable(state: FileState | undefined): FileState | undefined {

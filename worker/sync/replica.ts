@@ -96,6 +96,19 @@ export class Replica {
     }
     await this.#collect([...paths]);
     await records.store.write([rowOf(SYNC.scanned, startMs)], { relaxed: true });
+    // What was in the way may have gone, as when another program has closed the file.
+    if (host.folder && (await this.heldBack()).length > 0)
+      await transact(this.#engine, (transaction) => take(transaction, { entries: [] }));
+  }
+
+  /** The room's paths that a real folder could not take. */
+  async heldBack(): Promise<string[]> {
+    const { records } = this.#engine;
+    const waiting = (await records.scan<SyncEntry>({ prefix: SYNC.waiting })).map(([, entry]) => entry);
+    const tracked = await records.getAll<Tracked>(waiting.map(({ path }) => SYNC.path + path));
+    const isHeld = ({ state }: SyncEntry, index: number): boolean =>
+      !tracked[index]?.pending && (state ?? tracked[index]?.state)?.kind !== "folder";
+    return waiting.filter(isHeld).map(({ path }) => path);
   }
 
   async pull(): Promise<void> {

@@ -46,7 +46,8 @@ async function canWrite({ engine: { host }, contents }: Transaction, { path, sta
   if (!folder) return true;
   try {
     for (let at = path; at !== "" && (at === path || !(await folder.stat(at))); at = parentOf(at)) {
-      await folder.checkWritable(at, (await folder.stat(parentOf(at)))?.kind === "folder" ? parentOf(at) : "");
+      const above = (await folder.stat(parentOf(at)))?.kind === "folder" ? parentOf(at) : "";
+      await folder.checkWritable(at, above, at === path ? state?.target : undefined);
     }
   } catch (error) {
     if (isHostsRefusal(error)) return false;

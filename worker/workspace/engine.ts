@@ -72,7 +72,7 @@ export async function startEngine(host: WorkspaceHost, options: WorkspaceOptions
     lockAlarm: new Alarm(),
     blobs,
     logs: new Logs(records, host.lock),
-    files: host.folder ? folderFiles(host.folder) : storedFiles(records, blobs),
+    files: host.folder ? folderFiles(host.folder, records) : storedFiles(records, blobs),
     listeners: new Set(),
     documents: new RecentDocuments(),
     recipes: new Recipes(),

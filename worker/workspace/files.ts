@@ -49,9 +49,18 @@ function readState(
   return blobs.read(state as BlobName, ...range);
 }
 
-export function folderFiles(folder: Folder): Files {
+async function recordedAt(records: Records, path: string): Promise<FileState | undefined> {
+  return path === "" ? folderState() : (await records.get<Element<FileState>>(KEY.element(fileElement(path))))?.value;
+}
+
+export function folderFiles(folder: Folder, records: Records): Files {
+  const withRecordedMode = async (path: string): Promise<Probe | undefined> => {
+    const probe = await folder.stat(path);
+    const recorded = probe && (await recordedAt(records, path));
+    return probe && recorded?.kind === probe.kind ? { ...probe, mode: recorded.mode } : probe;
+  };
   return {
-    stat: (path) => folder.stat(path),
+    stat: folder.lacksModes ? withRecordedMode : (path) => folder.stat(path),
     list: (path) => andThen(folder.list(path), (all) => all.filter(({ name }) => !name.startsWith(STAGING_PREFIX))),
     read: (path, offsetBytes, lengthBytes) => folder.read(path, offsetBytes, lengthBytes),
     readInto: (path, offsetBytes, into) => folder.readInto?.(path, offsetBytes, into),
@@ -59,16 +68,14 @@ export function folderFiles(folder: Folder): Files {
 }
 
 export function storedFiles(records: Records, blobs: Blobs): Files {
-  const stateAt = async (path: string): Promise<FileState | undefined> =>
-    path === "" ? folderState() : (await records.get<Element<FileState>>(KEY.element(fileElement(path))))?.value;
   return {
-    stat: async (path) => probeOf(await stateAt(path)),
+    stat: async (path) => probeOf(await recordedAt(records, path)),
     list: async (path) => {
       const prefix = KEY.element(fileElement(path === "" ? "" : `${path}/`));
       const rows = await records.scan<Element<FileState>>({ prefix });
       return rows.flatMap(([key, { value }]) => (value ? [{ name: nameOf(key), kind: value.kind }] : []));
     },
-    read: async (path, ...range) => readState(blobs, path, await stateAt(path), ...range),
+    read: async (path, ...range) => readState(blobs, path, await recordedAt(records, path), ...range),
   };
 }
 

@@ -73,10 +73,11 @@ export async function fitToTree(transaction: Transaction, files: Files, given: r
         if (!edit || edit.after) spellings.set(joinPath(folder, fold(name)), name);
       }
     }
-    for (const { path } of added) {
+    for (const { path } of added.sort(byPath)) {
       const folded = joinPath(parentOf(path), fold(nameOf(path)));
       const other = spellings.get(folded);
-      if (other === undefined) spellings.set(folded, nameOf(path));
+      if (obstacles.has(parentOf(path))) block(path, "is in a folder that cannot be made");
+      else if (other === undefined) spellings.set(folded, nameOf(path));
       else block(path, `and ${other} are one name on this computer`);
     }
   }

@@ -21,7 +21,14 @@ import { type Transaction, transact } from "./transaction.ts";
 import type { Landing, LandOptions } from "./view.ts";
 
 /** These are about the changes, so they are answers. Any other failure is thrown. */
-const REFUSING_CODES: readonly ErrorCode[] = ["outside-workspace", "bad-path", "secret-file", "file-refused"];
+const REFUSING_CODES: readonly ErrorCode[] = [
+  "outside-workspace",
+  "bad-path",
+  "secret-file",
+  "file-refused",
+  "file-in-use",
+  "no-links",
+];
 const MAX_GIVEN_CLASHES = 50;
 const INTERRUPTIONS = {
   timeout: "ran out of time",

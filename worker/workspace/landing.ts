@@ -100,7 +100,7 @@ export class FolderLanding {
     await this.#engine.records.store.write([rowOf(KEY.landing, this.#journal)], { relaxed: true });
     for (const step of this.#steps) {
       // A folder that cannot be written to must refuse the change now, not after the commit.
-      await this.#folder.checkWritable(step.path, parentOf(step.staged));
+      await this.#folder.checkWritable(step.path, parentOf(step.staged), step.after?.target);
       if (needsStaging(step)) await this.#stageFile(step);
     }
     return rowOf(KEY.landing, { ...this.#journal, ...work });

@@ -15,10 +15,8 @@ import { dirname, join, resolve } from "node:path";
 import { BothyError } from "../../../worker/errors.ts";
 import { STAGING_PREFIX } from "../../../worker/workspace/paths.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { counted, notice, oneLine, print, printJson } from "../output.ts";
+import { counted, listed, notice, oneLine, print, printJson } from "../output.ts";
 import { withWorkspace } from "../workspace.ts";
-
-const MAX_LISTED = 10;
 
 function create(path: string, shown: string): number {
   try {
@@ -42,8 +40,7 @@ export async function exportArchive({ folder, args: [typed = ""], options }: Inv
     const { files, commits, leftOut } = exported;
     if (options.json) printJson(exported);
     else print(`Wrote ${counted(files, "file")} and ${counted(commits, "commit")} to ${oneLine(typed)}.`);
-    const more = leftOut.length > MAX_LISTED ? ` and ${counted(leftOut.length - MAX_LISTED, "other")}` : "";
-    if (leftOut.length > 0) notice(oneLine(`Left out: ${leftOut.slice(0, MAX_LISTED).join(", ")}${more}.`));
+    if (leftOut.length > 0) notice(`Left out: ${listed(leftOut)}.`);
     return EXIT.done;
   } finally {
     closeSync(file);

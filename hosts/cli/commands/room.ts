@@ -13,10 +13,29 @@ import { openWorkspace, personName } from "../../node/workspace/open.ts";
 import { checkUnshared, type Followed, follow, followedBy, RESCAN_MS } from "../../node/workspace/shared.ts";
 import { watchFolder } from "../../node/workspace/watch.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { counted, notice, print, printable, printJson } from "../output.ts";
+import { counted, listed, notice, print, printable, printJson } from "../output.ts";
 import { withWorkspace } from "../workspace.ts";
 
 type Syncing = Invocation<{ readonly name?: string; readonly once?: boolean }>;
+
+const CONNECTIONS: Readonly<Record<string, string>> = {
+  online: "Connected. Ctrl-C stops syncing.",
+  offline: "The hub is away. Changes wait here.",
+};
+const HELD_BACK_MS = 5000;
+
+/** Gives a function that names, once each, the room's files that this computer cannot take. */
+function heldBackTeller(link: Link): () => Promise<void> {
+  let told = new Set<string>();
+  return async () => {
+    const paths = await link.replica.heldBack();
+    const fresh = paths.filter((path) => !told.has(path));
+    told = new Set(paths);
+    if (fresh.length === 0) return;
+    notice(`These could not be written here: ${listed(fresh)}. The room still has them.`);
+    notice("Close any that is open. Rename, in the app, any whose name this computer refuses or takes for another's.");
+  };
+}
 
 function parseLink(typed = ""): { address: string; token?: string; code?: string } {
   const url = /^https?:/.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;
@@ -60,22 +79,21 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
     onStatus: (status) => {
       const { connection, problem } = status;
       if (connection === "refused" || (once && connection !== "connecting")) return end(status);
-      const news =
-        problem ??
-        { online: "Connected. Ctrl-C stops syncing.", offline: "The hub is away. Changes wait here." }[
-          connection as string
-        ];
+      const news = problem ?? CONNECTIONS[connection];
       if (news && news !== said) notice(printable(news));
       said = news;
     },
   });
   const stop = watchFolder(folder, Workspace.engineOf(workspace), (paths) => link.look(paths));
   const timer = setInterval(() => link.rescan(), RESCAN_MS);
+  const tellHeldBack = heldBackTeller(link);
+  const teller = setInterval(tellHeldBack, HELD_BACK_MS);
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => end(link.status));
   await ended;
   stop();
   clearInterval(timer);
-  if (once) await link.settled();
+  clearInterval(teller);
+  if (once) await link.settled().then(tellHeldBack);
   const { connection, problem, pending } = link.status;
   await link.close();
   if (pending > 0) notice(`${counted(pending, "change")} wait${pending === 1 ? "s" : ""} to be sent.`);

@@ -12,6 +12,8 @@ const SETTINGS = [
   "core.fsmonitor=false",
   "commit.gpgSign=false",
   "core.quotePath=false",
+  // A worktree lies deep in BOTHY_HOME, and Git for Windows otherwise stops at 260 characters.
+  "core.longPaths=true",
 ].flatMap((each) => ["-c", each]);
 const OF_ANOTHER_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
@@ -28,7 +30,7 @@ export function git(cwd: string, args: readonly string[], variables: NodeJS.Proc
     execFile(
       "git",
       [...SETTINGS, ...args],
-      { cwd, env, maxBuffer: MAX_OUTPUT_BYTES, timeout: TIMEOUT_MS },
+      { cwd, env, maxBuffer: MAX_OUTPUT_BYTES, timeout: TIMEOUT_MS, windowsHide: true },
       (cause, stdout, stderr) => {
         if (!cause) return resolve(stdout);
         const said = cause.code === "ENOENT" ? `It is not installed, or ${cwd} is gone.` : (stderr || stdout).trim();

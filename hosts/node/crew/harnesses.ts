@@ -7,6 +7,7 @@ import { type Conversation, type CrewHost, DETACH, type Said } from "../../../wo
 import { addressOf } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import { bothyHome } from "../home.ts";
+import { isWindows } from "../windows.ts";
 import { DIALECTS, type Dialect, type Heard } from "./dialects.ts";
 import { agentEnvironment } from "./environment.ts";
 import type { Bounds } from "./guard.ts";
@@ -215,7 +216,7 @@ async function converseOnTerminal(around: Surroundings, command: string, convers
 
 export function hostHarnesses(around: Surroundings): CrewHost["harness"] {
   return (kind, command) => {
-    if (process.platform === "win32")
+    if (isWindows())
       throw new BothyError("crew-failed", "On Windows only the built-in agent can be a harness. Use WSL for others.");
     if (kind === "custom") return (conversation) => converseOnTerminal(around, command as string, conversation);
     if (!command && !findProgram(kind)) throw new BothyError("crew-failed", `${kind} is not on the hub's PATH.`);

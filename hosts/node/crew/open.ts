@@ -1,6 +1,6 @@
 // Runs the crew of a main checkout on this computer.
 
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
@@ -13,6 +13,7 @@ import { nodeAgentHost } from "../agent-host.ts";
 import { readCatalogue } from "../catalogue.ts";
 import { forgeOf } from "../forges.ts";
 import { bothyHome, WORKTREES } from "../home.ts";
+import { isWindows } from "../windows.ts";
 import { FileLock } from "../workspace/file-lock.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import { codeEnvironment } from "./environment.ts";
@@ -27,13 +28,19 @@ import { HostTerminals } from "./terminals.ts";
 const HOST_COMMAND_MS = 30 * 60_000;
 const MAX_OUTPUT_CHARACTERS = 20_000;
 
+/** Windows has no process groups, and ending the shell alone would leave its command running. */
+function killWithChildren(pid: number): void {
+  if (isWindows()) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }, () => {});
+  else process.kill(-pid, "SIGKILL");
+}
+
 const runOnHost: CrewHost["runOnHost"] = async ({ worktree }, command, signal, isSetUp) => {
-  const isGroup = process.platform !== "win32";
   const child = spawn(command, {
     shell: true,
     cwd: worktree,
     env: isSetUp ? process.env : codeEnvironment(),
-    detached: isGroup,
+    detached: !isWindows(),
+    windowsHide: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
   let output = "";
@@ -42,8 +49,7 @@ const runOnHost: CrewHost["runOnHost"] = async ({ worktree }, command, signal, i
       output = (output + text).slice(-MAX_OUTPUT_CHARACTERS);
     });
   const limit = AbortSignal.any([signal, AbortSignal.timeout(HOST_COMMAND_MS)]);
-  const kill = (): unknown =>
-    child.exitCode === null && process.kill((isGroup ? -1 : 1) * (child.pid as number), "SIGKILL");
+  const kill = (): unknown => child.exitCode === null && killWithChildren(child.pid as number);
   limit.addEventListener("abort", kill);
   // What it left in the background may keep its output open.
   const closed = once(child, "close");

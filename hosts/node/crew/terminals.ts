@@ -7,6 +7,8 @@ import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Terminals } from "../../../worker/crew/ports.ts";
+import { BothyError } from "../../../worker/errors.ts";
+import { isWindows } from "../windows.ts";
 import { codeEnvironment } from "./environment.ts";
 import { Kept, POLL_MS, readFrom } from "./kept.ts";
 
@@ -68,6 +70,8 @@ export class HostTerminals implements Terminals {
   }
 
   readonly startServer: Terminals["startServer"] = async (id, { worktree }, command) => {
+    if (isWindows())
+      throw new BothyError("crew-failed", `On Windows a crew starts no dev server. Run it yourself in ${worktree}.`);
     const port = await freePort();
     await this.program(id).start(
       { command, cwd: worktree, terminal: this.path(id, "terminal") },

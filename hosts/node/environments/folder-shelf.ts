@@ -2,11 +2,12 @@
 
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { CHUNK_BYTES } from "../../../worker/environments/format.ts";
 import type { Shelf } from "../../../worker/environments/shelf.ts";
+import { renamePatiently } from "../windows.ts";
 
 /** With room for a whole chunk, zlib fills one buffer and joins none. */
 export const gunzip = (compressed: Uint8Array): Uint8Array =>
@@ -24,7 +25,7 @@ export function folderShelf(folder: string): Shelf {
       await mkdir(dirname(path), { recursive: true });
       try {
         await writeFile(draft, content);
-        await rename(draft, path);
+        renamePatiently(draft, path);
       } finally {
         await rm(draft, { force: true });
       }

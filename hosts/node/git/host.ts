@@ -17,7 +17,7 @@ const SETTINGS = /^(?:user\.(?:name|email)|core\.(?:autocrlf|excludesfile)|init\
 function askGit(args: readonly string[], input = ""): Promise<string> {
   const env = { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_ASKPASS: "", GCM_INTERACTIVE: "never" };
   return new Promise((resolve) => {
-    const options = { cwd: parse(homedir()).root, env, timeout: TIMEOUT_MS };
+    const options = { cwd: parse(homedir()).root, env, timeout: TIMEOUT_MS, windowsHide: true };
     const { stdin } = execFile("git", args, options, (error, output) => resolve(error ? "" : output));
     stdin?.on("error", () => {}).end(input);
   });

@@ -2,6 +2,7 @@
 
 import * as fs from "node:fs";
 import { hasEscapes, isDoubtful, nameFromBytes, nameToBytes } from "../../../worker/ports/names.ts";
+import { isWindows } from "../windows.ts";
 
 /** A path as `fs` must be given it. */
 export function onDisk(place: string): string | Buffer {
@@ -18,7 +19,8 @@ export function realPathOf(place: string): string {
 }
 
 export function targetOf(link: string): string {
-  return nameFromBytes(fs.readlinkSync(onDisk(link), "buffer"));
+  const target = nameFromBytes(fs.readlinkSync(onDisk(link), "buffer"));
+  return isWindows() ? target.replaceAll("\\", "/") : target;
 }
 
 export function entriesOf(folder: string): [name: string, entry: fs.Dirent<string | Buffer>][] {

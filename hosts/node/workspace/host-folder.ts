@@ -2,20 +2,34 @@
 
 import * as fs from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
+import { randomHex, toText } from "../../../worker/core/bytes.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import type { Chunks } from "../../../worker/ledger/blobs.ts";
 import type { Folder, FolderEntry, NewFile } from "../../../worker/ports/folder.ts";
 import { hasEscapes, nameFromBytes, nameToBytes } from "../../../worker/ports/names.ts";
 import type { Entry, ListedEntry } from "../../../worker/ports/tree.ts";
-import { isWithin, joinPath, leavesTree, nameOf, parentOf, relativeTo } from "../../../worker/workspace/paths.ts";
+import { gitFolderOf } from "../../../worker/workspace/path-kinds.ts";
+import {
+  isWithin,
+  joinPath,
+  leavesTree,
+  nameOf,
+  parentOf,
+  relativeTo,
+  STAGING_PREFIX,
+} from "../../../worker/workspace/paths.ts";
+import { isHeldOpen, isWindows, renamePatiently, windowsRefuses } from "../windows.ts";
 import type { BorrowedGit } from "./borrowed-git.ts";
 import { entriesOf, lstatOf, onDisk, realPathOf, targetOf } from "./byte-names.ts";
+import { Spelling } from "./spelling.ts";
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0, W_OK } = fs.constants;
 const MAX_NAME_BYTES = 255;
 const NOT_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"];
-const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "ENOSYS"];
-const WINDOWS_REFUSES = /[\\:*?"<>|]|[. ](\/|$)|~\d|(^|\/)(con|prn|aux|nul|com\d|lpt\d)(\.|\/|$)/i;
+/** Node gives EISDIR for what a FAT disk cannot do on Windows. */
+const UNSUPPORTED = ["EPERM", "ENOTSUP", "ENOSYS", "EISDIR"];
+/** What may be a script, where the disk has no bit to say so. */
+const SCRIPT_NAME = /^[^.]+(?:\.sh)?$/;
 
 export interface HostFolderOptions {
   /** A real path that is never shown or written: Bothy's own state, should it lie inside. */
@@ -49,20 +63,19 @@ function fill(bytes: Uint8Array, file: number, offsetBytes: number): number {
   return filled;
 }
 
-function swapCase(name: string): string {
-  return name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
-}
-
 export class HostFolder implements Folder {
   readonly #root: string;
   readonly #options: HostFolderOptions;
   readonly #gitPath: string;
-  #foldsNames: boolean | undefined;
+  readonly #spelling: Spelling;
+  #hasLinked = false;
+  readonly lacksModes = isWindows();
 
   /** `root` is a real path. */
   constructor(root: string, options: HostFolderOptions) {
     this.#root = root;
     this.#options = options;
+    this.#spelling = new Spelling(root);
     this.#gitPath = joinPath(options.scope, ".git");
   }
 
@@ -76,12 +89,11 @@ export class HostFolder implements Folder {
       const stats = place === undefined ? undefined : unless(NOT_THERE, () => lstatOf(place));
       const kind = stats && kindOf(stats);
       if (!place || !stats || !kind) return undefined;
-      // A host that ignores case finds `.ENV` too, which would then be a second name for one file.
-      if (process.platform !== "linux" && kind !== "link" && realPathOf(place) !== place) return undefined;
+      if (!this.#spelling.isOwn(place, kind === "link")) return undefined;
       const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
       const entry = {
         kind,
-        mode: stats.mode & (this.#borrowedConfig(path) ? 0o444 : 0o777),
+        mode: this.#modeOf(path, kind, stats) & (this.#borrowedConfig(path) ? 0o444 : 0o777),
         sizeBytes,
         mtimeMs: stats.mtimeMs,
         inode: stats.ino,
@@ -131,18 +143,10 @@ export class HostFolder implements Folder {
   }
 
   foldsNames(): boolean {
-    if (this.#foldsNames === undefined) {
-      const names = fs.readdirSync(this.#root).filter((name) => swapCase(name) !== name);
-      const [folder, name] = names[0] ? [this.#root, names[0]] : [dirname(this.#root), basename(this.#root)];
-      const twin = swapCase(name);
-      if (twin === name) return process.platform !== "linux";
-      const isFound = lstatOf(join(folder, twin)) !== undefined;
-      this.#foldsNames = isFound && !fs.readdirSync(folder).includes(twin);
-    }
-    return this.#foldsNames;
+    return this.#spelling.folds();
   }
 
-  checkWritable(path: string, folderAbove: string): void {
+  checkWritable(path: string, folderAbove: string, linkTarget?: string): void {
     const refuse = (why: string): never => {
       throw new BothyError("bad-path", `${this.#shown(path)} ${why}.`);
     };
@@ -155,11 +159,16 @@ export class HostFolder implements Folder {
     ) {
       refuse("belongs to a repository outside the workspace, so it can only be read");
     }
+    if (isWindows() && windowsRefuses(path)) refuse("is a name that Windows does not allow");
     const place = this.#place(path) ?? refuse("is a name that cannot be used here");
     this.#attempt(path, () => {
       const stats = parentOf(path) === folderAbove ? lstatOf(place) : undefined;
       if (stats && !kindOf(stats)) refuse("is a pipe, a socket or a device");
       fs.accessSync(this.#require(folderAbove), W_OK);
+      if (isWindows() && stats?.isFile() && isHeldOpen(place))
+        throw new BothyError("file-in-use", `${this.#shown(path)} is open in another program.`);
+      if (linkTarget !== undefined && !this.#canLink(folderAbove, linkTarget))
+        throw new BothyError("no-links", `${this.#shown(path)} is a link that this computer cannot make.`);
     });
   }
 
@@ -174,7 +183,7 @@ export class HostFolder implements Folder {
           const model = places.map((place) => unless(NOT_THERE, () => lstatOf(place))).find(Boolean);
           if (model?.uid) unless(["EPERM", "EINVAL"], () => fs.fchownSync(file, model.uid, model.gid));
         }
-        unless(NO_HARD_LINKS, () => fs.fchmodSync(file, mode));
+        unless(UNSUPPORTED, () => fs.fchmodSync(file, mode));
         fs.futimesSync(file, new Date(), secondsOf(mtimeMs));
         if (durable) fs.fsyncSync(file);
       });
@@ -195,10 +204,10 @@ export class HostFolder implements Folder {
   place(from: string, path: string): boolean {
     return this.#unlessTaken(path, (place) => {
       const source = this.#require(from);
-      if (unless(NO_HARD_LINKS, () => fs.linkSync(source, place) ?? true)) fs.unlinkSync(source);
+      if (unless(UNSUPPORTED, () => fs.linkSync(source, place) ?? true)) fs.unlinkSync(source);
       else if (fs.lstatSync(place, { throwIfNoEntry: false }))
         throw Object.assign(new Error("taken"), { code: "EEXIST" });
-      else fs.renameSync(source, place);
+      else renamePatiently(source, place);
     });
   }
 
@@ -206,7 +215,7 @@ export class HostFolder implements Folder {
     if ((this.stat(path)?.kind ?? "folder") === "folder") return false;
     return this.#attempt(
       path,
-      () => unless(["ENOENT"], () => fs.renameSync(this.#require(path), this.#require(to)) ?? true) ?? false,
+      () => unless(["ENOENT"], () => renamePatiently(this.#require(path), this.#require(to)) ?? true) ?? false,
     );
   }
 
@@ -227,6 +236,33 @@ export class HostFolder implements Folder {
     });
   }
 
+  /** Windows knows only whether a file is read-only. */
+  #modeOf(path: string, kind: Entry["kind"], { mode }: fs.Stats): number {
+    if (!this.lacksModes) return mode;
+    if (kind !== "file") return kind === "link" ? 0o777 : 0o755;
+    const mayBeScript = SCRIPT_NAME.test(nameOf(path)) && gitFolderOf(path) === undefined;
+    return (mode & 0o644) | (mayBeScript && this.#startsAsScript(path) ? 0o111 : 0);
+  }
+
+  #startsAsScript(path: string): boolean {
+    try {
+      return toText(this.read(path, 0, 2)) === "#!";
+    } catch {
+      return false;
+    }
+  }
+
+  /** It takes a privilege on Windows, and some disks have no links. Only trying tells. */
+  #canLink(folder: string, target: string): boolean {
+    // Windows would put a drive's letter before it, or read its backslashes as separators.
+    if (isWindows() && /^\/|\\/.test(target)) return false;
+    if (this.#hasLinked) return true;
+    const trial = this.#require(joinPath(folder, `${STAGING_PREFIX}${randomHex(4)}`));
+    this.#hasLinked = unless(UNSUPPORTED, () => fs.symlinkSync("nowhere", trial) ?? true) ?? false;
+    if (this.#hasLinked) fs.unlinkSync(trial);
+    return this.#hasLinked;
+  }
+
   #borrowedConfig(path: string): Buffer | undefined {
     const { git } = this.#options;
     return git && path === `${this.#gitPath}/config` ? git.config : undefined;
@@ -235,7 +271,7 @@ export class HostFolder implements Folder {
   /** Where the path would be on the host, unless it may not be used. */
   #place(path: string): string | undefined {
     const { git, hidden } = this.#options;
-    if (leavesTree(path) || (process.platform === "win32" && WINDOWS_REFUSES.test(path))) return undefined;
+    if (leavesTree(path) || (isWindows() && windowsRefuses(path))) return undefined;
     // Escapes that spell whole characters would be a second name for one file.
     if (hasEscapes(path) && nameFromBytes(nameToBytes(path)) !== path) return undefined;
     const place =
