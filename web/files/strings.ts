@@ -27,6 +27,9 @@ export const t = strings({
   importAndExport: ["Import and export", "导入与导出"],
   actionsFor: (name: string) => [`Actions for ${name}`, `${name} 的操作`],
   noFiles: ["No files yet. Create one, or drop some here.", "还没有文件。新建一个，或把文件拖到这里。"],
+  listing: ["Looking through what was dropped…", "正在查看拖入的内容…"],
+  reading: (count: number) => [`Reading ${counted(count, "file")}…`, `正在读取 ${count} 个文件…`],
+  packing: ["Making the zip…", "正在生成 zip…"],
   importing: ["Importing…", "正在导入…"],
   imported: (count: number) => [`Imported ${counted(count, "file")}.`, `已导入 ${count} 个文件。`],
   metadataLeftOut: [
@@ -46,8 +49,12 @@ export const t = strings({
   shareAbout: ["Choose Save to Files in the share sheet to keep a copy.", "在共享面板中选择“存储到文件”即可保留副本。"],
   installFirst: ["Install Bothy first?", "先安装 Bothy？"],
   installFirstAbout: [
-    "On this device a browser tab and the installed app keep separate files, and a tab's may be cleared after a week unused. To install, tap Share and then Add to Home Screen, and import there.",
-    "在此设备上，浏览器标签页与已安装的应用各自保存文件，标签页中的文件闲置一周后可能被清除。如需安装，请轻点“共享”，再选“添加到主屏幕”，然后在应用中导入。",
+    "On this device a browser tab and the installed app keep separate files. " +
+      "A tab's may be cleared after a week unused. " +
+      "To install, tap Share and then Add to Home Screen, and import there.",
+    "在此设备上，浏览器标签页与已安装的应用各自保存文件。" +
+      "标签页中的文件闲置一周后可能被清除。" +
+      "如需安装，请轻点“共享”，再选“添加到主屏幕”，然后在应用中导入。",
   ],
   importHere: ["Import into this tab", "导入到此标签页"],
   createReason: (path: string) => [`Create ${path}`, `创建 ${path}`],

@@ -1,12 +1,12 @@
 // Takes files from the person's device, and hands files to it.
 
-import type { ImportOptions } from "../../worker/app/transfers.ts";
+import type { Imported, ImportOptions, IncomingFile } from "../../worker/app/transfers.ts";
 import { gitFolderOf } from "../../worker/workspace/path-kinds.ts";
 import { nameOf } from "../../worker/workspace/paths.ts";
 import { embedder, engine } from "../engine.ts";
 import { IS_IOS, isInstalled } from "../offline/device.ts";
 import { choose, confirm } from "../parts/dialogs.tsx";
-import { toast } from "../parts/toasts.tsx";
+import { toast, underWay } from "../parts/toasts.tsx";
 import { recall, remember } from "../store.ts";
 import { workspaceName } from "../workspaces/switcher.tsx";
 import { t } from "./strings.ts";
@@ -44,33 +44,39 @@ async function mayImportHere(): Promise<boolean> {
   return isWanted;
 }
 
+async function readAll(picked: readonly Picked[]): Promise<IncomingFile[]> {
+  const read = async ({ path, file }: Picked): Promise<IncomingFile> => ({
+    path,
+    bytes: new Uint8Array(await file.arrayBuffer()),
+  });
+  const files: IncomingFile[] = [];
+  for (let start = 0; start < picked.length; start += READS_AT_ONCE)
+    files.push(...(await Promise.all(picked.slice(start, start + READS_AT_ONCE).map(read))));
+  return files;
+}
+
 async function bringIn(all: readonly Picked[], folder: string, unzips = false): Promise<void> {
   const picked = all.filter(({ path }) => gitFolderOf(path) === undefined);
   if (all.length === 0) return;
   if (picked.reduce((sum, { file }) => sum + file.size, 0) > MAX_IMPORTED_BYTES)
     return toast(t.tooMuch, { isFailure: true });
-  if (picked.length > READS_AT_ONCE || unzips) toast(t.importing);
-  const files = [];
-  for (let start = 0; start < picked.length; start += READS_AT_ONCE) {
-    const reads = picked
-      .slice(start, start + READS_AT_ONCE)
-      .map(async ({ path, file }) => ({ path, bytes: new Uint8Array(await file.arrayBuffer()) }));
-    files.push(...(await Promise.all(reads)));
-  }
+  const files = await underWay(t.reading(picked.length), readAll(picked));
   const tops = new Set(picked.map(({ path }) => path.split("/")[0] as string));
   const options: ImportOptions = {
     folder,
     unzips,
     reason: t.importReason(tops.size > MAX_NAMED ? t.fileCount(files.length) : [...tops].join(", ")),
   };
-  let result = await engine.transfers.import(files, options);
+  const send = (existing?: ImportOptions["existing"]): Promise<Imported> =>
+    underWay(t.importing, engine.transfers.import(files, { ...options, existing }));
+  let result = await send();
   if ("existing" in result) {
     const named = result.existing.slice(0, MAX_NAMED).join(", ") + (result.existing.length > MAX_NAMED ? "…" : "");
     const existing = await choose<ImportOptions["existing"]>(t.alreadyThere(result.existing.length), named, [
       { value: "keep", label: t.keepMine },
       { value: "replace", label: t.replace, tone: "primary" },
     ]);
-    if (existing) result = await engine.transfers.import(files, { ...options, existing });
+    if (existing) result = await send(existing);
   }
   if ("added" in result) {
     toast(t.imported(result.added), {
@@ -103,16 +109,20 @@ async function* filesUnder(entry: FileSystemEntry): AsyncGenerator<Picked> {
     for (const inner of batch) yield* filesUnder(inner);
 }
 
-export async function importDropped(folder: string, { items }: DataTransfer): Promise<void> {
-  // The items are gone once the event is over.
-  const dropped = [...items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-  if (!(await mayImportHere())) return;
+async function filesAmong(dropped: readonly (FileSystemEntry | File | null)[]): Promise<Picked[]> {
   const picked: Picked[] = [];
   for (const each of dropped) {
     if (each instanceof File) picked.push({ path: each.name, file: each });
     else if (each) for await (const file of filesUnder(each)) picked.push(file);
   }
-  await bringIn(picked, folder);
+  return picked;
+}
+
+export async function importDropped(folder: string, { items }: DataTransfer): Promise<void> {
+  // The items are gone once the event is over.
+  const dropped = [...items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+  if (!(await mayImportHere())) return;
+  await bringIn(await underWay(t.listing, filesAmong(dropped)), folder);
 }
 
 export async function handOver(
@@ -141,7 +151,7 @@ export async function exportEntry(path: string, kind: "file" | "folder"): Promis
     if (!bytes) throw new Error(`${path} is no longer there.`);
     return handOver(nameOf(path), bytes);
   }
-  const { bytes, leftOut } = await engine.transfers.zip(path);
+  const { bytes, leftOut } = await underWay(t.packing, engine.transfers.zip(path));
   if (leftOut.length > 0) toast(t.notExported, { detail: leftOut.slice(0, MAX_NAMED).join(", ") });
   await handOver(`${nameOf(path) || workspaceName.get()}.zip`, bytes, "application/zip");
 }

@@ -9,22 +9,40 @@ import { words } from "./strings.ts";
 
 const SHOWN_MS = 6000;
 const FAILURE_SHOWN_MS = 15_000;
+const NOTICEABLE_MS = 400;
 const MAX_SHOWN = 3;
 
 interface Toast {
   readonly text: string;
   readonly detail?: string;
   readonly isFailure?: boolean;
+  readonly isUnderWay?: boolean;
   readonly action?: { readonly label: string; readonly run: () => unknown };
 }
 
 const toasts = createStore<readonly Toast[]>([]);
 const dismiss = (gone: Toast): void => toasts.set(toasts.get().filter((other) => other !== gone));
 
+function show(made: Toast): void {
+  toasts.set([...toasts.get().filter((other) => other.text !== made.text), made].slice(-MAX_SHOWN));
+}
+
 export function toast(text: string, more: Omit<Toast, "text"> = {}): void {
   const made = { text, ...more };
-  toasts.set([...toasts.get().filter((other) => other.text !== text), made].slice(-MAX_SHOWN));
+  show(made);
   setTimeout(() => dismiss(made), made.isFailure ? FAILURE_SHOWN_MS : SHOWN_MS);
+}
+
+/** Says what is being done for as long as it takes, unless it is over at once. */
+export async function underWay<T>(text: string, work: Promise<T>): Promise<T> {
+  const made = { text, isUnderWay: true };
+  const timer = setTimeout(show, NOTICEABLE_MS, made);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    dismiss(made);
+  }
 }
 
 export const lastFailure = createStore<unknown>(undefined);
@@ -56,6 +74,7 @@ export function Toasts(): ReactNode {
           {shown.isFailure && <CircleAlert className="removed" />}
           <p>
             {shown.text}
+            {shown.isUnderWay && <progress aria-label={shown.text} />}
             {shown.detail && <small>{shown.detail}</small>}
           </p>
           {shown.action && (

@@ -46,6 +46,9 @@ const EARLIEST_ZIP_TIME_MS = Date.UTC(1980, 0, 2);
 
 const isMetadata = (path: string): boolean => gitFolderOf(path) !== undefined || ARCHIVER_LITTER.test(path);
 
+/** A browser is told no modes, and a project's scripts should run. */
+const isScript = (bytes: Uint8Array): boolean => toText(bytes.subarray(0, 2)) === "#!";
+
 /** macOS writes names in UTF-8 without saying so, and old Windows tools separate them with backslashes. */
 function pathInZip(name: string): string {
   const bytes = /[\u0100-\uffff]/.test(name) ? undefined : strToU8(name, true);
@@ -87,7 +90,8 @@ export function appTransfers(workspace: Workspace): AppTransfers {
       const there = new Set((await walk(view, folder)).map(({ path }) => path));
       const changes = wanted.map(({ path: given, bytes }): FileChange => {
         const path = joinPath(folder, checkPath(given.replace(/\/$/, "")));
-        return given.endsWith("/") ? { op: "folder", path } : { op: "write", path, content: bytes };
+        if (given.endsWith("/")) return { op: "folder", path };
+        return { op: "write", path, content: bytes, mode: isScript(bytes) && !there.has(path) ? 0o755 : undefined };
       });
       const clashes = changes.filter(({ op, path }) => op === "write" && there.has(path)).map(({ path }) => path);
       if (clashes.length > 0 && !existing) return { existing: clashes };
