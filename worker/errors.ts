@@ -4,7 +4,7 @@ const NEXT_STEPS = {
   usage: "Run `bothy --help` to see what each command takes.",
   "core-missing": "Check the connection, and that core.wasm is served with the app.",
   "insecure-page": "Open it over HTTPS, or on localhost.",
-  "no-folder": "Check the path that `-C` names.",
+  "no-folder": "Check the folder's path.",
   "bad-path": "Use another name.",
   "path-taken": "Use another name.",
   "bad-pattern": "Put a backslash before a character that is meant as itself.",
@@ -46,7 +46,8 @@ const NEXT_STEPS = {
   "registry-failed": "Check the connection, or name a registry with `bothy network mirror npm ADDRESS`.",
   "model-choice": "Name one as PROVIDER/ID with --model or BOTHY_MODEL, or give its id and --base-url.",
   "model-key":
-    "Store one with `bothy key set`, or set the provider's variable (BOTHY_API_KEY for another service). In the app, open the model settings.",
+    "Store one with `bothy key set`, or set the provider's variable (BOTHY_API_KEY for another service). " +
+    "In the app, open the model settings.",
   "model-unreachable": "Check the address and the connection, and that the service is running.",
   "model-refused": "Check the model's name, the address and the account.",
   "model-declined": "Put the task another way, or choose another model.",

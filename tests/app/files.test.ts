@@ -85,6 +85,26 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     expect(await app.textOf("kitty.py")).toMatch(/^"""/);
   });
 
+  test("a long import shows that it is under way until it ends", async () => {
+    const prepare = () => {
+      const read = Blob.prototype.arrayBuffer;
+      const released = new Promise((release) => Object.assign(globalThis, { release }));
+      Blob.prototype.arrayBuffer = function () {
+        return released.then(() => read.call(this));
+      };
+    };
+    const app = await openApp({ workspace: "first", prepare });
+    await app.page.clock.install();
+    await app.pick({ "slow.txt": "" }, () => app.command("Import files"));
+    const bar = app.page.getByRole("progressbar", { name: "Reading 1 file…" });
+    await bar.waitFor();
+    await app.page.clock.fastForward(60_000);
+    expect(await bar.isVisible()).toBe(true);
+    await app.page.evaluate("release()");
+    await app.see("Imported 1 file.");
+    expect(await app.page.getByRole("progressbar").count()).toBe(0);
+  });
+
   test("zips and folders come in and go out without Git's metadata, and a bad zip changes nothing", async () => {
     const app = await openApp({ workspace: "first" });
     const zip = (files: Record<string, string>) =>

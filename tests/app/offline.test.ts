@@ -96,8 +96,12 @@ describe.skipIf(lacksChromium() || isLacking)("the app with no network", SLOWLY,
       else response.writeHead(404).end();
     });
     const app = await visit(`${url}/out/deep/`);
-    const inline =
-      "new Promise((resolve) => { onsecuritypolicyviolation = resolve; document.body.append(Object.assign(document.createElement('script'), { text: '1' })); }).then(Boolean)";
+    const inline = `new Promise((resolve) => {
+      onsecuritypolicyviolation = resolve;
+      const script = document.createElement("script");
+      script.text = "1";
+      document.body.append(script);
+    }).then(Boolean)`;
     const probe = await app.context.newPage();
     await probe.goto(`${url}/out/deep/`);
     expect(await probe.evaluate(inline)).toBe(true);

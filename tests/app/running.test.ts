@@ -44,19 +44,30 @@ describe.skipIf(lacksChromium() || isLacking)("running things in the app", SLOWL
     const outside = await listen((request, response) => response.end(String(asked.push(request.url))));
     const app = await openApp({ environments, workspace: "first" });
     await app.importFiles({
-      "index.html": `<link rel="stylesheet" href="a.css"><h1></h1><p></p><a href="next.html">Next</a><img src="${outside.url}/image"><script type="module" src="main.js"></script>`,
+      "index.html": `<link rel="stylesheet" href="a.css">
+        <h1></h1>
+        <p></p>
+        <a href="next.html">Next</a>
+        <img src="${outside.url}/image">
+        <script type="module" src="main.js"></script>`,
       "a.css": "h1 { color: rgb(1, 2, 3) }",
       "word.js": "export default 'Module'",
       "word.txt": "fetched",
+      serve: "#!/bin/sh\npython3 -m http.server 8000\n",
       "next.html": "Second page",
       "main.js": `import word from "./word.js";
-        const tries = [() => localStorage.length, () => top.document.title, () => indexedDB.open("bothy/preferences"), () => fetch("${outside.url}")];
+        const tries = [
+          () => localStorage.length,
+          () => top.document.title,
+          () => indexedDB.open("bothy/preferences"),
+          () => fetch("${outside.url}"),
+        ];
         const results = await Promise.allSettled(tries.map(async (attempt) => attempt()));
         document.querySelector("p").textContent = results.map(({ status }) => status).join();
         document.querySelector("h1").textContent = word + " " + await (await fetch("word.txt")).text();`,
     });
     await app.click("Show or hide the terminal");
-    await app.shell("python3 -m http.server 8000", /Serving HTTP/);
+    await app.shell("./serve", /Serving HTTP/);
     await app.click("Preview port 8000");
     const frame = app.page.frameLocator(".preview").frameLocator("iframe");
     await frame.getByText("Module fetched").waitFor();

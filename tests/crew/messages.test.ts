@@ -86,10 +86,22 @@ describe("architects and messages", SLOWLY, () => {
   });
 
   test("a program in a terminal outlives the hub, is not typed over a person, and cannot open its own gate", async () => {
-    const agent = `while read -r line; do case $line in
-      Read*) file=\${line#Read }; file=\${file% and do*}; echo "got $(grep -c sixteen "$file") lines"; grep -q 'Phase' "$file" && { echo x > b.txt; bothy crew done Did it; } ;;
-      *yourself*) bothy crew done; sleep 1; bothy crew approve b; bothy trust; bothy crew spawn --task x ;;
-      *) echo "heard <$line>" ;; esac; done`;
+    const agent = `while read -r line; do
+      case $line in
+        Read*)
+          file=\${line#Read }
+          file=\${file% and do*}
+          echo "got $(grep -c sixteen "$file") lines"
+          if grep -q Phase "$file"; then echo x > b.txt; bothy crew done Did it; fi ;;
+        *yourself*)
+          bothy crew done
+          sleep 1
+          bothy crew approve b
+          bothy trust
+          bothy crew spawn --task x ;;
+        *) echo "heard <$line>" ;;
+      esac
+    done`;
     const { crew, start, reaches, crash, run, builder } = repositoryWith({ "agent.sh": agent });
     await start();
     await crew.spawn({ task: "Add b", name: "b", command: "sh agent.sh" });

@@ -1,4 +1,5 @@
-// Each of four makers' agent programs is a builder: it does a task, is resumed, and starts afresh when its conversation is gone.
+// Each of four makers' agent programs is a builder.
+// It does a task, is resumed, and starts afresh when its conversation is gone.
 
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -11,7 +12,9 @@ import { type Call, eventsOf } from "../support/replies.ts";
 
 function geminiEvents(call: Call | undefined) {
   const parts = [call ? { functionCall: { name: call[0], args: call[1] } } : { text: "Done." }];
-  return `data: ${JSON.stringify({ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata: { promptTokenCount: 10, totalTokenCount: 15 } })}\n\n`;
+  const candidates = [{ content: { role: "model", parts }, finishReason: "STOP" }];
+  const usageMetadata = { promptTokenCount: 10, totalTokenCount: 15 };
+  return `data: ${JSON.stringify({ candidates, usageMetadata })}\n\n`;
 }
 
 const PROGRAMS = {
@@ -31,7 +34,11 @@ const PROGRAMS = {
     write: (path) => ["exec_command", { cmd: `echo two > '${path}'` }],
     tell: ["crew_send", { to: "architect", text: "Ready" }, "mcp__crew"],
     command: (url) =>
-      `codex -c model_provider=m -c 'model_providers.m={name="m",base_url="${url}/v1",env_key="DUMMY_KEY",wire_api="responses"}' -c sandbox_workspace_write.exclude_slash_tmp=true`,
+      [
+        "codex -c model_provider=m",
+        `-c 'model_providers.m={name="m",base_url="${url}/v1",env_key="DUMMY_KEY",wire_api="responses"}'`,
+        "-c sandbox_workspace_write.exclude_slash_tmp=true",
+      ].join(" "),
     env: () => ({ DUMMY_KEY: "dummy" }),
     model: "mock",
     history: ".codex",

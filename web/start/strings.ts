@@ -3,7 +3,8 @@ import { strings } from "../language.ts";
 export const t = strings({
   headline: ["Work beside your agents,\non the same files.", "与智能体并肩，\n编辑同一份文件。"],
   about: [
-    "Bothy is a workspace for files, spreadsheets and code. Nobody overwrites anybody, and every change says who made it and why.",
+    "Bothy is a workspace for files, spreadsheets and code. " +
+      "Nobody overwrites anybody, and every change says who made it and why.",
     "Bothy 是一个处理文件、表格和代码的工作区。谁也不会覆盖谁，每一处改动都写明作者和原因。",
   ],
   trySample: ["Try the sample", "试用示例"],
@@ -37,8 +38,10 @@ export const t = strings({
   startPage: ["Go to the start page", "返回首页"],
   insecure: ["Bothy needs a secure address", "Bothy 需要安全的地址"],
   insecureAbout: [
-    "Browsers keep a workspace only for a page that came over https, or from localhost. Open this address with https://, or run Bothy on this device and use http://localhost.",
-    "浏览器只为通过 https 或 localhost 打开的页面保存工作区。请改用 https:// 打开此地址，或在本设备上运行 Bothy 并使用 http://localhost。",
+    "Browsers keep a workspace only for a page that came over https, or from localhost. " +
+      "Open this address with https://, or run Bothy on this device and use http://localhost.",
+    "浏览器只为通过 https 或 localhost 打开的页面保存工作区。" +
+      "请改用 https:// 打开此地址，或在本设备上运行 Bothy 并使用 http://localhost。",
   ],
   unknown: ["That workspace is not in this browser", "此浏览器中没有该工作区"],
   unknownAbout: ["It was deleted, or belongs to another browser or device.", "它已被删除，或属于其他浏览器或设备。"],

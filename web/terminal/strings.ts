@@ -14,7 +14,8 @@ export const t = strings({
   ],
   noNetwork: ["No network", "无网络"],
   noNetworkAbout: [
-    "A browser cannot open connections for a guest, so its network needs a hub's relay. Until then, add programs as environments or as files.",
+    "A browser cannot open connections for a guest, so its network needs a hub's relay. " +
+      "Until then, add programs as environments or as files.",
     "浏览器无法替沙箱建立连接，因此沙箱联网需要中枢的中继。在此之前，请以环境或文件的形式添加程序。",
   ],
   lacking: (name: string) => [

@@ -125,7 +125,8 @@ async function checkNothingLost(context: Context, builder: Builder): Promise<voi
   if (lost.length > 0)
     throw new BothyError(
       "crew-failed",
-      `${builder.name} has secret files, inner repositories or unapproved changes that no ref can hold: ${lost.join(", ")}. Add --force to lose them.`,
+      `${builder.name} has secret files, inner repositories or unapproved changes that no ref can hold: ` +
+        `${lost.join(", ")}. Add --force to lose them.`,
     );
 }
 

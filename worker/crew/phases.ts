@@ -68,7 +68,8 @@ export async function setUp({ host, roster }: Context, builder: Builder, signal:
   if (setup.length > 0 && !isTrusted)
     await roster.notify(
       builder,
-      "Set-up commands were skipped, since this repository is not trusted. Put them in .bothy/settings.json, and run `bothy trust`.",
+      "Set-up commands were skipped, since this repository is not trusted. " +
+        "Put them in .bothy/settings.json, and run `bothy trust`.",
     );
   for (const command of isTrusted ? setup : []) {
     host.terminals.write(builder.id, `$ ${command}\n`);

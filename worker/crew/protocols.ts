@@ -59,7 +59,8 @@ update any document that your change makes untrue.`;
 
 const IMPLEMENT: Phase = { name: "implement", builds: true, prompt: `Do the task.\n\n${CRAFT}` };
 const KEEP_TO_PLAN =
-  "A person may have approved the plan, so do not edit it; its REVIEW comments count as part of it. Where it proves wrong, do what is right and say so.";
+  "A person may have approved the plan, so do not edit it; its REVIEW comments count as part of it. " +
+  "Where it proves wrong, do what is right and say so.";
 const IMPLEMENT_PLAN: Phase = { ...IMPLEMENT, prompt: `Carry out {plan}. ${KEEP_TO_PLAN}\n\n${CRAFT}` };
 const IMPLEMENT_STEP: Phase = {
   ...IMPLEMENT,

@@ -126,7 +126,7 @@ export class PortableSandbox {
     return this.#sync(async () => {
       const resolved = await resolvePath(this.#files, path);
       const entry = await this.#files.stat(resolved);
-      if (entry?.kind !== "file") throw new BothyError("bad-path", `${path} is not a file in the sandbox.`);
+      if (entry?.kind !== "file") throw new BothyError("no-file", `${path} is not a file in the sandbox.`);
       return this.#files.read(resolved, 0, entry.sizeBytes);
     });
   }
@@ -140,7 +140,7 @@ export class PortableSandbox {
     return this.#sync(async () => {
       const resolved = await resolvePath(this.#files, path);
       const entry = await this.#files.stat(resolved);
-      if (entry?.kind !== "folder") throw new BothyError("bad-path", `${path} is not a folder in the sandbox.`);
+      if (entry?.kind !== "folder") throw new BothyError("no-file", `${path} is not a folder in the sandbox.`);
       return (await this.#files.list(resolved)).sort((a, b) => (a.name < b.name ? -1 : 1));
     });
   }

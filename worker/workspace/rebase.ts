@@ -123,7 +123,9 @@ async function isRefreshedIndex({ contents }: Workings, { path, before }: Edit, 
 function clashMessage(path: string, clashes: readonly Clash[]): string {
   const [{ label, why }] = clashes as [Clash];
   const others = clashes.length - 1;
-  return `${label} in ${path} ${why} since it was read${others > 0 ? `, and ${others} more ${others === 1 ? "is" : "are"} in conflict too` : ""}.`;
+  const first = `${label} in ${path} ${why} since it was read`;
+  if (others <= 0) return `${first}.`;
+  return `${first}, and ${others} more ${others === 1 ? "is" : "are"} in conflict too.`;
 }
 
 /** Undefined when there is nothing left to do. */

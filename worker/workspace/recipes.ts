@@ -27,7 +27,7 @@ export class Recipes extends Map<string, Recipe> {
     if (this.size > MAX_RECIPES) this.delete(this.keys().next().value as string);
   }
 
-  /** Those that lead to a version from an earlier one, or else from before the last merges, in the order in which to follow them. */
+  /** In order, those that lead to a version from an earlier one, or else from before the last merges. */
   leadingTo(digest: string | undefined, from?: string): Recipe[] | undefined {
     const chain: Recipe[] = [];
     for (let at = digest; at !== from && chain.length < MAX_CHAIN; ) {

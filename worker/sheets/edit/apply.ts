@@ -78,6 +78,7 @@ class Application {
     const isAllowed = this.editor.book.file.kind !== "csv" || !NOT_IN_CSV.includes(edit.op);
     check(isAllowed, "A CSV file holds only values. Export it as .xlsx to do that.");
     const handle: unknown = this.#handlers[edit.op];
+    check(handle, `There is no edit called ${edit.op}.`);
     (handle as (edit: SheetEdit) => void)(edit);
   }
 
