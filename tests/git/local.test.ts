@@ -287,6 +287,45 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     await expect(here.ours.commit("x")).rejects.toThrow(/A rebase/);
   });
 
+  test("attributes are read as Git reads them: folders, brackets, quotes and macros", async () => {
+    const rules = [
+      "[attr]prose text",
+      "vendor text",
+      "top/* text",
+      "deep/** text",
+      "[Aa].c text",
+      '"two words" text',
+      "*.md prose",
+      "raw.md binary",
+    ];
+    const paths = ["vendor/x", "top/x", "top/in/x", "deep/in/x", "a.c", "two words", "in/x.md", "raw.md"];
+    const files = { ".gitattributes": lines(...rules), ...Object.fromEntries(paths.map((path) => [path, "a\r\n"])) };
+    const [here, twin] = [await project(files), realGit(scratchFolder(files))];
+    await here.ours.init();
+    await here.ours.commit("First", []);
+    twin.git("init");
+    twin.commit({});
+    expect(here.git("ls-tree", "-r", "HEAD")).toBe(twin.git("ls-tree", "-r", "HEAD"));
+  });
+
+  test("a file that Git would not merge by line is a conflict, with our side whole", async () => {
+    const all = (text: string) => Object.fromEntries(["a", "b", "c", "d"].map((name) => [name, text]));
+    const rules = lines("a binary", "b -merge", "c merge=own", "d merge=unset-up");
+    const here = await started({ ...all(lines(1, 2, 3, 4, 5)), ".gitattributes": rules });
+    here.git("config", "merge.own.driver", "false");
+    here.sides(all(lines("ours", 2, 3, 4, 5)), all(lines(1, 2, 3, 4, "theirs")));
+    expect((await here.ours.merge("other")).conflicts).toEqual(["a", "b", "c"]);
+    expect(["a", "d"].map(here.read)).toEqual([lines("ours", 2, 3, 4, 5), lines("ours", 2, 3, 4, "theirs")]);
+  });
+
+  test("a repository with an extension that is not known is refused", async () => {
+    const here = await started();
+    here.git("config", "extensions.preciousObjects", "true");
+    await here.ours.status();
+    here.git("config", "extensions.compatObjectFormat", "sha256");
+    await expect(here.ours.status()).rejects.toThrow(/extension compatObjectFormat/);
+  });
+
   test("a linked worktree commits to its own branch, and a subfolder is refused", async () => {
     const here = await started({ "src/a": "a" });
     const linked = realGit(join(scratchFolder(), "linked"));

@@ -41,6 +41,26 @@ async function cloned(files?: Record<string, string>) {
 }
 
 describe.skipIf(lacksGit())("remotes", SLOWLY, () => {
+  test("a branch that became a folder of branches is fetched, also after Git has packed everything", async () => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    remote.other.git("push", "origin", "main:refs/heads/topic", "main:refs/heads/old/one");
+    await here.ours.fetch();
+    remote.other.git("push", "origin", ":topic", ":old/one");
+    remote.other.git("push", "origin", "main:refs/heads/topic/one", "main:refs/heads/old");
+    await here.ours.fetch();
+    const branches = () =>
+      here.git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").replace("HEAD\n", "");
+    expect(branches()).toBe("main\nold\ntopic/one");
+    here.git("gc", "--aggressive", "--prune=now");
+    here.git("multi-pack-index", "write");
+    remote.other.git("push", "origin", ":topic/one");
+    remote.other.git("push", "origin", "main:refs/heads/topic");
+    remote.publish({ "a.txt": "two\n" });
+    await here.ours.pull();
+    expect([branches(), here.read("a.txt")]).toEqual(["main\nold\ntopic", "two\n"]);
+    here.expectSound();
+  });
+
   test("clone, pull with a merge and push, against git-http-backend", async () => {
     const { remote, here } = await cloned({ "a.txt": "one\n", "src/b.txt": "b\n" });
     expect(await here.workspace.log()).toHaveLength(1);

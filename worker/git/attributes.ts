@@ -8,19 +8,36 @@ import { isBinary } from "../workspace/rebase.ts";
 import type { Repository } from "./repository.ts";
 
 const [CR, LF] = [0x0d, 0x0a];
+const MACRO = "[attr]";
 
 type Values = Record<string, string | boolean | undefined>;
 type Rule = readonly [matcher: Ignore, values: Values];
 
-function rulesIn(text: string): Rule[] {
+type Macros = Map<string, Values>;
+
+function valuesOf(words: readonly string[], macros: Macros): Values {
+  const values: Values = {};
+  for (const word of words) {
+    const [, sign, name = "", value] = /^([-!]?)([^=]*)=?(.*)/.exec(word) ?? [];
+    values[name] = sign === "!" ? undefined : value || sign !== "-";
+    if (values[name] === true) Object.assign(values, macros.get(name));
+  }
+  return values;
+}
+
+/** After gitattributes(5). It adds the macros that the text defines. */
+function rulesIn(text: string, macros: Macros): Rule[] {
   return text.split("\n").flatMap((line): Rule[] => {
-    const [pattern = "", ...words] = line.trim().split(/\s+/);
-    if (/^[#![]|\/$|^$/.test(pattern)) return [];
-    const pairs = words.map((word) => {
-      const [, sign, name, value] = /^([-!]?)([^=]*)=?(.*)/.exec(word === "binary" ? "-text" : word) ?? [];
-      return [name, sign === "!" ? undefined : value || sign !== "-"];
-    });
-    return [[ignore({ ignorecase: false, allowRelativePaths: true }).add(pattern), Object.fromEntries(pairs)]];
+    const [, quoted, bare, rest = ""] = /^(?:"((?:[^"\\]|\\.)*)"|(\S*))\s*(.*)/.exec(line.trim()) ?? [];
+    const pattern = quoted?.replace(/\\(["\\])/g, "$1") ?? bare ?? "";
+    if (/^[#!]|\/$|^$/.test(pattern)) return [];
+    const values = valuesOf(rest.split(/\s+/), macros);
+    if (pattern.startsWith(MACRO)) {
+      macros.set(pattern.slice(MACRO.length), values);
+      return [];
+    }
+    // Unlike in .gitignore, a pattern that matches a folder says nothing of what is in it.
+    return [[ignore({ ignorecase: false, allowRelativePaths: true }).add([pattern, "!*/"]), values]];
   });
 }
 
@@ -41,6 +58,7 @@ export class Attributes {
   readonly #repository: Repository;
   readonly #read: (path: string) => Promise<Uint8Array | undefined>;
   readonly #rules = new Map<string, Promise<Rule[]>>();
+  readonly #macros: Macros = new Map([["binary", { text: false, merge: false }]]);
   #autoCrLf: Promise<string | undefined> | undefined;
 
   /** `read` gives a .gitattributes, from the working tree or from a commit. */
@@ -54,6 +72,13 @@ export class Attributes {
     const { filter, "working-tree-encoding": encoding } = await this.#of(path);
     const what = filter === "lfs" ? "Git LFS" : filter ? `the filter ${filter}` : encoding && "working-tree-encoding";
     if (what) throw new BothyError("git-unsupported", `${path} uses ${what}, which is not supported.`);
+  }
+
+  /** False where Git would keep our side whole, or would leave it to a program. */
+  async mergesByLine(path: string): Promise<boolean> {
+    const { merge = true } = await this.#of(path);
+    if (typeof merge === "boolean") return merge;
+    return merge !== "binary" && (await this.#repository.setting(`merge.${merge}.driver`)) === undefined;
   }
 
   /** `stored` gives what Git has for it now. Unless it is declared text, a file that is stored with CRLF stays so. */
@@ -95,6 +120,6 @@ export class Attributes {
 
   async #load(file: string): Promise<Rule[]> {
     const bytes = await (file.startsWith(".git/") ? this.#repository.draft.read("info/attributes") : this.#read(file));
-    return bytes ? rulesIn(toText(bytes)) : [];
+    return bytes ? rulesIn(toText(bytes), this.#macros) : [];
   }
 }

@@ -43,6 +43,7 @@ async function mergeFile(
   { objects, view }: Repository,
   [base, ours, theirs]: Sides,
   name: string,
+  mergesByLine: () => Promise<boolean>,
 ): Promise<{ item: Item | undefined; isClean: boolean }> {
   if (sameItem(ours, theirs) || sameItem(base, theirs)) return { item: ours, isClean: true };
   if (sameItem(base, ours)) return { item: theirs, isClean: true };
@@ -50,6 +51,7 @@ async function mergeFile(
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
   if (ours.oid === base?.oid || theirs.oid === base?.oid)
     return { item: { mode, oid: ours.oid === base?.oid ? theirs.oid : ours.oid }, isClean: true };
+  if (!(await mergesByLine())) return { item: ours, isClean: false };
   const old = base && isRegular(base) ? await objects.read(base.oid) : new Uint8Array();
   const texts = [old, await objects.read(ours.oid), await objects.read(theirs.oid)] as const;
   if (texts.some((text) => isBinary(text) || text.length > MAX_TEXT_BYTES)) return { item: ours, isClean: false };
@@ -67,9 +69,10 @@ async function mergeFiles(
   followMoves(base, ours, theirs);
   followMoves(base, theirs, ours);
   const [files, conflicts] = [new Map(ours), new Map<string, Sides>()];
+  const { attributes } = new WorkingTree(repository);
   for (const path of differing(ours, theirs)) {
     const sides: Sides = [base.get(path), ours.get(path), theirs.get(path)];
-    const { item, isClean } = await mergeFile(repository, sides, name);
+    const { item, isClean } = await mergeFile(repository, sides, name, () => attributes.mergesByLine(path));
     if (item) files.set(path, item);
     else files.delete(path);
     if (!isClean) conflicts.set(path, sides);

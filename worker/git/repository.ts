@@ -20,6 +20,9 @@ const UNFINISHED = {
   REVERT_HEAD: "A revert",
 } as const;
 
+/** Git refuses a repository with an extension that it does not know. These leave alone what is read and written here. */
+const HARMLESS_EXTENSION = /^(?:noop|preciousobjects|worktreeconfig|relativeworktrees|objectformat|refstorage)/i;
+
 export interface Identity {
   readonly name: string;
   readonly email: string;
@@ -73,12 +76,15 @@ export class Repository {
   async check(): Promise<void> {
     if (!(await this.exists())) throw new BothyError("git-off", "This workspace has no Git repository.");
     const config = (await this.draft.text("config")) ?? "";
+    const extensions = /^\s*\[extensions\]([^[]*)/im.exec(config)?.[1]?.match(/(?<=^\s*)[\w-]+/gm) ?? [];
+    const unknown = extensions.find((name) => !HARMLESS_EXTENSION.test(name));
     const unsupported = [
       (await this.own("core.bare")) === "true" && "A bare repository, or a folder below a repository's top,",
       /^\s*objectformat\s*=\s*sha256/im.test(config) && "A SHA-256 repository",
       /^\s*refstorage\s*=\s*reftable/im.test(config) && "A repository with a reftable",
       /^\s*(?:partialclone|promisor)\s*=/im.test(config) && "A partial clone",
       (await this.draft.kindOf("objects/info/alternates")) && "A repository that borrows objects",
+      unknown && `A repository with the extension ${unknown}`,
     ].find(Boolean);
     if (unsupported) throw new BothyError("git-unsupported", `${unsupported} is not supported.`);
   }
