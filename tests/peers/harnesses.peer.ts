@@ -118,7 +118,9 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
       await start();
       isCrashed = true;
 
-      expect((await reaches("b", "pr")).tokens).toBeGreaterThan(0);
+      // Five replies of 15 tokens, the last of them after a resume.
+      const { tokens, cost = 0 } = await reaches("b", "pr");
+      expect(tokens).toBe(75);
       expect([read("b.txt", worktree), existsSync(join(folder, "stray.txt"))]).toEqual(["two\n", false]);
       // The other two refuse it themselves, before any hook.
       if (harness === "claude" || harness === "opencode") expect(requests[1]).toContain(`Write only under ${worktree}`);
@@ -132,6 +134,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (harness, program) => {
       for (const name of readdirSync(history)) rmSync(join(history, name), { recursive: true });
       await crew.send({ to: "b", text: "Anything else?" });
       expect((await reaches("b", "pr")).notices).toEqual([expect.stringContaining("begun a new one")]);
+      expect((await builder("b")).cost ?? 0).toBeCloseTo((cost / 5) * 6, 8);
       expect(requests.at(-1)).toMatch(/was lost.*Add b.*Anything else/s);
 
       requests.length = 0;

@@ -43,6 +43,8 @@ export interface Dialect {
   /** The prompt goes to its standard input. */
   launch(launch: Launch): { readonly args: readonly string[]; readonly env?: NodeJS.ProcessEnv };
   hear(event: Event): Heard[];
+  /** It reports this for the whole conversation, with the turns before a resume. */
+  readonly runningTotal?: "tokens" | "cost";
   /** What it says when the conversation to resume is gone. */
   readonly forgotten: RegExp;
 }
@@ -93,8 +95,12 @@ const claude: Dialect = {
     const failure = rest.is_error ? (rest.result ?? rest.errors?.join(" ") ?? subtype) : undefined;
     return [{ tokens: counts.reduce((sum, count = 0) => sum + count, 0), cost: rest.total_cost_usd, failure }];
   },
+  runningTotal: "cost",
   forgotten: /No conversation found/i,
 };
+
+/** By default it gives up after a minute, and a merge on a forge or a consultation takes longer. */
+const TOOL_SECONDS = 3600;
 
 const toml = (value: unknown): string =>
   value?.constructor === Object
@@ -108,7 +114,9 @@ const codex: Dialect = {
       developer_instructions: role,
       approval_policy: "never",
       sandbox_mode: isReadOnly ? "read-only" : "workspace-write",
-      ...(tools && { "mcp_servers.crew": { ...tools, default_tools_approval_mode: "approve" } }),
+      ...(tools && {
+        "mcp_servers.crew": { ...tools, default_tools_approval_mode: "approve", tool_timeout_sec: TOOL_SECONDS },
+      }),
     };
     const set = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${toml(value)}`]);
     return {
@@ -122,6 +130,7 @@ const codex: Dialect = {
     if (type !== "item.completed" || item.type === "reasoning" || item.type === "error") return [];
     return [item.type === "agent_message" ? { text: item.text, isWhole: true } : callOf(item.tool ?? item.type, item)];
   },
+  runningTotal: "tokens",
   forgotten: /no rollout found|(session|thread).* not found|no saved session/i,
 };
 
@@ -207,7 +216,11 @@ const opencode: Dialect = {
   hear: ({ type, sessionID: session, part, error }) => {
     if (type === "text") return [{ text: part.text, isWhole: true }];
     if (type === "tool_use") return [callOf(part.tool, part.state?.input)];
-    if (type === "step_finish") return [{ tokens: part.tokens.input + part.tokens.output, cost: part.cost }];
+    if (type === "step_finish") {
+      // It counts cached and reasoning tokens apart from the others.
+      const { input, output, reasoning = 0, cache: { read = 0, write = 0 } = {} } = part.tokens;
+      return [{ tokens: input + output + reasoning + read + write, cost: part.cost }];
+    }
     return [type === "error" ? { failure: error.data?.message ?? error.name } : { session }];
   },
   forgotten: /Session not found|NotFoundError/i,

@@ -12,6 +12,7 @@ import { DIALECTS, type Dialect, type Heard } from "./dialects.ts";
 import { agentEnvironment } from "./environment.ts";
 import type { Bounds } from "./guard.ts";
 import { type Kept, POLL_MS, quoted, readFrom, script } from "./kept.ts";
+import { shareOf } from "./running-totals.ts";
 import type { HostTerminals } from "./terminals.ts";
 
 const AGAIN = "You were interrupted. This is what you had been asked, and you may have done some of it:";
@@ -106,6 +107,7 @@ async function converse(
     });
     const stdin = turn.mark ? `${AGAIN}\n\n${turn.text}` : turn.text;
     await program.start({ command, args, cwd, stdin }, { ...environmentOf(around, conversation), ...env }, turn.id);
+    if (session) program.write("resumed", session);
   }
 
   const said = {
@@ -140,7 +142,13 @@ async function converse(
     }
     return false;
   });
-  if (exitCode === 0 && !said.failure) return said;
+  if (exitCode === 0 && !said.failure) {
+    const { runningTotal } = dialect;
+    const total = runningTotal && said[runningTotal];
+    if (!total) return said;
+    const isResumed = program.read("resumed") !== undefined;
+    return { ...said, [runningTotal]: shareOf(around.terminals.path(member.id, "total"), turn.id, isResumed, total) };
+  }
   const failure = [said.failure, program.read("err")?.trim().slice(-1000)].filter(Boolean).join("\n");
   program.clear();
   if (session && said.tokens === 0 && dialect.forgotten.test(failure)) return { isForgotten: true, reply: "" };

@@ -39,7 +39,7 @@ export type Input =
   | { readonly id: string; readonly line: string }
   | { readonly isEnd: true };
 
-type File = "program" | "lock" | "input" | "typed" | "out" | "err" | "exit" | "shown" | "done" | "turn";
+type File = "program" | "lock" | "input" | "typed" | "out" | "err" | "exit" | "shown" | "done" | "turn" | "resumed";
 
 /** The path of a built script. The bundle that this is part of lies two folders below the package's root. */
 export function script(name: "bothy" | "crew-keeper" | "crew-guard"): string {
