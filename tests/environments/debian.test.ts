@@ -1,11 +1,11 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { createCleartextMessage, generateKey, sign } from "openpgp";
 import { describe, expect, test } from "vitest";
 import { mirrorOfApt } from "../../hosts/node/environments/debian/choose-mirror.ts";
 import { PackageIndex } from "../../hosts/node/environments/debian/package-index.ts";
-import { readRelease } from "../../hosts/node/environments/debian/release.ts";
+import { readIndex, readRelease } from "../../hosts/node/environments/debian/release.ts";
 import { resolvePackages } from "../../hosts/node/environments/debian/resolve.ts";
 import { compareVersions } from "../../hosts/node/environments/debian/version.ts";
 import { Mirror } from "../../hosts/node/environments/mirror.ts";
@@ -45,6 +45,17 @@ describe("resolving", () => {
   test("takes an installed package again only when it is too old", () => {
     expect(resolve("app", "libc; Version: 2")).not.toContain("libc");
     expect(resolve("app", "libc; Version: 2~rc1")).toContain("libc");
+  });
+
+  test("takes the alternative that can be installed beside what is there", () => {
+    const choices = indexOf(
+      "app; Version: 1; Depends: a | b | c",
+      "a; Version: 1; Conflicts: logger",
+      "b; Version: 1",
+      "c; Version: 1; Provides: mail; Conflicts: mail",
+    );
+    const installed = indexOf("log; Version: 1; Provides: logger; Breaks: b (<< 2), c (<< 1)");
+    expect(resolvePackages(["app"], choices, installed).map(({ name }) => name)).toEqual(["app", "c"]);
   });
 
   test("names what cannot be had", () => {
@@ -123,6 +134,27 @@ describe("a mirror", async () => {
       ]);
     },
   );
+
+  test("is asked again after a rate limit", async () => {
+    const statuses = [429, 200];
+    const { url } = await listen((_, response) => response.writeHead(statuses.shift()).end("index"));
+    const file = { path: "f", sha256, sizeBytes: 5 };
+    expect(String(await new Mirror(new URL(url), scratchFolder()).download(file))).toBe("index");
+  });
+
+  test.skipIf(lacks(findProgram("xz"), "xz-utils"))("that is being updated gives the index by its digest", async () => {
+    const index = execFileSync("xz", { input: "Package: a\nVersion: 1\n" });
+    const digest = createHash("sha256").update(index).digest("hex");
+    const release = `Acquire-By-Hash: yes\n${RELEASE.replace(`${sha256} 5`, `${digest} ${index.length}`)}`;
+    const files = {
+      "dists/trixie/InRelease": await signed(release),
+      "dists/trixie/main/binary-amd64/Packages.xz": "a newer one",
+      [`dists/trixie/main/binary-amd64/by-hash/SHA256/${digest}`]: index,
+    };
+    const mirror = new Mirror(new URL((await serveFolder(scratchFolder(files))).url), scratchFolder());
+    const read = await readIndex(mirror, await readRelease(mirror, publicKey.armor()), {});
+    expect(read.get("a").version).toBe("1");
+  });
 
   test("is refused a file that does not", async () => {
     const { mirror, release } = await serve(await signed(RELEASE), "other");

@@ -57,8 +57,9 @@ async function buildFromDebian(
   start: StartMachine,
 ): Promise<void> {
   const mirror = new Mirror(chooseMirror(), shelf.location, options.signal);
-  const { version: release, indexFile } = await readRelease(mirror);
-  const index = await readIndex(mirror, indexFile, options);
+  const described = await readRelease(mirror);
+  const { version: release, indexFile } = described;
+  const index = await readIndex(mirror, described, options);
   // A misspelt name fails now, not after `base` was built.
   for (const name of names) resolvePackages(wantedBy(name, index), index, new PackageIndex(""));
   for (const name of names) await build(name, { ...options, shelf, mirror, index, release, start });

@@ -11,6 +11,8 @@ const STALL_MS = 30_000;
 const RETRY_DELAYS_MS = [250, 1000];
 const MAX_UNSIGNED_BYTES = 16 * 1024 * 1024;
 const PARTIAL_CONTENT = 206;
+const PASSING_STATUSES = [408, 429];
+const MAX_RETRY_AFTER_MS = 30_000;
 
 const KINDS = {
   debian: {
@@ -36,6 +38,16 @@ export interface Listed {
 
 /** An answer that asking again would not change. */
 class Refusal extends Error {}
+
+/** An answer that may be another after a while. */
+class NotNow extends Error {
+  readonly delayMs: number;
+
+  constructor({ status, headers }: Response) {
+    super(`status ${status}`);
+    this.delayMs = Math.min(MAX_RETRY_AFTER_MS, Number(headers.get("retry-after")) * 1000 || 0);
+  }
+}
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 
@@ -102,7 +114,9 @@ export class Mirror {
           throw new BothyError("disk-full", `There is no room for ${path} in ${this.#downloads}.`, { cause: error });
         const delayMs = RETRY_DELAYS_MS[attempt];
         if (delayMs === undefined || error instanceof Refusal) throw this.#failure(path, error as Error);
-        await sleep(delayMs);
+        await sleep(Math.max(delayMs, error instanceof NotNow ? error.delayMs : 0), undefined, {
+          signal: this.#signal,
+        });
       }
     }
   }
@@ -120,7 +134,8 @@ export class Mirror {
       const signal = AbortSignal.any([stalled.signal, ...(this.#signal ? [this.#signal] : [])]);
       const headers = { ...this.#headers, ...(fromBytes > 0 && { range: `bytes=${fromBytes}-` }) };
       const response = await fetch(url, { headers, signal });
-      if (!response.ok) throw new (response.status < 500 ? Refusal : Error)(`status ${response.status}`);
+      if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) throw new NotNow(response);
+      if (!response.ok) throw new Refusal(`status ${response.status}`);
       // A server may ignore the range.
       let atBytes = response.status === PARTIAL_CONTENT ? fromBytes : 0;
       for await (const piece of response.body ?? []) {

@@ -57,6 +57,10 @@ export class PackageIndex {
     return paragraph === undefined ? undefined : toPackage(paragraph);
   }
 
+  all(): Package[] {
+    return Array.from(this.#paragraphs.values(), toPackage);
+  }
+
   /** The package of this name, if there is one, and then those that provide the name. */
   candidates(name: string): Package[] {
     return [name, ...(this.#providers.get(name) ?? [])].flatMap((candidate) => this.get(candidate) ?? []);

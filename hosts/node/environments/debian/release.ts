@@ -15,6 +15,8 @@ const INDEX_PATH = "main/binary-amd64/Packages.xz";
 export interface Release {
   readonly version: string;
   readonly indexFile: Listed;
+  /** A mirror that is being updated may have a newer index under its plain name. */
+  readonly isByHash: boolean;
 }
 
 /** Gives only the text that the signature covers, so nothing around it can be mistaken for Debian's word. */
@@ -37,12 +39,21 @@ export async function readRelease(mirror: Mirror, armoredKeys = ARCHIVE_KEYS): P
   const listed = (fields.get("sha256") ?? "").split("\n").map((line) => line.trim().split(/\s+/));
   const [sha256 = "", size] = listed.find(([, , path]) => path === INDEX_PATH) ?? refuse("lists no amd64 packages");
   const indexFile = { path: `dists/${SUITE}/${INDEX_PATH}`, sha256, sizeBytes: Number(size) };
-  return { version: fields.get("version") ?? SUITE, indexFile };
+  return { version: fields.get("version") ?? SUITE, indexFile, isByHash: fields.get("acquire-by-hash") === "yes" };
 }
 
-export async function readIndex(mirror: Mirror, file: Listed, { onProgress }: TransferOptions): Promise<PackageIndex> {
+export async function readIndex(
+  mirror: Mirror,
+  { indexFile: file, isByHash }: Release,
+  { onProgress, signal }: TransferOptions,
+): Promise<PackageIndex> {
   const message = "Reading Debian's list of packages";
-  const compressed = await mirror.download(file, (done) => onProgress?.({ message, done, total: file.sizeBytes }));
+  const download = (path: string): Promise<Uint8Array> =>
+    mirror.download({ ...file, path }, (done) => onProgress?.({ message, done, total: file.sizeBytes }));
+  const compressed = await download(file.path).catch((error: unknown) => {
+    if (!isByHash || signal?.aborted) throw error;
+    return download(file.path.replace(/[^/]+$/, `by-hash/SHA256/${file.sha256}`)).catch(() => Promise.reject(error));
+  });
   onProgress?.({ message });
   // The fields that matter here are ASCII, and one byte a character halves the memory that the text takes.
   return new PackageIndex((await buffer(decompress(file.path, compressed))).toString("latin1"));

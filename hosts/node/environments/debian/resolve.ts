@@ -27,6 +27,15 @@ function satisfies(candidate: Package, relation: Relation): boolean {
 const rank = (candidate: Package, relation: Relation): number =>
   candidate.name === relation.name ? PRIORITIES.length : PRIORITIES.indexOf(candidate.fields.get("priority") ?? "");
 
+/** Whether the first says that it cannot be installed beside the second. One may conflict with a name that it provides. */
+const excludes = (one: Package, other: Package): boolean =>
+  one.name !== other.name &&
+  ["conflicts", "breaks"].some((field) =>
+    parseRelations(one.fields.get(field))
+      .flat()
+      .some((relation) => satisfies(other, relation)),
+  );
+
 /** An installed package is chosen again only when another needs a newer version of it. */
 export function resolvePackages(wanted: readonly string[], index: PackageIndex, installed: PackageIndex): Package[] {
   const chosen = new Map<string, Package>();
@@ -36,14 +45,21 @@ export function resolvePackages(wanted: readonly string[], index: PackageIndex, 
     fitting(relation, index).some(({ name }) => chosen.has(name)) ||
     fitting(relation, installed).some(({ name }) => !chosen.has(name));
 
+  const present = installed.all();
+  const agrees = (candidate: Package): boolean =>
+    [...present.filter(({ name }) => !chosen.has(name)), ...chosen.values()].every(
+      (other) => !excludes(candidate, other) && !excludes(other, candidate),
+    );
+
   // Needs that leave a choice wait for the others, which often settle them.
   const certain: Need[] = wanted.map((name) => ({ alternatives: [{ name }] }));
   const open: Need[] = [];
   for (let need = certain.shift(); need; need = certain.shift() ?? open.shift()) {
     if (need.alternatives.some(isMet)) continue;
-    const [choice] = need.alternatives.flatMap((relation) =>
+    const choices = need.alternatives.flatMap((relation) =>
       fitting(relation, index).sort((left, right) => rank(right, relation) - rank(left, relation)),
     );
+    const choice = (choices.length > 1 && choices.find(agrees)) || choices[0];
     if (!choice) throw unmet(need);
     chosen.set(choice.name, choice);
     const groups = ["pre-depends", "depends"].flatMap((field) => parseRelations(choice.fields.get(field)));
