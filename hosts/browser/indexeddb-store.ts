@@ -1,16 +1,18 @@
 // The store on IndexedDB: one database for each workspace.
 
-import { type IDBPDatabase, openDB, unwrap, wrap } from "idb";
+import { type IDBPDatabase, unwrap, wrap } from "idb";
 import { sameBytes } from "../../worker/core/bytes.ts";
 import { BothyError } from "../../worker/errors.ts";
 import { newerFormat } from "../../worker/ledger/migrate.ts";
 import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../worker/ports/store.ts";
+import { connectTo } from "./database.ts";
 
 /** The layout of the database. What is in the rows has a format of its own. */
 const LAYOUT = 1;
 const TABLE = "entries";
 
-type Database = IDBPDatabase<{ [TABLE]: { key: string; value: Uint8Array } }>;
+type Schema = { [TABLE]: { key: string; value: Uint8Array } };
+type Database = IDBPDatabase<Schema>;
 
 async function guard<T>(work: () => Promise<T>): Promise<T> {
   try {
@@ -71,16 +73,12 @@ async function write(
 }
 
 export async function openIndexedDbStore(name: string): Promise<Store> {
-  const database: Database = await guard(() =>
-    openDB(name, LAYOUT, {
-      upgrade: (created) => void created.createObjectStore(TABLE),
-      // Another tab has a newer version of Bothy, or is deleting the workspace.
-      blocking: () => database.close(),
-    }),
-  );
+  const connection = connectTo<Schema>(name, { table: TABLE, version: LAYOUT, isMadeOnce: true });
+  const on = <T>(work: (database: Database) => Promise<T>): Promise<T> => guard(() => connection.get().then(work));
+  await guard(connection.get);
   // A read that follows from another joins its transaction. Writers wait for that, so it is never stale.
   let reading: IDBObjectStore | undefined;
-  const get = (key: string): Promise<Uint8Array | undefined> => {
+  const get = (database: Database, key: string): Promise<Uint8Array | undefined> => {
     try {
       if (reading) return wrap(reading.get(key));
     } catch {
@@ -90,17 +88,22 @@ export async function openIndexedDbStore(name: string): Promise<Store> {
     return wrap(reading.get(key));
   };
   return {
-    get: (keys) => guard(() => Promise.all(keys.map(get))),
+    get: (keys) => on((database) => Promise.all(keys.map((key) => get(database, key)))),
     has: (keys) =>
-      guard(() => {
+      on((database) => {
         const { store } = database.transaction(TABLE);
         return Promise.all(keys.map(async (key) => (await store.getKey(key)) !== undefined));
       }),
-    scan: (range) => guard(() => select(database, range, true)),
-    keys: (range) => guard(async () => (await select(database, range, false)).map(([key]) => key)),
-    write: (rows, options = {}) => guard(() => write(database, rows, options)),
+    scan: (range) => on((database) => select(database, range, true)),
+    keys: (range) => on(async (database) => (await select(database, range, false)).map(([key]) => key)),
+    write: (rows, options = {}) =>
+      on((database) => {
+        // A read that is asked for after this must come after it.
+        reading = undefined;
+        return write(database, rows, options);
+      }),
     // The browser reclaims space when it sees fit, and offers no way to ask.
     compact: async () => {},
-    close: async () => database.close(),
+    close: connection.close,
   };
 }

@@ -1,8 +1,9 @@
 // The workspaces that this browser holds.
 
-import { deleteDB, type IDBPDatabase, openDB } from "idb";
+import { deleteDB } from "idb";
 import type { HubWorkspace } from "../../worker/sync/api.ts";
 import type { HubAddress } from "../../worker/sync/client.ts";
+import { connectTo } from "./database.ts";
 
 /** Where a hub has a workspace, and this device's standing there when it last heard. */
 export interface OnHub extends Pick<HubWorkspace, "id" | "kind" | "role" | "member">, Required<HubAddress> {}
@@ -17,14 +18,7 @@ export interface ListedWorkspace {
 }
 
 const TABLE = "workspaces";
-let opened: Promise<IDBPDatabase> | undefined;
-
-function database(): Promise<IDBPDatabase> {
-  opened ??= openDB("bothy/workspaces", 1, {
-    upgrade: (fresh) => void fresh.createObjectStore(TABLE, { keyPath: "id" }),
-  });
-  return opened;
-}
+const { get: database } = connectTo("bothy/workspaces", { table: TABLE, keyPath: "id" });
 
 /** Names its database, its lock and its channel. */
 export const storageKeyOf = (id: string): string => `bothy/workspace/${id}`;

@@ -39,6 +39,28 @@ describe.skipIf(lacksChromium())("in Chromium", () => {
     expect(await page.evaluate(() => shared.verify())).toMatchObject({ ok: true, commits: 20 });
   });
 
+  test("a connection that the browser ends is made again, but a store that was cleared is not", async () => {
+    const found = await page.evaluate(async () => {
+      const { transaction } = IDBDatabase.prototype;
+      let connection: IDBDatabase;
+      IDBDatabase.prototype.transaction = function (...given) {
+        connection = this;
+        return transaction.apply(this, given);
+      };
+      const store = await loaded.openIndexedDbStore("ended");
+      await store.write([["a", new Uint8Array(1)]]);
+      IDBDatabase.prototype.transaction = transaction;
+      // No browser can be asked to do this to one connection.
+      connection.close();
+      connection.dispatchEvent(new Event("close"));
+      const afterLoss = await store.has(["a"]);
+      await new Promise((done) => indexedDB.deleteDatabase("ended").addEventListener("success", done));
+      const afterClearing = await store.write([["b", new Uint8Array(1)]]).catch(String);
+      return [afterLoss, afterClearing, (await indexedDB.databases()).some(({ name }) => name === "ended")];
+    });
+    expect(found).toEqual([[true], expect.stringContaining("deleted or cleared"), false]);
+  });
+
   test("a database from a newer version is refused", async () => {
     const code = await page.evaluate(async () => {
       const request = indexedDB.open("bothy/workspace/future", 99);
