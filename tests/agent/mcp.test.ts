@@ -52,6 +52,7 @@ test("the gates hold with --yes: a person's edit, secrets, hooks and the workspa
   expect(await call("read_file", { path: "copy" })).toMatch(/^\[hidden-secret/);
   expect(await call("read_file", { path: "../f" })).toMatch(/^Error: .*outside/);
   expect(await call("read_file", {})).toMatch(/^Error: Nothing ran/);
+  await expect(call("no_such_tool", {})).rejects.toMatchObject({ code: -32602 });
   expect(await call("write_file", { path: ".vscode/tasks.json", content: "{}" })).toContain("waits for the person");
   expect([read("f"), existsSync(join(folder, ".vscode"))]).toEqual(["mine\n", false]);
 });

@@ -3,7 +3,7 @@
 import { isAbsolute } from "node:path";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../../package.json" with { type: "json" };
 import { openToolbox, type Toolbox } from "../../../worker/agent/toolbox.ts";
 import { nodeAgentHost } from "../../node/agent-host.ts";
@@ -38,6 +38,8 @@ function serverFor(folder: string, { tools, instructions, call }: Toolbox): Serv
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    if (!tools.some(({ name }) => name === params.name))
+      throw new McpError(ErrorCode.InvalidParams, `There is no tool named ${params.name}.`);
     const progressToken = params._meta?.progressToken;
     let progress = 0;
     const timer = setInterval(() => {

@@ -8,9 +8,11 @@ import type { AgentHost } from "../host.ts";
 import { cutToFit, defineTool, type Tool } from "../tool.ts";
 import type { Server, Servers } from "./settings.ts";
 
-const START_TIMEOUT_MS = 30_000;
-const CALL_TIMEOUT_MS = 300_000;
-const MAX_PAGES = 20;
+const START = { timeout: 30_000 };
+/** Progress starts the wait again, up to the longer of these. */
+const CALL = { timeout: 300_000, maxTotalTimeout: 3_600_000, resetTimeoutOnProgress: true };
+const END_TIMEOUT_MS = 2000;
+const MAX_PAGES = 100;
 /** With the built-in ones, within the 128 that Chat Completions takes. */
 const MAX_TOOLS = 100;
 const MAX_NAME_CHARACTERS = 64;
@@ -32,12 +34,22 @@ async function transportTo(server: Server, { startServer }: AgentHost, folder?: 
   return startServer(server, folder);
 }
 
+/** The SDK never stops listening to a signal, and would later cancel a request that had long been answered. */
+function whileAsked<T>(signal: AbortSignal, ask: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  const own = new AbortController();
+  const abort = (): void => own.abort(signal.reason);
+  signal.addEventListener("abort", abort);
+  return ask(own.signal).finally(() => signal.removeEventListener("abort", abort));
+}
+
 async function listTools(client: Client, signal: AbortSignal): Promise<ServerTool[]> {
   const tools: ServerTool[] = [];
   if (!client.getServerCapabilities()?.tools) return tools;
   for (let page = 0, cursor: string | undefined; page < MAX_PAGES && (page === 0 || cursor); page++) {
-    const listed = await client.listTools({ cursor }, { signal, timeout: START_TIMEOUT_MS });
-    tools.push(...listed.tools);
+    const listed = await whileAsked(signal, (own) => client.listTools({ cursor }, { ...START, signal: own }));
+    // One that runs only as a task cannot simply be called.
+    tools.push(...listed.tools.filter(({ execution }) => execution?.taskSupport !== "required"));
     cursor = listed.nextCursor;
   }
   return tools;
@@ -52,6 +64,34 @@ function textOf({ content, structuredContent }: CallToolResult): string {
   return parts.length === 0 && structuredContent ? JSON.stringify(structuredContent) : parts.join("\n");
 }
 
+/** Models' APIs refuse a whole request if a tool has alternatives at its top. The server still holds a call to them. */
+function asOneObject(schema: ServerTool["inputSchema"]): Record<string, unknown> {
+  const { oneOf, anyOf, allOf, not: _not, enum: _enum, const: _const, ...rest } = schema;
+  const parts = [oneOf, anyOf, allOf, rest].flat().map((part) => Object(part).properties);
+  return { ...rest, properties: Object.assign({}, ...parts) };
+}
+
+/** Names that differ only in what a model's API does not take get a number. */
+function namedApart(tools: readonly Tool[]): Tool[] {
+  const taken = new Set<string>();
+  return tools.map((tool) => {
+    let { name } = tool;
+    for (let count = 2; taken.has(name); count++)
+      name = `${tool.name.slice(0, MAX_NAME_CHARACTERS - `_${count}`.length)}_${count}`;
+    taken.add(name);
+    return { ...tool, name };
+  });
+}
+
+/** A server at an address keeps a session until it is told. */
+async function leave(client: Client): Promise<void> {
+  const transport = client.transport as { terminateSession?(): Promise<void> } | undefined;
+  const patience = setTimeout(() => client.close(), END_TIMEOUT_MS);
+  await transport?.terminateSession?.().catch(() => {});
+  clearTimeout(patience);
+  await client.close();
+}
+
 function toolOf(client: Client, server: string, { name, description, inputSchema, annotations }: ServerTool): Tool {
   const right = { kind: "tool", name: `${server}/${name}` } as const;
   return defineTool({
@@ -59,7 +99,7 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
     description: (description ?? name).slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed(),
     // The server checks its own arguments.
     schema: z.looseObject({}),
-    parameters: { properties: {}, ...inputSchema },
+    parameters: asOneObject(inputSchema),
     isReadOnly: annotations?.readOnlyHint,
     execute: async (input, { rights, signal, goingOutside, mode, redactor }) => {
       if (mode === "read-only" && !annotations?.readOnlyHint)
@@ -69,8 +109,10 @@ function toolOf(client: Client, server: string, { name, description, inputSchema
           `Nothing ran: the person has not allowed ${right.name}. They can, with --allow-tool ${right.name}.`,
         );
       await goingOutside();
-      const options = { signal, timeout: CALL_TIMEOUT_MS };
-      const result = (await client.callTool({ name, arguments: input }, undefined, options)) as CallToolResult;
+      // A server is asked for progress only if something listens.
+      const result = (await whileAsked(signal, (own) =>
+        client.callTool({ name, arguments: input }, undefined, { ...CALL, signal: own, onprogress: () => {} }),
+      )) as CallToolResult;
       return { text: await cutToFit(textOf(result), redactor), isError: result.isError };
     },
   });
@@ -89,7 +131,8 @@ export async function openServers(
     const client = new Client({ name: "bothy", version: "1" });
     clients.push(client);
     try {
-      await client.connect(await transportTo(server, host, folder), { signal, timeout: START_TIMEOUT_MS });
+      const transport = await transportTo(server, host, folder);
+      await whileAsked(signal, (own) => client.connect(transport, { ...START, signal: own }));
       return (await listTools(client, signal)).map((tool) => toolOf(client, name, tool));
     } catch (error) {
       if (!signal.aborted)
@@ -98,7 +141,7 @@ export async function openServers(
     }
   };
   const all = (await Promise.all(Object.entries(servers).map(open))).flat();
-  const tools = [...new Map(all.map((tool) => [tool.name, tool])).values()].slice(0, MAX_TOOLS);
+  const tools = namedApart(all.slice(0, MAX_TOOLS));
   if (tools.length < all.length) report(`Only ${tools.length} of the MCP servers' ${all.length} tools are offered.`);
-  return { tools, close: async () => void (await Promise.allSettled(clients.map((client) => client.close()))) };
+  return { tools, close: async () => void (await Promise.allSettled(clients.map(leave))) };
 }
