@@ -21,6 +21,21 @@ test.each([
   ["a web page", { type: "text/html", body: "<html>Sign in</html>" }, /does not answer as the chat API/],
   ["a filtered reply", [chunk(chatCall(), "content_filter")], /declined/],
   ["a full context", { status: 400, body: { error: { message: "prompt is too long" } } }, /cannot hold/],
+  ...[
+    [400, "input length and `max_tokens` exceed context limit: 188240 + 21333 > 200000"],
+    [400, "The input token count (1196265) exceeds the maximum number of tokens allowed"],
+    [400, "This model's maximum prompt length is 131072"],
+    [413, "Request exceeds the maximum allowed number of bytes"],
+    [429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 40000"],
+  ].map(([status, message]) => [message, { status, body: { error: { message } } }, /cannot hold/]),
+  [
+    "a provider's error, passed on by OpenRouter",
+    { status: 400, body: { error: { message: "Provider returned error", metadata: { raw: "prompt is too long" } } } },
+    /cannot hold/,
+  ],
+  ["a flagged input", { status: 403, body: { error: { message: "Input was flagged" } } }, /refused.*was flagged/],
+  ["a key without rights", { status: 403, body: { error: { message: "The key ab…yz may not" } } }, /valid key \(403\)/],
+  ["an empty account", { status: 402, body: { error: { message: "Insufficient credits" } } }, /no credit/],
   ["an error that repeats the key", { status: 400, body: { detail: `Bad key ${KEY}` } }, /Bad key \[key\]/],
 ])("%s fails the run at once, in plain words", async (_, answer, words) => {
   const service = await wire([answer]);
@@ -28,6 +43,26 @@ test.each([
   expect([service.requests.length, readdirSync(service.folder)]).toEqual([1, []]);
   expect(JSON.stringify(await service.workspace.logs.read(journalOf("r1")))).not.toContain(KEY);
 });
+
+test.each([
+  [402, "Too much is in flight"],
+  [409, "A lock timed out"],
+  [429, "You exceeded your current quota. Please retry in 0.1s."],
+])("%i %s is waited out", async (status, message) => {
+  const service = await wire([{ status, retryAfter: "0", body: { error: { message } } }, CHAT_DONE]);
+  expect([(await service.run({})).outcome, service.requests.length]).toEqual(["done", 2]);
+});
+
+test.each([
+  [32_768, { outcome: "done" }, ["f"]],
+  [1024, { outcome: "failed", message: expect.stringMatching(/1024 tokens.*OLLAMA_CONTEXT_LENGTH/) }, []],
+])(
+  "Ollama's reply is acted on only if it can have read the request, with a context of %i",
+  async (size, end, files) => {
+    const service = await wire([[chunk(chatCall(), "stop")], CHAT_DONE], [{ name: "m:latest", context_length: size }]);
+    expect([await service.run({ model: "ollama/m" }), readdirSync(service.folder)]).toMatchObject([end, files]);
+  },
+);
 
 test("a task that gets an empty reply is asked again", async () => {
   const service = await wire([[chunk({}, "stop")], CHAT_DONE]);

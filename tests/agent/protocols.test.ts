@@ -221,6 +221,13 @@ test.each([
   ]);
 });
 
+test("over messages, a reply that fills the context has the conversation summed up", async () => {
+  const full = message("model_context_window_exceeded", use("t2"));
+  const service = await wire([message("tool_use", use("t1")), full, MESSAGE_DONE]);
+  expect((await service.run({ api: "messages" })).outcome).toBe("done");
+  expect((await service.workspace.logs.read("run/r1")).map(({ type }) => type)).toContain("summary");
+});
+
 test.each([
   ["", "messages", "/v1/messages"],
   ["/anthropic/", "messages", "/anthropic/v1/messages"],

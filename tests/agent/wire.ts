@@ -15,9 +15,10 @@ export type Answer =
 
 const textOf = (value: object | string) => (typeof value === "string" ? value : JSON.stringify(value));
 
-export async function wire(answers: Answer[]) {
+export async function wire(answers: Answer[], loadedInOllama: object[] = []) {
   const requests = [];
   const { url } = await listen(async (request, response) => {
+    if (request.url === "/api/ps") return response.end(JSON.stringify({ models: loadedInOllama }));
     const count = requests.push({ path: request.url, headers: request.headers, body: await json(request) });
     const answer = answers[Math.min(count, answers.length) - 1];
     if (Array.isArray(answer)) {

@@ -1,6 +1,6 @@
 // Looks at a service's answer before the SDK does, which understands only one shape of error and only streams.
 
-import { NotAStream, Refusal, wordsOf } from "./failures.ts";
+import { NotAStream, Refusal, retryAfterMs, wordsOf } from "./failures.ts";
 import type { Endpoint } from "./providers.ts";
 
 function parsed(body: string): Record<string, unknown> | undefined {
@@ -32,6 +32,6 @@ export function streamingFetch({ baseUrl }: Endpoint, fetch: typeof globalThis.f
     if (ok && Array.isArray(json?.choices)) return asStream(json, json.choices);
     if (ok && !json?.error) throw new NotAStream();
     const words = json ? wordsOf(json) : (!body.trimStart().startsWith("<") && body) || statusText;
-    throw new Refusal(words, ok ? undefined : status, headers.get("retry-after"));
+    throw new Refusal(words, ok ? undefined : status, retryAfterMs(headers));
   };
 }

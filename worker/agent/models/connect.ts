@@ -20,7 +20,12 @@ export function connectModel(endpoint: Endpoint, fetch: typeof globalThis.fetch)
     reply: async (request) => {
       const ask = await PROTOCOLS[endpoint.api]();
       const sending = history.begin(request.journal, streamingFetch(endpoint, fetch));
-      return withRetries(endpoint, request, () => ask(endpoint, sending, request));
+      return withRetries(endpoint, request, async () => {
+        const reply = await ask(endpoint, sending, request);
+        if (endpoint.provider?.dialect === "ollama")
+          await (await import("./ollama.ts")).checkAllRead(endpoint, request, fetch);
+        return reply;
+      });
     },
   };
 }

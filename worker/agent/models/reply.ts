@@ -3,7 +3,7 @@
 import { attachmentsIn } from "../attachments.ts";
 import type { Block, Entry, Reply, ToolCall, Usage } from "../journal.ts";
 import type { ModelRequest } from "../model.ts";
-import { BrokenReply, Declined } from "./failures.ts";
+import { BrokenReply, Declined, Refusal } from "./failures.ts";
 import { type SdkCall, type SdkModel, sourceOf } from "./protocol.ts";
 import type { Endpoint } from "./providers.ts";
 
@@ -57,18 +57,18 @@ function charactersIn(entry: Entry): number {
   return attached.reduce((sum, size) => sum + size, "text" in entry ? entry.text.length : 0);
 }
 
+export function estimatedInput({ instructions, tools, journal }: ModelRequest): number {
+  const sent = journal.reduce((sum, entry) => sum + charactersIn(entry), instructions.length);
+  return Math.ceil((sent + JSON.stringify(tools).length) / CHARACTERS_A_TOKEN);
+}
+
 /** Budgets and summing up depend on a count, so where a service gives none it is estimated. */
 function usageOf(finish: Finish | undefined, request: ModelRequest, blocks: Blocks): Usage {
   const { inputTokens, outputTokens } = finish?.usage ?? {};
   if (!inputTokens?.total) {
-    const { instructions, tools, journal } = request;
-    const sent = journal.reduce(
-      (sum, entry) => sum + charactersIn(entry),
-      instructions.length + JSON.stringify(tools).length,
-    );
     const received = Math.max(blocks.characters, JSON.stringify([blocks.all, blocks.calls]).length);
     return {
-      inputTokens: Math.ceil(sent / CHARACTERS_A_TOKEN),
+      inputTokens: estimatedInput(request),
       outputTokens: Math.ceil(received / CHARACTERS_A_TOKEN),
       isEstimate: true,
     };
@@ -101,6 +101,8 @@ async function readUntilFinish(stream: ReadableStream<Part>, onPart: (part: Part
 function replyOf(endpoint: Endpoint, request: ModelRequest, blocks: Blocks, finish: Finish): Reply {
   const { unified, raw } = finish.finishReason;
   if (unified === "content-filter") throw new Declined();
+  // Asking it to go on, as after a length limit, would leave it still less room.
+  if (raw === "model_context_window_exceeded") throw new Refusal("It filled its context window", undefined);
   if (unified === "error" || raw === "error" || raw === "insufficient_system_resource") throw new BrokenReply(raw);
   const { calls } = blocks;
   const text = blocks.joined("text", "");
