@@ -15,7 +15,7 @@ export const HUB_SETTINGS = z
     requestsPerSecond: positive.default(1000),
     maxRuns: positive.default(8),
     monthlyTokens: positive.default(20_000_000),
-    maxRoomBytes: positive.default(10 * 2 ** 30),
+    maxRoomBytes: positive.default(10e9),
     membersCreateRooms: z.boolean().default(false),
   })
   .prefault({});

@@ -26,6 +26,32 @@ async function joinAs(link: string, name: string) {
 }
 
 describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
+  test("an owner replaces their recovery code, frees old versions and deletes the room", async () => {
+    const hub = await serve();
+    const room = await hub.room("Trip");
+    for (const text of ["a", "b"]) await room.write("plan.txt", text.repeat(5000));
+    const { code } = await room.call("POST ./invitations", { role: "owner" });
+    const ann = await joinAs(`${hub.address}#join=${code}`, "Ann");
+    const dialog = ann.page.getByRole("dialog");
+    const answer = async (text: string) => {
+      await dialog.getByRole("textbox").fill(text);
+      await ann.page.keyboard.press("Enter");
+    };
+    await ann.click(/^Members/);
+    await ann.click("Make a new one");
+    await ann.click("I do not have it");
+    await dialog.getByRole("button", { name: "Close" }).click();
+    await ann.see(/use your earlier code before/);
+    await ann.see(/^10 kB of/);
+    await ann.click("Free old versions");
+    await answer("0");
+    await ann.see(/^5 kB of/);
+    expect(await faultsOf(ann)).toEqual([]);
+    await ann.click("Delete");
+    await answer("Trip");
+    await ann.see("No longer let in");
+  });
+
   test("two browsers and an agent edit one sheet, one goes offline and returns, and all converge with nothing lost", async () => {
     const cells = [{ cell: "C4", value: "=B4*2" }];
     const writing = gate({ calls: [["write_cells", { path: "costs.csv", cells }]] });
