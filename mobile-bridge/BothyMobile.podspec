@@ -11,7 +11,7 @@ Pod::Spec.new do |spec|
   spec.authors = "Bothy"
   spec.homepage = "https://bothy.invalid"
   spec.source = { path: "." }
-  spec.platforms = { ios: "17.0" }
+  spec.platforms = { ios: "17.4" }
   spec.swift_version = "5.9"
   spec.source_files = "ios/**/*.{swift,m}"
   spec.resources = "assets/bothy"

@@ -5,7 +5,7 @@ import PackageDescription
 
 let package = Package(
     name: "Bothy",
-    platforms: [.iOS(.v17)],
+    platforms: [.iOS("17.4")],
     products: [
         .library(name: "Bothy", targets: ["Bothy"]),
         .library(name: "BothyActivity", targets: ["BothyActivity"]),

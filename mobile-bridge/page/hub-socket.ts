@@ -7,6 +7,8 @@ import type { OpenSocket } from "../../worker/sync/socket.ts";
 import { fromWire, toWire } from "../../worker/sync/wire.ts";
 
 const HEARTBEAT = "{}";
+/** A request on a connection that has died unseen would hold up all that follow it. */
+const REQUEST_TIMEOUT_MS = 120_000;
 
 /** It has as much of a WebSocket as `HubSocket` uses. */
 class SocketOverHttp {
@@ -33,7 +35,8 @@ class SocketOverHttp {
 
   async #answer(request: string): Promise<object> {
     const { id, route, input } = fromWire<{ id: number; route: string; input: object }>(request);
-    return this.#hub.call(route, input, this.#closed.signal).then(
+    const signal = AbortSignal.any([this.#closed.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
+    return this.#hub.call(route, input, signal).then(
       (result) => ({ id, result }),
       ({ code, message }: BothyError) => ({ id, failure: { code, message } }),
     );

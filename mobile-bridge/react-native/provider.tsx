@@ -17,6 +17,7 @@ interface NativeHost {
   receive(frame: string): void;
   /** Android's reaches the WebView itself, since `injectJavaScript` waits there while the app is in the background. */
   deliver?(frame: string): void;
+  /** No page follows, so no run is shown as at work. */
   close(): void;
 }
 
@@ -106,11 +107,12 @@ export function BothyProvider({ workspace = "main", onOpen, children }: BothyPro
     const host: NativeHost | undefined = NativeModules.Bothy;
     const emitter = host && !host.deliver ? new NativeEventEmitter(NativeModules.Bothy) : undefined;
     const frames = emitter?.addListener("bothyFrame", toPage);
+    const unwatch = bridge.watch(() => bridge.status.state === "failed" && host?.close());
     bridge.start();
     return () => {
       frames?.remove();
-      host?.close();
       bridge.stop("The BothyProvider has been unmounted.");
+      unwatch();
     };
   }, [bridge, toPage]);
   useEffect(() => bridge.listen((event, id) => event.type === "opened" && onOpen?.(id, event.run)), [bridge, onOpen]);

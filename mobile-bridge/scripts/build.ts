@@ -43,7 +43,7 @@ const described = {
   main: "index.js",
   types: "types/mobile-bridge/react-native/index.d.ts",
   bin: { "bothy-check-bundle": "check-bundle.cjs" },
-  peerDependencies: { react: ">=19", "react-native": ">=0.86", "react-native-webview": ">=17" },
+  peerDependencies: { react: ">=19.2", "react-native": ">=0.86", "react-native-webview": ">=17" },
 };
 writeFileSync(join(OUT, "package.json"), `${JSON.stringify(described, null, 2)}\n`);
 console.error(`The package is in ${OUT}.`);

@@ -3,14 +3,14 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type ImportKind, type Plugin } from "esbuild";
 import { PAGE_ADDRESS, TOKEN_MARK } from "../channel/frames.ts";
 import { STATIC_IMPORT } from "../page/imports.ts";
 
 const SHARED: BuildOptions = {
   bundle: true,
   minify: true,
-  target: ["safari17", "chrome120"],
+  target: ["safari17.4", "chrome120"],
   jsx: "automatic",
   logLevel: "error",
   // Code shared with the browser host finds dist/ two folders up from here.
@@ -31,6 +31,40 @@ const rawText: Plugin = {
       suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
     ),
 };
+
+const MAIN = "mobile-bridge/page/main.ts";
+const MAIN_OPTIONS = {
+  ...SHARED,
+  entryPoints: [MAIN],
+  format: "esm",
+  splitting: true,
+  publicPath: "asset:/",
+  loader: { ".woff2": "dataurl", ".svg": "dataurl", ".woff": "empty", ".ttf": "empty" },
+  plugins: [phonesWorkspaces, rawText],
+  write: false,
+} satisfies BuildOptions;
+
+/**
+ * esbuild makes a script for each set of entries that share code, so the start would be dozens, each a blob to load.
+ * It falls into one once all that loads later imports the whole of it.
+ */
+async function oneStart(outdir: string): Promise<Plugin> {
+  const { inputs } = (await build({ ...MAIN_OPTIONS, outdir, minify: false, metafile: true })).metafile;
+  const importsOf = (file: string, wanted: ImportKind): string[] =>
+    (inputs[file]?.imports ?? []).filter(({ kind }) => kind === wanted).map(({ path }) => path);
+  const start = new Set([MAIN]);
+  for (const file of start) for (const other of importsOf(file, "import-statement")) start.add(other);
+  const later = Object.keys(inputs).flatMap((file) => importsOf(file, "dynamic-import"));
+  const changed = new Set(later.filter((file) => !start.has(file)).map((file) => resolve(file)));
+  const line = `import ${JSON.stringify(resolve(MAIN))};`;
+  return {
+    name: "one start",
+    setup: ({ onLoad }) =>
+      onLoad({ filter: /\.tsx?$/ }, ({ path }) =>
+        changed.has(path) ? { contents: line + readFileSync(path, "utf8"), loader: "default" } : undefined,
+      ),
+  };
+}
 
 function html(script: string): string {
   const hash = createHash("sha256").update(script).digest("base64");
@@ -62,17 +96,7 @@ export async function buildPage(folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
   const [boot, main] = await Promise.all([
     build({ ...SHARED, entryPoints: ["mobile-bridge/page/boot.ts"], write: false }),
-    build({
-      ...SHARED,
-      entryPoints: ["mobile-bridge/page/main.ts"],
-      format: "esm",
-      splitting: true,
-      publicPath: "asset:/",
-      outdir: folder,
-      loader: { ".woff2": "dataurl", ".svg": "dataurl", ".woff": "empty", ".ttf": "empty" },
-      plugins: [phonesWorkspaces, rawText],
-      write: false,
-    }),
+    build({ ...MAIN_OPTIONS, outdir: folder, plugins: [...MAIN_OPTIONS.plugins, await oneStart(folder)] }),
     build({
       ...SHARED,
       entryPoints: ["mobile-bridge/page/sandbox-worker.ts", "hosts/browser/search-worker.ts"],

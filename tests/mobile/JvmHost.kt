@@ -80,6 +80,7 @@ fun main(arguments: Array<String>) {
             "lifecycle" -> host.lifeCycle(JSONObject(rest).getString("state"))
             "opened" -> JSONObject(rest).run { host.opened(getString("workspace"), getString("run")) }
             "delivery" -> say("script", deliveryOf("token", rest))
+            "stop" -> engine.stop("Stopped.")
             "start" -> engine.start()
             "call" -> {
                 val given = JSONArray(rest).toList()

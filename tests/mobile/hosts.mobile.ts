@@ -251,6 +251,11 @@ describe.skipIf(!kotlinHost || WEB_VIEWS.Chromium.isLacking())("the Kotlin host 
     expect(await call(null, "workspaces")).toEqual({ value: [{ id: "notes", name: "notes" }] });
     expect(await call("notes", "files.create", "a.txt", "file", "Again")).toEqual({ error: "a.txt already exists." });
     expect(events).toContain("changed");
+
+    jvm.shown.length = 0;
+    jvm.order("stop", "");
+    expect(await call("notes", "files.list", "")).toEqual({ error: "Stopped." });
+    await eventually(() => jvm.shown).toEqual([{ method: "work.show", runs: [], isPaused: false }]);
   });
 });
 

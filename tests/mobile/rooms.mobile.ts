@@ -92,5 +92,7 @@ describe.skipIf(isLacking())("a room on a phone", () => {
     await view.page().getByLabel("Message to the room").fill("On my way");
     await click("Post");
     await eventually(async () => JSON.stringify(await owner.call("GET ./channel"))).toContain("On my way");
+    await owner.call("POST ./channel", { id: "m1", text: "See you there" });
+    await view.page().getByText("See you there").waitFor();
   });
 });

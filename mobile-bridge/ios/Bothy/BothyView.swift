@@ -72,7 +72,7 @@ public final class BothyView: UIView, WKNavigationDelegate, WKScriptMessageHandl
     }
 
     public func stop(_ message: String = "The engine has been closed.") {
-        Host.shared.close()
+        Host.shared.stop()
         removeWebView()
         settle(.failure(Failure(code: "engine-stopped", message: message)))
     }

@@ -31,7 +31,9 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
             UIApplication.willEnterForegroundNotification: #selector(comeBack),
             UIApplication.didReceiveMemoryWarningNotification: #selector(shrink),
         ]
-        for (name, action) in news { NotificationCenter.default.addObserver(self, selector: action, name: name, object: nil) }
+        for (name, action) in news {
+            NotificationCenter.default.addObserver(self, selector: action, name: name, object: nil)
+        }
         // An app with a delegate of its own passes taps to `open`.
         let center = UNUserNotificationCenter.current()
         if center.delegate == nil { center.delegate = self }
@@ -71,12 +73,20 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
             throw Failure(code: "core-missing", message: "The app lacks Bothy's assets.")
         }
         let (token, streams) = (UUID().uuidString, Streams())
-        let native = Peer(token: token, lane: "native", send: { self.toPage($0) }, serve: { try self.begin($0, $1, streams) })
+        let native = Peer(token: token, lane: "native", send: { self.toPage($0) }) { method, params in
+            try self.begin(method, params, streams)
+        }
         session = (token, native, appLane(token), streams)
         return (String(decoding: html, as: UTF8.self).replacingOccurrences(of: "__BOTHY_TOKEN__", with: token), token)
     }
 
-    func close() {
+    /// For when no page follows, so that nothing is left on show.
+    func stop() {
+        close()
+        show([], isPaused: false)
+    }
+
+    private func close() {
         session?.native.close()
         session?.app?.close()
         session?.streams.closeAll()
@@ -161,17 +171,24 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
             }
         }
         guard method == "work.show" else { return { try await self.serve(method, params, streams) } }
-        let runs = try cast(params.values["runs"], to: [[String: Any]].self).map(Params.init)
-        isWorking = !runs.isEmpty
-        let shown = Task { [showing] in
-            _ = await showing?.result
-            try await Notices.showWork(runs, isPaused: params("isPaused"))
-        }
-        showing = shown
+        let runs = try cast(params.values["runs"], to: [[String: Any]].self).map { Params(values: $0) }
+        let shown = try show(runs, isPaused: params("isPaused"))
         return {
             try await shown.value
             return nil
         }
+    }
+
+    @discardableResult
+    private func show(_ runs: [Params], isPaused: Bool) -> Task<Void, Error> {
+        isWorking = !runs.isEmpty
+        let last = showing
+        let shown = Task {
+            _ = await last?.result
+            try await Notices.showWork(runs, isPaused: isPaused)
+        }
+        showing = shown
+        return shown
     }
 
     private func serve(_ method: String, _ params: Params, _ streams: Streams) async throws -> Any? {
@@ -211,7 +228,8 @@ public final class Host: NSObject, UNUserNotificationCenterDelegate {
     private func keepKey(_ slot: String, _ typed: String) throws {
         let key = typed.trimmingCharacters(in: .whitespacesAndNewlines)
         guard !key.isEmpty, key.utf8.allSatisfy({ (33...126).contains($0) }) else {
-            throw Failure(code: "model-key", message: "The key is empty, or holds a space or another character that no key has.")
+            let advice = "The key is empty, or holds a space or another character that no key has."
+            throw Failure(code: "model-key", message: advice)
         }
         try Keychain.set(slot, key)
     }

@@ -76,7 +76,8 @@ final class Peer {
     }
 
     func close() {
-        let lost = Failure(code: "unknown-outcome", message: "The engine restarted during this call. Look before trying again.")
+        let advice = "The engine restarted during this call. Look before trying again."
+        let lost = Failure(code: "unknown-outcome", message: advice)
         ending = lost
         for call in waiting.values { call.resume(throwing: lost) }
         waiting = [:]
@@ -84,7 +85,8 @@ final class Peer {
     }
 
     private func keep(_ base64: Data) {
-        if let keptBytes = ahead?.count, let bytes = Data(base64Encoded: base64), keptBytes + bytes.count <= maxChunkedBytes {
+        guard let keptBytes = ahead?.count else { return }
+        if let bytes = Data(base64Encoded: base64), keptBytes + bytes.count <= maxChunkedBytes {
             ahead?.append(bytes)
         } else {
             ahead = nil

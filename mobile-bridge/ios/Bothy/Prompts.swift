@@ -44,7 +44,10 @@ final class Prompt: NSObject, UIDocumentPickerDelegate, PHPickerViewControllerDe
         let alert = UIAlertController(title: "Key for \(origin)", message: about, preferredStyle: .alert)
         alert.addTextField { $0.isSecureTextEntry = true }
         alert.addAction(UIAlertAction(title: "Cancel", style: .cancel) { _ in self.finish(nil) })
-        alert.addAction(UIAlertAction(title: "OK", style: .default) { [weak alert] _ in self.finish(alert?.textFields?.first?.text) })
+        let accept = UIAlertAction(title: "OK", style: .default) { [weak alert] _ in
+            self.finish(alert?.textFields?.first?.text)
+        }
+        alert.addAction(accept)
         return try await ask(alert) as? String
     }
 

@@ -24,7 +24,8 @@ func resolve(_ name: String) async throws -> [String] {
         defer { freeaddrinfo(first) }
         return sequence(first: first, next: { $0.pointee.ai_next }).map { entry -> String in
             var text = [CChar](repeating: 0, count: Int(NI_MAXHOST))
-            getnameinfo(entry.pointee.ai_addr, entry.pointee.ai_addrlen, &text, socklen_t(NI_MAXHOST), nil, 0, NI_NUMERICHOST)
+            let info = entry.pointee
+            getnameinfo(info.ai_addr, info.ai_addrlen, &text, socklen_t(NI_MAXHOST), nil, 0, NI_NUMERICHOST)
             return String(cString: text)
         }
     }.value

@@ -112,7 +112,10 @@ final class Store: @unchecked Sendable {
             if let text = argument as? String {
                 try check(sqlite3_bind_text(statement, index, text, Int32(text.utf8.count), copied))
             } else if let bytes = argument as? Data {
-                try check(bytes.withUnsafeBytes { sqlite3_bind_blob(statement, index, $0.baseAddress, Int32($0.count), copied) })
+                let code = bytes.withUnsafeBytes { (buffer: UnsafeRawBufferPointer) in
+                    sqlite3_bind_blob(statement, index, buffer.baseAddress, Int32(buffer.count), copied)
+                }
+                try check(code)
             }
         }
         var rows: [[Any]] = []
@@ -136,6 +139,7 @@ final class Store: @unchecked Sendable {
     @discardableResult
     private func check(_ code: Int32) throws -> Int32 {
         if [SQLITE_OK, SQLITE_ROW, SQLITE_DONE].contains(code) { return code }
-        throw Failure(code: code == SQLITE_FULL ? "disk-full" : "store-failed", message: String(cString: sqlite3_errstr(code)))
+        let message = String(cString: sqlite3_errstr(code))
+        throw Failure(code: code == SQLITE_FULL ? "disk-full" : "store-failed", message: message)
     }
 }

@@ -41,7 +41,9 @@ public struct BothyRunWidget: Widget {
 
     private func isResting(_ run: ActivityViewContext<BothyRun>) -> Bool { run.state.isPaused || run.isStale }
 
-    private func sign(_ run: ActivityViewContext<BothyRun>) -> Image { Image(systemName: isResting(run) ? "pause.circle" : "gearshape.2") }
+    private func sign(_ run: ActivityViewContext<BothyRun>) -> Image {
+        Image(systemName: isResting(run) ? "pause.circle" : "gearshape.2")
+    }
 
     private func summary(_ run: ActivityViewContext<BothyRun>) -> some View {
         VStack(alignment: .leading) {

@@ -24,8 +24,5 @@ final class BothyModule: RCTEventEmitter {
 
     @MainActor @objc func receive(_ frame: String) { Host.shared.receive(frame) }
 
-    @MainActor @objc func close() {
-        Host.shared.close()
-        Task { try await Notices.showWork([], isPaused: false) }
-    }
+    @MainActor @objc func close() { Host.shared.stop() }
 }

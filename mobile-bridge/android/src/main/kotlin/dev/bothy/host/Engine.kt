@@ -48,7 +48,7 @@ class Engine(private val host: Host, private val send: (String) -> Unit, private
     fun stop(message: String) {
         if (ready.isDone) ready = CompletableFuture()
         ready.completeExceptionally(Failure("engine-stopped", message))
-        host.close()
+        host.stop()
     }
 
     private fun serve(call: Call, peer: Peer) {

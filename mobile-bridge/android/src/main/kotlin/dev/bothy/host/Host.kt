@@ -72,7 +72,13 @@ class Host(private val platform: Platform, private val send: (String) -> Unit) {
         return Page(html.decodeToString().replace("__BOTHY_TOKEN__", token), token)
     }
 
-    fun close() {
+    /** For when no page follows, so that nothing is left on show, and nothing keeps the device awake. */
+    fun stop() {
+        close()
+        inOrder.execute { platform.showWork(emptyList(), isPaused = false) }
+    }
+
+    private fun close() {
         val ended = session ?: return
         session = null
         ended.peer.close()

@@ -12,6 +12,7 @@ import com.facebook.react.bridge.ReactApplicationContext
 import com.facebook.react.bridge.ReactContextBaseJavaModule
 import com.facebook.react.bridge.ReactMethod
 import com.facebook.react.bridge.UiThreadUtil
+import com.facebook.react.common.LifecycleState
 import com.facebook.react.uimanager.ViewManager
 import com.facebook.react.uimanager.util.ReactFindViewUtil
 import dev.bothy.android.Phone
@@ -42,9 +43,14 @@ private class Courier(private val context: ReactApplicationContext, private val 
     fun deliver(frame: String) {
         val script = deliveryOf(token, frame)
         UiThreadUtil.runOnUiThread {
-            view = view ?: context.currentActivity?.let { webViewIn(ReactFindViewUtil.findView(it.window.decorView, token)) }
+            view = view ?: find()
             view?.evaluateJavascript(script, null)
         }
+    }
+
+    private fun find(): WebView? {
+        val root = context.currentActivity?.window?.decorView ?: return null
+        return webViewIn(ReactFindViewUtil.findView(root, token))
     }
 }
 
@@ -55,6 +61,8 @@ class BothyModule(private val context: ReactApplicationContext) : ReactContextBa
 
     @ReactMethod
     fun load(promise: Promise) {
+        // React Native mounts the new WebView only once the app is in front, so until then nothing is at work.
+        if (context.lifecycleState != LifecycleState.RESUMED) phone.host.stop()
         val page = runCatching { phone.host.load() }.getOrElse { return promise.reject("failed", it.message) }
         phone.toPage = Courier(context, page.token)::deliver
         promise.resolve(Arguments.makeNativeMap(mapOf("html" to page.html, "token" to page.token)))
@@ -66,9 +74,8 @@ class BothyModule(private val context: ReactApplicationContext) : ReactContextBa
 
     @ReactMethod
     fun close() {
-        phone.host.close()
+        phone.host.stop()
         phone.toPage = {}
-        phone.showWork(emptyList(), false)
     }
 
     override fun invalidate() = close()
