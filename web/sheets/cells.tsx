@@ -8,6 +8,9 @@ import type { Track } from "./track.ts";
 
 /** How many empty neighbours a long text may run over. */
 const MAX_OVERRUN = 12;
+const PADDING_PX = 12;
+const WIDEST_DIGIT_PX = 9.5;
+const WIDEST_LETTER_PX = 15;
 const SIDES = { l: "1px 0", r: "-1px 0", t: "0 1px", b: "0 -1px" };
 
 const isDark = (colour: string): boolean =>
@@ -31,6 +34,12 @@ function lookOf({ style = {} }: ShownCell): CSSProperties {
     textDecoration: underline ? "underline" : strike ? "line-through" : undefined,
     boxShadow: border && [...border].map((side) => `inset ${SIDES[side as keyof typeof SIDES]} var(--muted)`).join(),
   };
+}
+
+/** Such a cell needs no clipping, which is most of what it costs to paint one. */
+function surelyFits({ text }: ShownCell, widthPx: number): boolean {
+  const characterPx = /^[\d.,-]*$/.test(text) ? WIDEST_DIGIT_PX : WIDEST_LETTER_PX;
+  return !text.includes("\n") && text.length * characterPx <= widthPx - PADDING_PX;
 }
 
 interface CellProps {
@@ -69,13 +78,14 @@ export const CellRow = memo(({ cells, topPx, columns, first, last, merges }: Row
     let end = column + 1;
     const mayOverrun =
       !cell.kind &&
-      cell.text.length * 10 > widthPx - 12 &&
+      cell.text.length * 10 > widthPx - PADDING_PX &&
       !cell.style?.wrap &&
       (cell.style?.align ?? "left") === "left";
     while (mayOverrun && end <= column + MAX_OVERRUN && !cells[end]?.text && !isMerged(end)) end++;
-    const box =
-      end > column + 1 ? { left, minWidth: widthPx, maxWidth: columns.start(end) - left } : { left, width: widthPx };
-    boxes.push(<CellBox key={column} cell={cell} box={box} className={end > column + 1 ? "overrun" : ""} />);
+    const overruns = end > column + 1;
+    const size = overruns ? { minWidth: widthPx, maxWidth: columns.start(end) - left } : { width: widthPx };
+    const className = `${overruns ? "overrun" : ""} ${surelyFits(cell, widthPx) ? "fits" : ""}`;
+    boxes.push(<CellBox key={column} cell={cell} box={{ marginLeft: left, ...size }} className={className} />);
   }
   return (
     <div className="cell-row" style={{ top: topPx }}>

@@ -182,7 +182,7 @@ export class OpenSheet {
         sheet = await engine.sheets.open(this.path, this.#sheetId, filters);
       }
       const isSameSheet = sheet.layout.sheets[sheet.at.sheet]?.id === before?.layout.id;
-      const snapshot = new Snapshot(sheet, isSameSheet ? this.selection.head : HOME, this.#widths);
+      const snapshot = new Snapshot(sheet, isSameSheet ? this.selection.head : HOME, this.#widths, before);
       await snapshot.fetch([0, this.selection.cursor.row, ...this.inView.rows], this.inView.columns);
 
       const follow = before && movesBetween(before.sheet, sheet);

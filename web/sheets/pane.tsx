@@ -1,7 +1,7 @@
 // One of a grid's four panes. The top two have the columns' letters and the frozen rows; the left two, likewise.
 
 import { Funnel } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { columnName, overlap } from "../../worker/sheets/address.ts";
 import { useStore } from "../hooks.ts";
 import { CellBox, CellRow } from "./cells.tsx";
@@ -16,6 +16,31 @@ interface Props extends MarksProps {
   readonly isLeft: boolean;
 }
 
+interface RowNumberProps {
+  readonly row: number;
+  readonly topPx: number;
+  readonly widthPx: number;
+  readonly isChosen: boolean;
+  readonly isAfterHidden: boolean;
+}
+
+const RowNumber = memo(
+  ({ row, topPx, widthPx, isChosen, isAfterHidden }: RowNumberProps): ReactNode => (
+    <div
+      className={`heading ${isChosen ? "chosen" : ""} ${isAfterHidden ? "after-hidden" : ""}`}
+      style={{ top: topPx, left: -widthPx, width: widthPx }}
+    >
+      {row + 1}
+    </div>
+  ),
+);
+
+/** A row that scrolls in takes over the elements of one that has left. New ones would soon need a long collection. */
+function inSlots(rows: readonly number[], { snapshot, mostRows }: Viewport): [slot: number, row: number][] {
+  const slotOf = (row: number): number => (snapshot.rows.start(row) / ROW_PX) % mostRows;
+  return rows.map((row): [number, number] => [slotOf(row), row]).sort(([a], [b]) => a - b);
+}
+
 export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
   const { snapshot, frozenWidthPx, frozenHeightPx, downPx, scrolled } = viewport;
   const { selection, filters } = useStore(marks.sheet.shown);
@@ -23,6 +48,7 @@ export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
   const within = { top: rows[0] ?? 0, bottom: rows.at(-1) ?? -1, left: columns[0] ?? 0, right: columns.at(-1) ?? -1 };
   const merges = snapshot.sheet.merges.filter((merge) => overlap(merge, within));
   const { area } = selection;
+  const slots = inSlots(rows, viewport);
   const { top, height } = boxOf(snapshot, within);
   const origin = {
     left: isLeft ? snapshot.gutterPx : -frozenWidthPx,
@@ -36,11 +62,11 @@ export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
           <div key={column} className="rule" style={{ top, height, left: snapshot.columns.start(column + 1) - 1 }} />
         ))}
         {columns.length > 0 &&
-          rows.map((row) => {
+          slots.map(([slot, row]) => {
             const crossing = merges.filter((merge) => merge.top <= row && row <= merge.bottom);
             return (
               <CellRow
-                key={row}
+                key={slot}
                 cells={snapshot.row(row) ?? NO_CELLS}
                 topPx={snapshot.rows.start(row)}
                 columns={snapshot.columns}
@@ -72,14 +98,15 @@ export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
             </div>
           ))}
         {isLeft &&
-          rows.map((row) => (
-            <div
-              key={row}
-              className={`heading ${row >= area.top && row <= area.bottom ? "chosen" : ""} ${row > 0 && snapshot.rows.size(row - 1) === 0 ? "after-hidden" : ""}`}
-              style={{ top: snapshot.rows.start(row), left: -snapshot.gutterPx, width: snapshot.gutterPx }}
-            >
-              {row + 1}
-            </div>
+          slots.map(([slot, row]) => (
+            <RowNumber
+              key={slot}
+              row={row}
+              topPx={snapshot.rows.start(row)}
+              widthPx={snapshot.gutterPx}
+              isChosen={row >= area.top && row <= area.bottom}
+              isAfterHidden={row > 0 && snapshot.rows.size(row - 1) === 0}
+            />
           ))}
         {isTop && isLeft && (
           <div className="heading" style={{ top: -ROW_PX, left: -snapshot.gutterPx, width: snapshot.gutterPx }} />

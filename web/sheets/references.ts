@@ -5,8 +5,15 @@ import { movedArea } from "../../worker/sheets/moves.ts";
 import type { Move } from "./selection.ts";
 import { isWholeColumns, isWholeRows } from "./snapshot.ts";
 
-const TEXT_OR_REFERENCE =
-  /"[^"]*"?|\[[^\]]*\]?|((?:'(?:[^']|'')+'|[\p{L}\d_.]+)!)?(\$?[a-z]{1,3}\$?\d+(?::\$?[a-z]{1,3}\$?\d+)?|\$?[a-z]{1,3}:\$?[a-z]{1,3}|\$?\d+:\$?\d+)(?![\p{L}\d_(!])|[\p{L}\d_.]+/giu;
+const QUOTED = String.raw`"[^"]*"?|\[[^\]]*\]?`;
+const WORD = String.raw`[\p{L}\d_.]+`;
+const SHEET = `(?:'(?:[^']|'')+'|${WORD})!`;
+const COLUMN = String.raw`\$?[a-z]{1,3}`;
+const ROW = String.raw`\$?\d+`;
+const AREA = `${COLUMN}${ROW}(?::${COLUMN}${ROW})?|${COLUMN}:${COLUMN}|${ROW}:${ROW}`;
+const ENDS_THERE = String.raw`(?![\p{L}\d_(!])`;
+/** Quoted text and other words match too, so that no reference is found inside one. */
+const TEXT_OR_REFERENCE = new RegExp(`${QUOTED}|(${SHEET})?(${AREA})${ENDS_THERE}|${WORD}`, "giu");
 
 /** Calls `change` for each reference. `sheet` is undefined where the formula names none. */
 function replaced(text: string, change: (area: Area, sheet: string | undefined, spelled: string) => string): string {

@@ -2,7 +2,7 @@
 
 import "./sheets.css";
 import { ArrowDownUp, Hash, Info, type LucideIcon, PaintBucket, Search } from "lucide-react";
-import { type FocusEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type FocusEvent, type ReactNode, useEffect, useRef, useState, useSyncExternalStore } from "react";
 import { changesFile, Unavailable, ViewerBar } from "../files/viewer-parts.tsx";
 import type { ViewerProps } from "../files/viewers.ts";
 import { useEvents, useStore } from "../hooks.ts";
@@ -45,13 +45,14 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
   // These keys are the grid's only while it has the focus.
   const keyless = (action: Action | false): Action | false => action && { ...action, keys: undefined };
 
-  const draft = useStore(typing.draft);
-  const [{ row, column }, isEditing] = [draft?.cell ?? sheet.selection.cursor, Boolean(draft)];
+  // Not the whole draft, or each key would draw the toolbars and every pane again.
+  const edited = useSyncExternalStore(typing.draft.subscribe, () => typing.draft.get()?.cell);
+  const [{ row, column }, isEditing] = [edited ?? sheet.selection.cursor, Boolean(edited)];
   useEffect(
     () => notePlace(path, { cell: { sheet: snapshot.name, row, column }, isEditing }),
     [path, snapshot.name, row, column, isEditing],
   );
-  useUnsaved(path, draft && typing);
+  useUnsaved(path, edited && typing);
   useEffect(() => () => void typing.save(), [typing]);
   useEffect(() => {
     if (place?.part) attempt(() => goToRange(sheet, place.part as string));

@@ -35,10 +35,13 @@ export class Snapshot {
   readonly gutterPx: number;
   readonly #tiles = new Map<string, Promise<void>>();
   readonly #cells = new Map<number, ShownRow>();
+  /** The rows of the version before. One that has not changed stays the same object, and so is not drawn again. */
+  readonly #earlier: ReadonlyMap<number, ShownRow> | undefined;
 
   /** It has room beyond `reach` and beyond its contents. `widths` are this person's own, in characters. */
-  constructor(sheet: OpenedSheet, reach: Cell, widths: ReadonlyMap<number, number>) {
+  constructor(sheet: OpenedSheet, reach: Cell, widths: ReadonlyMap<number, number>, before?: Snapshot) {
     this.sheet = sheet;
+    this.#earlier = before === undefined ? undefined : before.#cells;
     const ends = [{ bottom: reach.row, right: reach.column }, ...sheet.drawings.map(({ area }) => area)];
     const height = Math.min(MAX_ROWS, Math.max(sheet.height, ...ends.map(({ bottom }) => bottom)) + SPARE.rows);
     const width = Math.min(MAX_COLUMNS, Math.max(sheet.width, ...ends.map(({ right }) => right)) + SPARE.columns);
@@ -55,7 +58,8 @@ export class Snapshot {
       last: at,
       sizePx: Math.round((widths.get(at) ?? own) * CHARACTER_PX),
     }));
-    this.columns = new Track(width, 0, sized);
+    const columns = new Track(width, 0, sized);
+    this.columns = before?.columns.equals(columns) ? before.columns : columns;
     this.gutterPx = Math.max(40, String(height).length * 8 + 14);
   }
 
@@ -121,7 +125,8 @@ export class Snapshot {
       rows.forEach((row, index) => {
         const cells = [...(this.#cells.get(row) ?? [])];
         for (const cell of fetched[index] ?? []) cells[cell.column] = cell;
-        this.#cells.set(row, cells);
+        const earlier = this.#earlier?.get(row);
+        this.#cells.set(row, earlier && JSON.stringify(earlier) === JSON.stringify(cells) ? earlier : cells);
       });
     };
     const tile = this.#tiles.get(key) ?? load();

@@ -33,6 +33,10 @@ export class Track {
     [this.count, this.lengthPx] = [count, startPx];
   }
 
+  equals(other: Track): boolean {
+    return JSON.stringify(this.#stretches) === JSON.stringify(other.#stretches);
+  }
+
   start(index: number): number {
     if (index >= this.count) return this.lengthPx;
     const { first, sizePx, startPx } = this.#last((stretch) => stretch.first <= index);

@@ -9,6 +9,7 @@ import { ROW_PX, type Snapshot } from "./snapshot.ts";
 const MAX_SCROLLED_PX = 15_000_000;
 /** Frozen rows and columns give way if they would leave less than this share of the screen. */
 const MIN_FREE_SHARE = 0.25;
+const SPARE_ROWS = 4;
 
 export type Scrolled = Pick<Element, "scrollTop" | "scrollLeft" | "clientWidth" | "clientHeight">;
 
@@ -42,13 +43,18 @@ export class Viewport {
     this.downPx = Math.round(scrolled.scrollTop * this.#scale);
   }
 
+  /** No pane has more at once, however it is scrolled. */
+  get mostRows(): number {
+    return Math.ceil(this.scrolled.clientHeight / ROW_PX) + 2 * SPARE_ROWS + 1;
+  }
+
   /** The frozen ones, and those that scroll, with a few beyond each edge. */
   get rows(): [number[], number[]] {
     const { rows } = this.snapshot;
-    const from = this.frozenHeightPx + Math.max(0, this.downPx - 4 * ROW_PX);
+    const from = this.frozenHeightPx + Math.max(0, this.downPx - SPARE_ROWS * ROW_PX);
     return [
       rows.between(0, this.frozenHeightPx),
-      rows.between(from, this.downPx + this.scrolled.clientHeight + 4 * ROW_PX),
+      rows.between(from, this.downPx + this.scrolled.clientHeight + SPARE_ROWS * ROW_PX),
     ];
   }
 
