@@ -15,19 +15,28 @@ export function useEvents(listener: (event: EngineEvent) => unknown): void {
 
 const isChange = ({ type }: EngineEvent): boolean => type === "changed";
 
+/** Lists and counts wait this long after a commit, so that the file which it changed is drawn first. */
+export const ASIDE_MS = 60;
+
 /**
  * Asks again when `key` changes or an event outdates the answer, and meanwhile keeps the last one. A burst of events
  * costs two questions at most.
  */
-export function useAnswer<T>(ask: () => Promise<T>, key: unknown = "", outdates = isChange): T | undefined {
+export function useAnswer<T>(
+  ask: () => Promise<T>,
+  key: unknown = "",
+  outdates = isChange,
+  afterChangeMs = ASIDE_MS,
+): T | undefined {
   const [answer, setAnswer] = useState<T>();
   const latest = useEffectEvent(ask);
   const isOutdated = useEffectEvent(outdates);
   useEffect(() => {
     let isCurrent = true;
     let wanted = 0;
-    const refresh = async (): Promise<void> => {
+    const refresh = async (waitMs = 0): Promise<void> => {
       if (wanted++ > 0) return;
+      if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
       for (let answered = 0; isCurrent && answered < wanted; ) {
         answered = wanted;
         await latest().then(
@@ -38,7 +47,7 @@ export function useAnswer<T>(ask: () => Promise<T>, key: unknown = "", outdates 
       wanted = 0;
     };
     refresh();
-    const stop = listen((event) => isOutdated(event) && void refresh());
+    const stop = listen((event) => isOutdated(event) && void refresh(isChange(event) ? afterChangeMs : 0));
     return () => {
       isCurrent = false;
       stop();

@@ -4,9 +4,8 @@ import { BookOpen, Pencil } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { CommentChange } from "../../worker/documents/comments.ts";
 import { engine } from "../engine.ts";
-import { changesFile, Unavailable, ViewerBar } from "../files/viewer-parts.tsx";
+import { Unavailable, useFileAnswer, ViewerBar } from "../files/viewer-parts.tsx";
 import type { ViewerProps } from "../files/viewers.ts";
-import { useAnswer } from "../hooks.ts";
 import { lazy } from "../parts/lazy.tsx";
 import { useCommands } from "../shell/commands.ts";
 import { settle } from "../shell/unsaved.ts";
@@ -25,11 +24,7 @@ function Preview({
   readonly onEmpty: () => void;
   readonly children: ReactNode;
 }): ReactNode {
-  const file = useAnswer(
-    () => engine.files.open(path),
-    path,
-    (event) => changesFile(event, path),
-  );
+  const file = useFileAnswer(path, () => engine.files.open(path));
   const isEmpty = file?.kind === "text" && file.text === "";
   useEffect(() => void (isEmpty && onEmpty()));
   const change = (asked: CommentChange): Promise<void> => engine.documents.comment(path, asked, t[asked.op](path));

@@ -3,6 +3,7 @@
 import type { ListedEntry } from "../../worker/ports/tree.ts";
 import { parentOf } from "../../worker/workspace/paths.ts";
 import { engine, listen } from "../engine.ts";
+import { ASIDE_MS } from "../hooks.ts";
 import { report } from "../parts/toasts.tsx";
 import { changeView, view } from "../shell/view.ts";
 import { createStore } from "../store.ts";
@@ -12,10 +13,11 @@ export const listings = createStore<ReadonlyMap<string, readonly ListedEntry[]>>
 /** For each folder that has been asked for, whether it is being listed, and whether that listing is already out of date. */
 const states = new Map<string, "fresh" | "listing" | "outdated">();
 
-async function list(folder: string): Promise<void> {
+async function list(folder: string, waitMs = 0): Promise<void> {
   const isBusy = (states.get(folder) ?? "fresh") !== "fresh";
   states.set(folder, "outdated");
   if (isBusy) return;
+  if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
   while (states.get(folder) === "outdated") {
     states.set(folder, "listing");
     await engine.files
@@ -48,7 +50,7 @@ export function keepListed(): () => void {
       const touched =
         event.paths &&
         new Set([...new Set(event.paths.map(parentOf))].flatMap((folder) => [folder, ...foldersAbove(folder)]));
-      for (const folder of states.keys()) if (touched?.has(folder) ?? true) list(folder);
+      for (const folder of states.keys()) if (touched?.has(folder) ?? true) list(folder, ASIDE_MS);
     }),
   ];
   return () => {

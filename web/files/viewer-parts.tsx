@@ -67,11 +67,12 @@ export function Unavailable({ path, why }: UnavailableProps): ReactNode {
 export const changesFile = (event: EngineEvent, path: string): boolean =>
   event.type === "changed" && (event.paths?.includes(path) ?? true);
 
+/** Asks again as soon as the file changes. */
+export function useFileAnswer<T>(path: string, ask: () => Promise<T>): T | undefined {
+  return useAnswer(ask, path, (event) => changesFile(event, path), 0);
+}
+
 /** Undefined while it loads, and null when there is no such file. */
 export function useBytes(path: string): Uint8Array | null | undefined {
-  return useAnswer(
-    async () => (await engine.files.bytes(path)) ?? null,
-    path,
-    (event) => changesFile(event, path),
-  );
+  return useFileAnswer(path, async () => (await engine.files.bytes(path)) ?? null);
 }

@@ -53,20 +53,22 @@ function announce({ run, title, state, id }: Notice): void {
 }
 
 function sharePlace(): void {
-  let [told, timer]: [string?, ReturnType<typeof setTimeout>?] = [];
+  let told: string | undefined;
+  let isDue = false;
   const tell = (): void => {
+    isDue = false;
     const path = pathOfTab(view.get().active);
     const place = places.get().get(path ?? "") ?? { path };
-    if (timer || JSON.stringify(place) === told) return;
+    if (JSON.stringify(place) !== told) hub().place(place);
     told = JSON.stringify(place);
-    hub().place(place);
-    timer = setTimeout(() => {
-      timer = undefined;
-      tell();
-    }, PACE_MS);
   };
-  view.subscribe(tell);
-  places.subscribe(tell);
+  // Enter both makes an edit and moves the cursor, and the edit should reach the others first.
+  const tellSoon = (): void => {
+    if (!isDue) setTimeout(tell, PACE_MS);
+    isDue = true;
+  };
+  view.subscribe(tellSoon);
+  places.subscribe(tellSoon);
   tell();
 }
 

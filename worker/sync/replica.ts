@@ -8,7 +8,7 @@ import type { Engine } from "../workspace/engine.ts";
 import { type FileState, fileElement } from "../workspace/file-state.ts";
 import { looksLike, unlessRefused } from "../workspace/files.ts";
 import { follow } from "../workspace/recipes.ts";
-import { transact } from "../workspace/transaction.ts";
+import { type Transaction, transact } from "../workspace/transaction.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { collect } from "./outbox.ts";
 import {
@@ -145,10 +145,8 @@ export class Replica {
     // Until it has the hub's new snapshot, it could not tell what the answered paths should hold.
     if (!isKnown) await this.pull();
     else {
-      await this.#followRecipes(entries);
-      await this.#fetchFor(entries);
       const answered = queued.slice(0, answers.length);
-      await transact(engine, async (transaction) => {
+      await this.#withContents({ entries }, false, async (transaction) => {
         if (generation === (await this.cursor())?.generation) await take(transaction, { entries, answered });
       });
     }
@@ -228,20 +226,32 @@ export class Replica {
     return { changes, contents };
   }
 
-  async #followRecipes(entries: readonly SyncEntry[]): Promise<void> {
+  /** Does the work once what the entries need is here. Their recipes and contents mostly give that, in the same turn. */
+  async #withContents(
+    { entries, contents = {} }: Pick<News, "entries" | "contents">,
+    isFirst: boolean,
+    work: (transaction: Transaction) => Promise<void>,
+  ): Promise<void> {
     const engine = this.#engine;
-    const all = entries.flatMap(({ path, recipes = [] }) => recipes.map((recipe) => ({ path, recipe })));
-    if (all.length === 0 || (await engine.blobs.has(all.map(({ recipe }) => recipe.digest))).every(Boolean)) return;
-    await transact(engine, async (transaction) => {
-      for (const { path, recipe } of all) {
-        const [current] = await engine.ledger.elements<FileState>([fileElement(path)]);
-        await follow(transaction, path, recipe, current?.value);
+    const lacking = await transact(engine, async (transaction) => {
+      for (const { path, recipes = [] } of entries) {
+        for (const recipe of recipes) {
+          const [current] = await engine.ledger.elements<FileState>([fileElement(path)]);
+          await follow(transaction, path, recipe, current?.value);
+        }
       }
+      await storeContents(engine, contents);
+      const names = await this.#lackingFor(entries, isFirst);
+      if (names.length === 0) await work(transaction);
+      return names;
     });
+    if (lacking.length === 0) return;
+    await download(engine, this.#upstream, lacking);
+    await transact(engine, work);
   }
 
   /** A file that has been opened here stays current. */
-  async #fetchFor(entries: readonly SyncEntry[], isFirst = false): Promise<void> {
+  async #lackingFor(entries: readonly SyncEntry[], isFirst: boolean): Promise<BlobName[]> {
     const { records, blobs } = this.#engine;
     const tracked = await records.getAll<Tracked>(entries.map(({ path }) => SYNC.path + path));
     const hadBefore = await blobs.has(tracked.map((each) => each?.state?.digest ?? ""));
@@ -253,21 +263,14 @@ export class Replica {
         ? state
         : [],
     );
-    await download(this.#engine, this.#upstream, wanted);
+    const isHere = await blobs.has(wanted.map(({ digest }) => digest));
+    return wanted.filter((_, index) => !isHere[index]);
   }
 
   async #take(news: News, asked: Cursor | undefined): Promise<void> {
-    const engine = this.#engine;
     const { generation, head, from, author, reason } = news;
     if (from === head && asked?.head === head) return;
-    const { contents = {} } = news;
-    await this.#followRecipes(news.entries);
-    await this.#fetchFor(
-      news.entries.filter(({ state }) => !((state?.digest ?? "") in contents)),
-      from === undefined,
-    );
-    await transact(engine, async (transaction) => {
-      await storeContents(engine, contents);
+    await this.#withContents(news, from === undefined, async (transaction) => {
       const now = await this.cursor();
       const isNewGeneration = now?.generation !== generation;
       // Another tab has got further meanwhile.

@@ -61,14 +61,22 @@ export async function land(
   if (changes.length === 0 && options.id === undefined && !options.journal) {
     return { outcome: "unchanged", paths: [], keptInSandbox: caches };
   }
+  return transact(session.engine, (transaction) => landWithin(transaction, session, changes, options, caches));
+}
+
+export async function landWithin(
+  transaction: Transaction,
+  session: Session,
+  changes: readonly FileChange[],
+  options: LandOptions,
+  caches: readonly string[],
+): Promise<Landing> {
   const request = options.id === undefined ? "" : await requestDigest(session, changes);
   const isPerson = session.author.kind === "person";
   const reason =
     (!isPerson && session.engine.privacy?.reason) ||
     (await discreetReason(session.engine, options.reason, changes, isPerson));
-  return transact(session.engine, (transaction) =>
-    new Lander(transaction, session, { ...options, reason }, caches, request).land(changes),
-  );
+  return new Lander(transaction, session, { ...options, reason }, caches, request).land(changes);
 }
 
 /** An outcome, without what every outcome has. */

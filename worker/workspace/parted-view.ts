@@ -4,7 +4,7 @@ import { BothyError } from "../errors.ts";
 import type { Base } from "./draft.ts";
 import { FILE_MODE, type FileState, fileElement, sameContent } from "./file-state.ts";
 import type { Version } from "./format.ts";
-import { land } from "./land.ts";
+import { landWithin } from "./land.ts";
 import { MANY_PARTS, MAX_RECORDED_PARTS } from "./part-operations.ts";
 import type { Session } from "./session.ts";
 import { type Transaction, transact } from "./transaction.ts";
@@ -38,8 +38,9 @@ export class PartedView<V extends Version> {
   }
 
   /** The file as it is now. That does not count as having read it. */
-  peek(): Promise<Opened<V>> {
-    return transact(this.#session.engine, async (transaction) => (await this.#look(transaction)).now);
+  async peek(): Promise<Opened<V>> {
+    const look = async (transaction: Transaction): Promise<Opened<V>> => (await this.#look(transaction)).now;
+    return (await this.#glance()) ?? transact(this.#session.engine, look);
   }
 
   /** A version that `peek` or `change` gave earlier. */
@@ -77,7 +78,7 @@ export class PartedView<V extends Version> {
   ): Promise<{ landing: Landing; base: V; made: V; state: FileState }> {
     const { engine } = this.#session;
     const path = this.#rooted;
-    const { change, ...ends } = await transact(engine, async (transaction) => {
+    return transact(engine, async (transaction) => {
       const versions = await Versions.of(transaction, path);
       const { base, current } = await this.#survey(transaction);
       const basedOn: Base = given ? { before: given.state, asOf: given.asOf } : base;
@@ -101,14 +102,20 @@ export class PartedView<V extends Version> {
         ? (parts.length > MAX_RECORDED_PARTS ? [MANY_PARTS] : parts).map((part) => [part, evidence])
         : [];
       const content = await transaction.contents.bytes(state);
-      return {
-        base: old,
-        made,
-        state,
-        change: { op: "write", path: this.#path, content, basedOn, evidence: Object.fromEntries(notes) } as const,
-      };
+      const change = { op: "write", path: this.#path, content, basedOn, evidence: Object.fromEntries(notes) } as const;
+      return { base: old, made, state, landing: await landWithin(transaction, this.#session, [change], options, []) };
     });
-    return { ...ends, landing: await land(this.#session, [change], options, []) };
+  }
+
+  /** Where the ledger has every file, a version that is in memory can be given without waiting for the lock. */
+  async #glance(): Promise<Opened<V> | undefined> {
+    const { engine, inReview } = this.#session;
+    if (engine.host.folder || inReview) return undefined;
+    const head = await engine.ledger.head();
+    const [element] = await engine.ledger.elements<FileState>([fileElement(this.#rooted)]);
+    const state = element?.value;
+    const version = state && engine.documents.versionOf(this.#rooted, state);
+    return version && { version: version as V, state, asOf: Math.max(head, element.version) };
   }
 
   async #look(transaction: Transaction): Promise<{ now: Opened<V>; base: Base; versions: Versions }> {

@@ -30,8 +30,17 @@ interface Remembered {
   readonly identities: Map<string, Json>;
 }
 
+const keyOf = (path: string, { digest }: FileState): string => `${sheetKindOf(path)} ${digest}`;
+
 /** The last few documents that a workspace has opened or made, by kind and digest, oldest first. */
 export class RecentDocuments extends Map<string, Remembered> {
+  versionOf(path: string, state: FileState): Version | undefined {
+    const remembered = this.get(keyOf(path, state));
+    const identities = remembered?.identities.get(state.id ?? path);
+    if (!remembered || !identities) return undefined;
+    return { document: this.remember(keyOf(path, state), remembered).document, identities };
+  }
+
   remember(key: string, remembered: Remembered): Remembered {
     this.delete(key);
     this.set(key, remembered);
@@ -103,8 +112,8 @@ export class Versions {
   async hold({ document, identities }: Version, attributes: Pick<FileState, "mode" | "mtimeMs">): Promise<FileState> {
     const { contents, engine } = this.#around;
     const state = await contents.hold(this.#path, this.format.save(document), attributes);
-    const known = engine.documents.get(this.#key(state))?.identities;
-    const remembered = engine.documents.remember(this.#key(state), {
+    const known = engine.documents.get(keyOf(this.#path, state))?.identities;
+    const remembered = engine.documents.remember(keyOf(this.#path, state), {
       document,
       costBytes: 0,
       identities: known ?? new Map(),
@@ -113,20 +122,16 @@ export class Versions {
     return state;
   }
 
-  #key({ digest }: FileState): string {
-    return `${sheetKindOf(this.#path)} ${digest}`;
-  }
-
   async #document(state: FileState): Promise<Remembered> {
     const { contents, engine } = this.#around;
     if (state.sizeBytes > MAX_SHEET_BYTES)
       throw new BothyError("too-large", `${this.#path} is over 100 MiB, so it cannot be opened as a sheet.`);
-    const remembered = engine.documents.get(this.#key(state)) ?? {
+    const remembered = engine.documents.get(keyOf(this.#path, state)) ?? {
       document: this.format.open(await contents.bytes(state), this.#path),
       costBytes: state.sizeBytes,
       identities: new Map(),
     };
-    return engine.documents.remember(this.#key(state), remembered);
+    return engine.documents.remember(keyOf(this.#path, state), remembered);
   }
 
   async #identities({ digest = "" }: FileState, remembered: Remembered): Promise<Json | undefined> {
