@@ -114,9 +114,6 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       await command("Bothy: Undo a Run");
       await choose("uno");
       await eventually(() => read("a.txt")).toBe("one\n");
-
-      await command("Developer: Show Running Extensions");
-      console.info(await page.locator(".extension", { hasText: "Bothy" }).locator(".activation-time").innerText());
     });
 
     test("is off in a folder that is not trusted", async () => {

@@ -1,5 +1,9 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
-  test: { include: ["tests/vscode/*.editor.ts"], testTimeout: 600_000, hookTimeout: 180_000 },
-});
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === "speed" ? "benches/vscode/*.bench.ts" : "tests/vscode/*.editor.ts"],
+    testTimeout: 600_000,
+    hookTimeout: 180_000,
+  },
+}));
