@@ -26,10 +26,14 @@ export async function cuttableLine(port: number) {
   const refuse = () => {
     isCut = true;
   };
+  /** Nothing more passes on the connections that are open, and neither end is told. */
+  const stall = () => {
+    for (const socket of open) socket.unpipe().pause();
+  };
   const mend = () => {
     isCut = false;
   };
   /** From which it has connected. */
   const ports = () => [...open].flatMap(({ localPort }) => localPort ?? []);
-  return { address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, cut, refuse, mend, ports };
+  return { address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, cut, refuse, stall, mend, ports };
 }

@@ -1,8 +1,9 @@
 // Many hubs on one real PostgreSQL.
 
 import { randomInt } from "node:crypto";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openBackend } from "../../hosts/hub/database/backend.ts";
+import { PostgresSession } from "../../hosts/hub/database/postgres-session.ts";
 import { GroupCommit } from "../../worker/ledger/group-commit.ts";
 import { storeContract } from "../store/contract.ts";
 import { mockModel } from "../support/mock-model.ts";
@@ -186,6 +187,21 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
     await eventually(() => owner.call("DELETE ./members/:person", { person: ann.person }).catch(String)).toEqual({});
     line.mend();
     await eventually(() => events.losses).toContain("not-allowed");
+  });
+
+  test("a connection that has gone silent is found out, and made again", async () => {
+    const url = new URL(await postgres.database());
+    const line = await cuttableLine(Number(url.port));
+    url.port = new URL(line.address).port;
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const session = Object.assign(new PostgresSession({ connectionString: url.href }), { onGap: vi.fn() });
+    await session.connect();
+    line.stall();
+    await vi.advanceTimersByTimeAsync(26_000);
+    vi.useRealTimers();
+    await eventually(() => session.onGap.mock.calls).toHaveLength(2);
+    expect(await session.claim("anything").finally(() => session.close())).toBeDefined();
   });
 
   test("one command moves a SQLite hub there, with its members' tokens and cursors", async () => {

@@ -56,6 +56,17 @@ test("a download that understates sizes, to have much read for little, is refuse
   }
 });
 
+test("uploads that are never finished do not pile up", async () => {
+  const hub = await serve();
+  const owner = await hub.room();
+  const bytes = Buffer.alloc(4 * 2 ** 20);
+  for (const digit of "012345678")
+    await owner.call("POST ./upload", { digest: digit.repeat(64), sizeBytes: 2 * bytes.length, offsetBytes: 0, bytes });
+  const database = await openBackend(join(hub.bothy.home, "hub", "hub.db"), true);
+  onTestFinished(() => database.close());
+  expect(await database.store(owner.workspace).keys({ prefix: "upload/" })).toHaveLength(16);
+});
+
 test("a full room refuses more and loses nothing, and takes it once old versions are freed", async () => {
   const owner = await (await serve({ settings: { hub: { maxRoomBytes: 2500 } } })).room();
   for (const letter of "ab") await owner.write("f.txt", letter.repeat(1000));

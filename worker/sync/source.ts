@@ -3,7 +3,7 @@
 import { BothyError } from "../errors.ts";
 import { CHUNK_BYTES, chunksOf } from "../ledger/blobs.ts";
 import type { Author } from "../ledger/change-set.ts";
-import { KEY } from "../ledger/keys.ts";
+import { KEY, PREFIX } from "../ledger/keys.ts";
 import type { Row } from "../ports/store.ts";
 import type { Engine } from "../workspace/engine.ts";
 import { release, withheldAmong } from "../workspace/withheld.ts";
@@ -12,6 +12,8 @@ import { type ContentRange, type Cursor, type News, PART_BYTES, type Pushed, typ
 
 /** The store gives whole chunks, however little of one is asked for, so a false size must be found out early. */
 const RANGES_AT_ONCE = 16;
+/** For each member. Parts that wait count towards no limit on size. */
+const MAX_UNFINISHED_UPLOADS = 8;
 
 export interface Feed {
   /** What has changed since the cursor, or else a snapshot. */
@@ -19,6 +21,18 @@ export interface Feed {
   entriesAt(paths: readonly string[]): Promise<Pick<Pushed, "generation" | "entries">>;
   /** A content that is not in the store. */
   read?(range: ContentRange): Promise<Uint8Array | undefined>;
+}
+
+/** Any that is in fact still under way fails at its end, and is sent again. */
+async function dropAbandoned({ records }: Engine, sender: string): Promise<void> {
+  const all = await records.store.keys({ prefix: PREFIX.upload });
+  const parts = all.map((key) => ({ key, names: key.split("/") }));
+  const own = parts.filter(({ names }) => names.slice(3).join("/") === sender);
+  if (new Set(own.map(({ names: [, digest] }) => digest)).size < MAX_UNFINISHED_UPLOADS) return;
+  await records.store.write(
+    own.map(({ key }): Row => [key, undefined]),
+    { relaxed: true },
+  );
 }
 
 /** Parts wait apart from the stored contents, so that wrong bytes can never get under a digest. */
@@ -31,6 +45,7 @@ async function upload(engine: Engine, { name }: Author, range: ContentRange, byt
   await host.lock.hold(async () => {
     const [isStored] = await blobs.has([digest]);
     if (isStored && (await withheldAmong(engine, [digest])).size === 0) return;
+    if (sizeBytes > PART_BYTES) await dropAbandoned(engine, name);
     const rows = Array.from(chunksOf(bytes), (chunk, index): Row => [keyAt(offsetBytes / CHUNK_BYTES + index), chunk]);
     await records.store.write(rows, { relaxed: true });
     if (offsetBytes + bytes.length < sizeBytes) return;
