@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../hosts/node/workspace/sqlite.ts";
+import { personsGit } from "../../worker/git/persons.ts";
 import { Link } from "../../worker/sync/link.ts";
 import { eventually, openSocket, serve } from "../hub/hub.ts";
 import { replicaOf } from "../hub/member.ts";
@@ -122,6 +123,12 @@ describe("on Windows", () => {
     const paths = ["bin", "bin/tool.py", "bin/data.txt", "gradlew", "LICENSE"];
     expect(await Promise.all(paths.map(modeOf))).toEqual(["755", "755", "644", "755", "644"]);
     expect((await workspace.log()).map(({ author }) => author.kind)).toEqual(["agent"]);
+  });
+
+  test("a new repository tells Git not to trust the disk's modes", async () => {
+    const { open, read } = on("win32");
+    await (await personsGit(await open())).init();
+    expect(read(".git/config")).toContain("filemode = false");
   });
 
   test("a link without the privilege, or a file that is held open, refuses the change before any of it lands", async () => {

@@ -18,7 +18,8 @@ import { type Fetched, fetchFrom, type Leave, type Pushed, pushTo, setRemote, us
 import { checkName, HEADS, type Identity, listed, REMOTES, Repository, refused, shortId } from "./repository.ts";
 import { type GitStatus, type Remote, remotesOf, statusOf } from "./status.ts";
 
-const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n\tlogallrefupdates = true\n";
+const configOf = (hasModes: boolean): string =>
+  `[core]\n\trepositoryformatversion = 0\n\tfilemode = ${hasModes}\n\tbare = false\n\tlogallrefupdates = true\n`;
 const FOLDERS = ["objects/info", "objects/pack", "refs/heads", "refs/tags"];
 const MAX_REASON_CHARACTERS = 500;
 
@@ -38,7 +39,7 @@ async function create(repository: Repository, branch?: string): Promise<string> 
   if (await draft.kindOf("")) throw refused("This workspace is already in a Git repository.");
   const name = checkName(branch ?? (await repository.setting("init.defaultbranch")) ?? "main", "branch");
   for (const folder of FOLDERS) draft.others.push({ op: "folder", path: `.git/${folder}` });
-  await draft.write("config", CONFIG);
+  await draft.write("config", configOf(!repository.view.lacksModes));
   await draft.write("HEAD", `ref: ${HEADS}${name}\n`);
   return name;
 }

@@ -168,6 +168,11 @@ export class WorkspaceView implements View {
     return new WorkspaceView(await Session.begin(engine, { ...options, reader, mode, showsProposal: inReview }));
   }
 
+  /** Its folder's disk cannot say which files are programs. */
+  get lacksModes(): boolean {
+    return this.#session.engine.host.folder?.lacksModes ?? false;
+  }
+
   /** Where a host's own threads find these files, and which of them are there as this view shows them. */
   async onDisk(): Promise<{ readonly location: string; has(path: string): boolean } | undefined> {
     await this.#files();
