@@ -1,9 +1,9 @@
 // Times the extension in code-server with 200 real builders. Vitest runs it, as it shares the editor's test set-up.
 
 import { test } from "vitest";
-import { crewModel, eventually, repositoryWith } from "../../tests/crew/crew.ts";
-import { openEditor } from "../../tests/vscode/editor.ts";
-import { median, rounded } from "../core/measure.ts";
+import { median, rounded } from "../../benches/core/measure.ts";
+import { crewModel, eventually, repositoryWith } from "../crew/crew.ts";
+import { openEditor } from "./editor.ts";
 
 const BUILDERS = 200;
 const REGROUPINGS = 9;
