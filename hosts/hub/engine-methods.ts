@@ -131,6 +131,7 @@ export const ENGINE_METHODS: Readonly<Record<string, readonly [needs: Role | "ho
   "sheets.activity": ["viewer", path],
   "sheets.edit": ["editor", sheet, z.array(sheetEdit), reason],
   "sheets.type": ["editor", sheet, word, content, z.strictObject({ version: word, cell: word }), reason],
+  "sheets.saveAs": ["editor", path, path, word, reason],
   "sheets.hold": ["editor", path, word],
   "sheets.release": ["editor", id],
 

@@ -4,6 +4,23 @@ import { openGrid } from "./grid.ts";
 import { eventually, openApp, PHONE, SLOWLY } from "./page.ts";
 
 describe.skipIf(lacksChromium())("the grid", SLOWLY, () => {
+  test("saves a messy CSV file as a workbook, and tidies that", async () => {
+    const app = await openApp({ workspace: "first" });
+    await app.importFiles({ "sales.csv": "Region;Price\nNorth;3,50\n;\nSouth ;1,25\nSouth;1,25\nEast;2,75\n" });
+    await openGrid(app, "sales.csv");
+    await app.command("Save as a workbook");
+    await app.answer("sales.xlsx");
+    await app.row("sales.xlsx").waitFor();
+    const grid = await openGrid(app, "sales.xlsx");
+    await grid.shows({ A6: "East" });
+    await app.command("Delete blank rows");
+    await grid.shows({ A5: "East" });
+    await app.command("Trim spaces");
+    await grid.holds("A3", "South");
+    await app.command("Delete duplicate rows");
+    await grid.shows({ A3: "South", B3: "1.25", A4: "East", A5: "" });
+  });
+
   test("takes Excel's keys, points at cells, fills, formats and undoes", async () => {
     const app = await openApp();
     const grid = await openGrid(app);

@@ -2,11 +2,44 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readDocument } from "../../worker/documents/blocks.ts";
 import { withComment } from "../../worker/documents/comments.ts";
+import { mergeComments } from "../../worker/documents/merge.ts";
 
 const blockOf = (text, start) => readDocument(text).blocks.find((block) => block.text.startsWith(start));
 const commentsOf = (text) => readDocument(text).blocks.flatMap(({ comments }) => comments);
 const add = (text, start, body, author = "ann") =>
   withComment(text, { op: "add", block: blockOf(text, start), body }, author);
+
+describe("comments that were made apart", () => {
+  const base = add("# Plan\r\n\r\nShip in March.\r\n\r\n1. Design\r\n2. Build\r\n", "Ship", "Soon?");
+  const threads = (text) =>
+    readDocument(text).blocks.map((block) => [block.text, ...block.comments.map(({ body }) => body)]);
+  const edited = (body) => withComment(base, { op: "edit", comment: commentsOf(base)[0], body }, "ann");
+
+  test("both stay in one thread, the earlier first, and no other byte changes", () => {
+    const [ours, theirs] = [add(add(base, "Ship", "April", "ben"), "2.", "Who?", "ben"), add(base, "Ship", "May")];
+    expect(mergeComments(base, ours, theirs)).toBe(add(add(theirs, "Ship", "April", "ben"), "2.", "Who?", "ben"));
+  });
+
+  test("follow a block that was rewritten, whichever came first", () => {
+    const [commented, rewritten] = [add(base, "1.", "How?"), `Draft\r\n\r\n${base.replace("Design", "Sketch")}`];
+    for (const merged of [mergeComments(base, commented, rewritten), mergeComments(base, rewritten, commented)])
+      expect(threads(merged)).toEqual([
+        ["Draft"],
+        ["# Plan"],
+        ["Ship in March.", "Soon?"],
+        ["1. Sketch", "How?"],
+        ["2. Build"],
+      ]);
+  });
+
+  test.each([
+    ["its block is gone", add(base, "1.", "How?"), base.replace("1. Design\r\n", "")],
+    ["both edited one comment", edited("Ours"), edited("Theirs")],
+    ["both changed the prose", add(base, "Ship", "No").replace("March", "May"), base.replace("March", "June")],
+  ])("are left to a person when %s", (_, ours, theirs) => {
+    expect(mergeComments(base, ours, theirs)).toBeUndefined();
+  });
+});
 
 describe("review comments", () => {
   test("a comment goes on the line after its block, and the next at the end of that thread", () => {

@@ -52,6 +52,37 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     await ann.see("No longer let in");
   });
 
+  test("two people review a plan, one of them offline, and reply in the same thread", async () => {
+    const hub = await serve();
+    const owner = await hub.room();
+    await owner.write("plan.md", "# Plan\n\nWe ship in March.\n");
+    const line = await cuttableLine(hub.port);
+    const reviewerAt = async (address: string, name: string) => {
+      const app = await joinAs(`${address}#join=${(await owner.call("POST ./invitations")).code}`, name);
+      await app.command("plan.md");
+      const say = async (words: string) => {
+        await app.page.getByText("We ship").hover();
+        await app.click(/^Comment on “We ship/);
+        await app.page.keyboard.type(`${words}\n`);
+        await app.button("Comment").waitFor({ state: "detached" });
+      };
+      return { ...app, say };
+    };
+    const [ann, ben] = [await reviewerAt(hub.address, "Ann"), await reviewerAt(line.address, "Ben")];
+    await ben.say("Too soon?");
+    await ann.see("Too soon?");
+    line.cut();
+    await ben.see("Hub away");
+    await ben.say("April is safer.");
+    await ann.say("It is fine.");
+    await eventually(() => owner.read("plan.md")).toContain("It is fine.");
+    line.mend();
+    await ben.see("It is fine.");
+    await ann.see("April is safer.");
+    expect((await owner.read("plan.md")).match(/@\w+/g)).toEqual(["@Ben", "@Ann", "@Ben"]);
+    expect(await owner.engine("review.list")).toEqual([]);
+  });
+
   test("two browsers and an agent edit one sheet, one goes offline and returns, and all converge with nothing lost", async () => {
     const cells = [{ cell: "C4", value: "=B4*2" }];
     const writing = gate({ calls: [["write_cells", { path: "costs.csv", cells }]] });

@@ -96,3 +96,13 @@ test("a run in review makes a workbook, and sees its own cells before anyone els
     { after: 3, evidence: "The order form" },
   ]);
 });
+
+test("a CSV file becomes a workbook, which replaces no other file", async () => {
+  const agent = await agentIn({ "a.csv": "Code;Price\n007;1.234,75\n", "taken.xlsx": "mine" });
+  await agent.run(
+    ["taken.xlsx", path].map((to) => call("export_sheet", { path: "a.csv", to })).concat({ text: "Done" }),
+  );
+  expect(agent.read("taken.xlsx")).toBe("mine");
+  const made = cells(open(readFileSync(join(agent.folder, path))));
+  expect(made).toMatchObject({ A2: { value: "007" }, B2: { value: 1234.75 } });
+});

@@ -48,5 +48,6 @@ export const verbs = strings({
   find_cells: ["Find cells", "查找单元格"],
   audit_sheet: ["Audit", "审查表格"],
   fill_column: ["Fill a column", "填充列"],
+  export_sheet: ["Export", "导出表格"],
   edit_sheet: ["Edit sheet", "编辑表格"],
 });

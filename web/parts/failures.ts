@@ -137,8 +137,15 @@ const advice = strings({
   "git-host-key": ["Connect once with ssh, and check the server's key.", "请先用 ssh 连接一次，并核对服务器的密钥。"],
   "git-unreachable": ["Check the address and the connection.", "请检查地址和网络。"],
   "git-remote": ["Check the address, and your access to the repository.", "请检查地址以及你对该仓库的权限。"],
+  unfetched: [
+    "Part of the app is not on this device yet. Reload once you are connected.",
+    "应用的一部分尚未下载到此设备。联网后请重新加载。",
+  ],
   other: ["That did not work.", "操作未能完成。"],
-} satisfies Partial<Record<ErrorCode | "other", readonly [string, string]>>);
+} satisfies Partial<Record<ErrorCode | "unfetched" | "other", readonly [string, string]>>);
+
+/** Browsers give no code for it. This is how Chromium, Firefox and Safari word it. */
+const UNFETCHED = /dynamically imported module|Importing a module script failed/;
 
 export interface Failure {
   readonly advice: string;
@@ -147,5 +154,6 @@ export interface Failure {
 
 export function explain(error: unknown): Failure {
   const { code, message = String(error) } = Object(error);
+  if (UNFETCHED.test(message)) return { advice: advice.unfetched, detail: message };
   return { advice: advice[code as keyof typeof advice] ?? advice.other, detail: message };
 }

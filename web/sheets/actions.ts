@@ -36,6 +36,7 @@ import { showHistory } from "../history/filter.ts";
 import { askText } from "../parts/dialogs.tsx";
 import type { Action } from "../parts/menus.tsx";
 import { words } from "../parts/strings.ts";
+import { openFile } from "../shell/view.ts";
 import { clipped, copy, paste } from "./clipboard.ts";
 import { askFilter } from "./filter-dialog.tsx";
 import type { OpenSheet } from "./open-sheet.ts";
@@ -193,6 +194,35 @@ export function orderActions(sheet: OpenSheet): Group {
     { label: t.filterColumn, icon: Funnel, keys: "Mod+Shift+L", run: () => askFilter(sheet, column) },
     sheet.shown.get().filters.length > 0 && { label: t.clearFilters, icon: FunnelX, run: () => sheet.filter([]) },
   ];
+}
+
+/** On the selected rows, or from one cell on the whole table. Rows that a filter hides must not be touched. */
+export function tidyActions(sheet: OpenSheet): Group {
+  const { snapshot, selection } = sheet;
+  const { first, last } = snapshot.sheet.outline;
+  const table = { ...selection.area, top: first, bottom: Math.max(first, last) };
+  const range = snapshot.label(widened(isOneCell(snapshot, selection) ? table : selection.area, "rows"));
+  const action = (op: "trim" | "delete-blank" | "delete-duplicates", label: string): Action => ({
+    label,
+    run: () => sheet.edit([{ op, range }], label),
+  });
+  if (sheet.shown.get().filters.length > 0) return [];
+  return [
+    action("trim", t.trim),
+    action("delete-blank", t.deleteBlank),
+    action("delete-duplicates", t.deleteDuplicates),
+  ];
+}
+
+export function saveAsAction(sheet: OpenSheet): Action {
+  const { path, snapshot } = sheet;
+  const [label, extension] = hasLooks(sheet) ? [t.saveAsCsv, ".csv"] : [t.saveAsWorkbook, ".xlsx"];
+  const save = async (to: string): Promise<void> => {
+    await engine.sheets.saveAs(path, to, snapshot.name, t.exported(path));
+    openFile(to);
+  };
+  const initial = path.replace(/\.\w+$/, extension);
+  return { label, run: () => askText({ title: label, label: t.newPath, action: words.save, initial }, save) };
 }
 
 export async function fitColumn(sheet: OpenSheet, column: number): Promise<unknown> {

@@ -41,6 +41,7 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
     actions.fillActions(sheet),
     actions.viewActions(sheet),
     actions.askingActions(sheet),
+    [actions.saveAsAction(sheet)],
   ];
   // These keys are the grid's only while it has the focus.
   const keyless = (action: Action | false): Action | false => action && { ...action, keys: undefined };
@@ -61,7 +62,8 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
     if (!isActive) return [];
     const looks = actions.hasLooks(sheet) ? [...actions.emphasisActions(sheet), ...sheetActions(sheet)] : [];
     const own = [...actions.lineActions(sheet), ...actions.fillActions(sheet), ...actions.viewActions(sheet), ...looks];
-    return [find, ...actions.askingActions(sheet), ...actions.orderActions(sheet), ...own.map(keyless)];
+    const onTable = [...actions.orderActions(sheet), ...actions.tidyActions(sheet), actions.saveAsAction(sheet)];
+    return [find, ...actions.askingActions(sheet), ...onTable, ...own.map(keyless)];
   });
 
   const button = ({ label, icon, isChosen, run }: Action, isOff = false): ReactNode => (
@@ -101,7 +103,11 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
           {actions.hasLooks(sheet) && (
             <MenuButton icon={PaintBucket} label={t.alignAndFill} actions={() => actions.lookActions(sheet)} />
           )}
-          <MenuButton icon={ArrowDownUp} label={t.sortAndFilter} actions={() => [actions.orderActions(sheet)]} />
+          <MenuButton
+            icon={ArrowDownUp}
+            label={t.sortAndFilter}
+            actions={() => [actions.orderActions(sheet), actions.tidyActions(sheet)]}
+          />
           <IconButton icon={Search} label={find.label} onClick={find.run} />
         </span>
       </ViewerBar>

@@ -10,7 +10,7 @@ import { isWithin, resolvePath } from "../workspace/paths.ts";
 import { isBinary } from "../workspace/rebase.ts";
 import type { TrashEntry } from "../workspace/upkeep/trash.ts";
 import { loadFormat } from "../workspace/versions.ts";
-import type { View } from "../workspace/view.ts";
+import type { Landing, View } from "../workspace/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { type Walked, walk } from "./walk.ts";
@@ -47,7 +47,10 @@ const MAX_SHOWN_BYTES = 256 * 2 ** 20;
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 export async function landOrThrow(view: View, changes: readonly FileChange[], reason: string): Promise<void> {
-  const landing = await view.land(changes, { reason });
+  throwUnlessLanded(await view.land(changes, { reason }));
+}
+
+export function throwUnlessLanded(landing: Landing): void {
   if (landing.outcome === "refused") throw new BothyError("file-refused", landing.message);
   if (landing.outcome === "proposed") throw new BothyError("waits-for-review", landing.message);
 }

@@ -10,10 +10,12 @@ import { type Filter, fittedWidth, planOf, type SheetPlan } from "../sheets/grid
 import * as queries from "../sheets/grid/queries.ts";
 import { type ShownCell, shownRow } from "../sheets/grid/shown.ts";
 import type { Layout, SheetVersion } from "../sheets/merge/layout.ts";
+import { exportSheet } from "../sheets/sheets.ts";
 import { type Sheet, sheetIndex, type Workbook } from "../sheets/workbook.ts";
 import { partOfElement } from "../workspace/file-state.ts";
 import type { PartedBase, PartedView } from "../workspace/parted-view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { throwUnlessLanded } from "./files.ts";
 
 /** One sheet of one version of a file. */
 export interface SheetAt {
@@ -72,6 +74,8 @@ export interface AppSheets {
     began: { version: string; cell: string },
     reason: string,
   ): Promise<Edited>;
+  /** A CSV file as a workbook, or one sheet as CSV. */
+  saveAs(path: string, to: string, sheet: string, reason: string): Promise<void>;
   /** Locks a cell softly for half a minute, and gives the lease. There is none while someone else has it. */
   hold(path: string, part: string): Promise<string | undefined>;
   release(lease: string): Promise<void>;
@@ -183,6 +187,10 @@ export function appSheets(workspace: Workspace): AppSheets {
         then.document !== now.document &&
         (!sheetFormat.partIn(now, part) || [...sheetFormat.changes(then, now)].some((change) => change.part === part));
       return edit(isOvertaken ? earlier : at, [{ op: "set", cell: isOvertaken ? began.cell : cell, value }], reason);
+    },
+    saveAs: async (path, to, sheet, reason) => {
+      const view = await workspace.view();
+      throwUnlessLanded(await exportSheet(view, await view.resolve(path), await view.resolve(to), { sheet, reason }));
     },
     hold: async (path, part) => {
       const grant = await workspace.lock([{ path, part }], { leaseMs: LEASE_MS });

@@ -1,17 +1,19 @@
 // Reading and editing a sheet in a workspace. Every edit is made on the version that its author saw, and merged from there.
 
+import { BothyError } from "../errors.ts";
 import type { ChangeOptions } from "../workspace/parted-view.ts";
-import type { Landing } from "../workspace/view.ts";
+import type { Landing, LandOptions } from "../workspace/view.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { cellName, WHOLE_SHEET } from "./address.ts";
 import { applyEdits } from "./edit/apply.ts";
 import { Editor } from "./edit/editor.ts";
 import type { SheetEdit } from "./edit/edits.ts";
+import { exported } from "./export.ts";
 import { ownFormula } from "./formula/formula.ts";
 import { typedText } from "./formula/spelling.ts";
 import type { SheetVersion } from "./merge/layout.ts";
 import { CellError } from "./values.ts";
-import type { Range, Sheet, Workbook } from "./workbook.ts";
+import { type Range, type Sheet, sheetIndex, type Workbook } from "./workbook.ts";
 
 export interface CellData {
   /** A date is its serial number, and an error its text. */
@@ -77,4 +79,16 @@ export async function editSheet(
       .parted<SheetVersion>(path)
       .change((base) => ({ version: applyEdits(base, edits), evidence, steps: edits }), options)
   ).landing;
+}
+
+/** Writes a CSV file as a workbook, or one sheet as CSV, under a name that is free. */
+export async function exportSheet(
+  view: WorkspaceView,
+  path: string,
+  to: string,
+  { sheet, ...options }: LandOptions & { readonly sheet?: string },
+): Promise<Landing> {
+  if (await view.stat(to)) throw new BothyError("path-taken", `${to} already exists.`);
+  const { document } = (await view.parted<SheetVersion>(path).peek()).version;
+  return view.land([{ op: "write", path: to, content: exported(document, sheetIndex(document, sheet), to) }], options);
 }

@@ -1,5 +1,6 @@
 // Sets an edit against what is at its path now, merging where it is stale and that is safe.
 
+import { toBytes, toText } from "../core/bytes.ts";
 import { MAX_TEXT_BYTES } from "../core/core.ts";
 import type { Author, Operation } from "../ledger/change-set.ts";
 import { type Edit, type FileState, fileElement, partElement, sameContent, sameState } from "./file-state.ts";
@@ -109,8 +110,21 @@ async function mergeFiles(workings: Workings, edit: Edit, now: FileState, author
   if (isGitIndex(path)) return stagesTheSame(texts[0], texts[2]) ? { state: after } : {};
   if (!isMergeable || texts.some(isBinary)) return {};
   const merge = engine.core.merge(...texts);
+  const merged = merge.ok ? merge.merged : await mergeAsDocument(path, texts);
   const attributes = { mode: after.mode, mtimeMs: engine.host.clock.nowMs() };
-  return merge.ok ? { state: await contents.hold(path, merge.merged, attributes) } : {};
+  return merged ? { state: await contents.hold(path, merged, attributes) } : {};
+}
+
+const MAX_DOCUMENT_BYTES = 2 ** 19;
+
+async function mergeAsDocument(path: string, versions: readonly Uint8Array[]): Promise<Uint8Array | undefined> {
+  if (!/\.(md|markdown)$/i.test(path) || versions.some(({ length }) => length > MAX_DOCUMENT_BYTES)) return undefined;
+  const texts = versions.map((bytes) => toText(bytes)) as [string, string, string];
+  // A byte that is not UTF-8 would not survive being text.
+  if (!texts.some((text) => text.includes("REVIEW(@")) || texts.some((text) => text.includes("\ufffd")))
+    return undefined;
+  const merged = (await import("../documents/merge.ts")).mergeComments(...texts);
+  return merged === undefined ? undefined : toBytes(merged);
 }
 
 /** As `git status` leaves it, which must not keep a first commit from being undone. */

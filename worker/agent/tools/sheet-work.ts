@@ -8,7 +8,7 @@ import { deltaOf } from "../../sheets/merge/delta.ts";
 import { labelAt, layoutPhrases } from "../../sheets/merge/describe.ts";
 import { placeOfPart, type SheetVersion } from "../../sheets/merge/layout.ts";
 import { description, matchesReport, type Report, rangeReport } from "../../sheets/report.ts";
-import { cellData } from "../../sheets/sheets.ts";
+import { cellData, exportSheet } from "../../sheets/sheets.ts";
 import { valueText } from "../../sheets/values.ts";
 import { cutToFit, landed, type ToolContext, type ToolOutcome } from "../tool.ts";
 
@@ -109,6 +109,16 @@ export function edit(
   evidence?: string,
 ): Promise<ToolOutcome> {
   return change(context, path, () => ({ edits, evidence }));
+}
+
+export async function exportTo(
+  { view, receipt }: ToolContext,
+  path: string,
+  to: string,
+  sheet?: string,
+): Promise<ToolOutcome> {
+  const landing = await exportSheet(view, await view.resolve(path), await view.resolve(to), { ...receipt, sheet });
+  return { ...landed(landing, `Wrote ${to}.`), landing };
 }
 
 export function fillColumn(context: ToolContext, path: string, column: string, formula?: string): Promise<ToolOutcome> {

@@ -122,6 +122,17 @@ const editSheet = defineTool({
     (await work()).edit(context, input.path, [editOf(input)], input.evidence ?? undefined),
 });
 
+const exportSheet = defineTool({
+  name: "export_sheet",
+  description: "Make a new .xlsx workbook from a CSV file, with its numbers and dates, or a new CSV file from a sheet.",
+  schema: z.object({
+    path,
+    to: z.string().min(1).describe("The new file"),
+    sheet: z.string().nullish().describe("By default the first"),
+  }),
+  execute: async (input, context) => (await work()).exportTo(context, input.path, input.to, input.sheet ?? undefined),
+});
+
 export const SHEET_TOOLS: readonly Tool[] = [
   readCells,
   writeCells,
@@ -129,5 +140,6 @@ export const SHEET_TOOLS: readonly Tool[] = [
   findCells,
   fillColumn,
   editSheet,
+  exportSheet,
   auditSheet,
 ];
