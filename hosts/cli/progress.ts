@@ -5,6 +5,10 @@ import { notice, paint } from "./output.ts";
 
 const BAR_COLUMNS = 24;
 const CLEAR_LINE = "\r\x1b[2K";
+const SAVE_CURSOR = "\x1b7";
+const ERASE_FROM_SAVED = "\x1b8\x1b[J";
+const TICK_MS = 1000;
+const LONG_MS = 10_000;
 
 export interface ProgressBar {
   update(progress: Progress): void;
@@ -45,5 +49,39 @@ export async function withProgress<T>(work: (onProgress: ProgressBar["update"]) 
     return await work(bar.update);
   } finally {
     bar.clear();
+  }
+}
+
+/**
+ * For work that cannot tell how far it has come, and that prints nothing. Gives the function that ends it. A terminal is
+ * told at once, since such work may leave no turn for a timer; a log, only when it has taken long.
+ */
+export function showBusy(doing: () => string): () => void {
+  const { stderr } = process;
+  // The reader of a pipe may be writing to the same terminal, and that must not be erased.
+  if (!stderr.isTTY || !process.stdout.isTTY) {
+    const timer = setInterval(() => notice(`${doing()}…`), LONG_MS);
+    return () => clearInterval(timer);
+  }
+  const startMs = Date.now();
+  const redraw = (): void => {
+    const seconds = Math.round((Date.now() - startMs) / 1000);
+    stderr.write(ERASE_FROM_SAVED + paint("dim", `${doing()}…${seconds > 0 ? ` ${seconds} s` : ""}`, stderr));
+  };
+  stderr.write(SAVE_CURSOR);
+  redraw();
+  const timer = setInterval(redraw, TICK_MS);
+  return () => {
+    clearInterval(timer);
+    stderr.write(ERASE_FROM_SAVED);
+  };
+}
+
+export async function whileBusy<T>(doing: string, work: () => Promise<T>): Promise<T> {
+  const end = showBusy(() => doing);
+  try {
+    return await work();
+  } finally {
+    end();
   }
 }

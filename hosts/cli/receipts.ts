@@ -70,3 +70,6 @@ export function printReceipts(receipts: readonly Receipt[], listsChanges = true)
 export function printProposal(proposal: ProposalSummary, listsChanges: boolean): void {
   printEntry(proposal, [proposal.message], listsChanges);
 }
+
+/** A room's proposals are on its hub, and not in a member's folder. */
+export const DECIDE_IN_APP = "Decide on those in the app, which `bothy invite --device` gives a link to.";

@@ -7,6 +7,7 @@ import { leavesTree } from "../../worker/workspace/paths.ts";
 import type { Workspace } from "../../worker/workspace/workspace.ts";
 import { openWorkspace } from "../node/workspace/open.ts";
 import { harnessed } from "./harnessed.ts";
+import { whileBusy } from "./progress.ts";
 
 export async function withWorkspace<T>(folder: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const agent = harnessed();
@@ -16,6 +17,11 @@ export async function withWorkspace<T>(folder: string, work: (workspace: Workspa
   } finally {
     await workspace.close();
   }
+}
+
+/** The same, for work that can take long and prints nothing. */
+export function busyIn<T>(folder: string, doing: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  return whileBusy(doing, () => withWorkspace(folder, work));
 }
 
 /** Takes a path from the workspace's folder, or an absolute one. Undefined if it lies outside. */

@@ -16,7 +16,7 @@ import { BothyError } from "../../../worker/errors.ts";
 import { STAGING_PREFIX } from "../../../worker/workspace/paths.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { counted, listed, notice, oneLine, print, printJson } from "../output.ts";
-import { withWorkspace } from "../workspace.ts";
+import { busyIn } from "../workspace.ts";
 
 function create(path: string, shown: string): number {
   try {
@@ -34,7 +34,9 @@ export async function exportArchive({ folder, args: [typed = ""], options }: Inv
   const partial = join(dirname(archive), `${STAGING_PREFIX}export-${process.pid}`);
   const file = create(partial, typed);
   try {
-    const exported = await withWorkspace(folder, ({ upkeep }) => upkeep.export((chunk) => writeFileSync(file, chunk)));
+    const exported = await busyIn(folder, "Exporting", ({ upkeep }) =>
+      upkeep.export((chunk) => writeFileSync(file, chunk)),
+    );
     fsyncSync(file);
     renameSync(partial, archive);
     const { files, commits, leftOut } = exported;
@@ -51,7 +53,7 @@ export async function exportArchive({ folder, args: [typed = ""], options }: Inv
 export async function importArchive({ folder, args: [typed = ""], options }: Invocation): Promise<number> {
   if (!statSync(typed, { throwIfNoEntry: false })?.isFile())
     throw new BothyError("bad-archive", `${typed} is not a file.`);
-  const imported = await withWorkspace(folder, ({ upkeep }) => upkeep.import(createReadStream(typed)));
+  const imported = await busyIn(folder, "Importing", ({ upkeep }) => upkeep.import(createReadStream(typed)));
   if (options.json) printJson(imported);
   else print(`Imported ${counted(imported.files, "file")} and ${counted(imported.commits, "commit")}.`);
   return EXIT.done;

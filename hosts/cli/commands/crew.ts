@@ -9,6 +9,7 @@ import { callAsAgent, crewAt } from "../crew.ts";
 import { harnessed } from "../harnessed.ts";
 import { EXIT, type Handler, type Invocation } from "../invocation.ts";
 import { notice, oneLine, paint, print, printable, printJson, type Style } from "../output.ts";
+import { whileBusy } from "../progress.ts";
 import { printReceipts } from "../receipts.ts";
 
 interface HarnessFlags extends ModelFlags {
@@ -25,7 +26,6 @@ interface SpawnFlags
 
 /** So that an approval here names what was shown here, whatever the app has shown since. */
 const CLIENT = harnessed() ? undefined : "command line";
-const SLOW_MERGE_MS = 2000;
 const LINE_STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan" };
 
 export function report<T>({ options }: Invocation, result: T, show: (result: T) => void): number {
@@ -119,8 +119,8 @@ export const reject: Handler<object> = async (invocation) => {
 
 export const merge: Handler<object> = async (invocation) => {
   const crew = await crewAt(invocation.folder);
-  const slow = setTimeout(notice, SLOW_MERGE_MS, "Merging. If the base has moved, the checks run on the result first…");
-  const merged = await crew.merge({ name: invocation.args[0] as string }).finally(() => clearTimeout(slow));
+  const name = invocation.args[0] as string;
+  const merged = await whileBusy("Merging, with checks if the base has moved", () => crew.merge({ name }));
   return report(invocation, merged, ({ commit, url }) =>
     print(`Merged as ${commit.slice(0, 12)}. ${url ?? ""}`.trim()),
   );

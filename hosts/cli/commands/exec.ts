@@ -2,13 +2,14 @@
 
 import { environmentWith } from "../../../worker/environments/catalog.ts";
 import { BothyError } from "../../../worker/errors.ts";
-import type { Command } from "../../../worker/sandbox/port.ts";
+import type { Command, Job } from "../../../worker/sandbox/port.ts";
 import { type CommandResult, runCommand } from "../../../worker/sandbox/run-command.ts";
 import type { WorkspaceView } from "../../../worker/workspace/workspace-view.ts";
 import { type GuestFlags, reportLanding, say, variablesOf, withGuest, withStreams } from "../guest.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { networkOf } from "../network.ts";
 import { printJson } from "../output.ts";
+import { showBusy } from "../progress.ts";
 
 interface Flags extends GuestFlags {
   readonly timeout?: string;
@@ -60,14 +61,18 @@ export async function exec({ folder, args: argv, options }: Invocation<Flags>): 
     if (dryRun && networkOf({ ...options, dryRun: false }, workspace.id))
       say("A dry run has no network, whatever is allowed.");
     const view = await workspace.view();
-    const result = await withStreams(workspace, (streams, follow) =>
-      runCommand(
-        machine,
-        view,
-        { ...command, ...streams, ...(json && gathered) },
-        { reason: commandLine(argv), dryRun, onStart: json ? undefined : follow },
-      ),
-    );
+    const result = await withStreams(workspace, (streams, follow) => {
+      let endBusy = (): void => {};
+      const onStart = (job: Job): void => {
+        if (!json) follow(job);
+        const showLanding = (): void => {
+          endBusy = showBusy(() => "Landing its changes");
+        };
+        job.finished.then(showLanding, () => {});
+      };
+      const whole = { ...command, ...streams, ...(json && gathered) };
+      return runCommand(machine, view, whole, { reason: commandLine(argv), dryRun, onStart }).finally(() => endBusy());
+    });
     for (const sentence of result.notices) say(sentence);
     // A script's own complaint is all that a pipe should get.
     const isTold = result.notices.length > 0 || process.stderr.isTTY;

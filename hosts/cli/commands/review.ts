@@ -2,11 +2,12 @@
 
 import { NO_LIMITS } from "../../../worker/workspace/preview.ts";
 import type { ShownProposal } from "../../../worker/workspace/review.ts";
+import { followedBy } from "../../node/workspace/shared.ts";
 import { printDiff } from "../diff.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { counted, notice, oneLine, print, printJson } from "../output.ts";
-import { printProposal } from "../receipts.ts";
-import { withWorkspace, workspacePath } from "../workspace.ts";
+import { DECIDE_IN_APP, printProposal } from "../receipts.ts";
+import { busyIn, withWorkspace, workspacePath } from "../workspace.ts";
 
 function printShown(shown: ShownProposal): void {
   printProposal(shown, false);
@@ -23,7 +24,9 @@ function printShown(shown: ShownProposal): void {
 }
 
 export async function list({ folder, options }: Invocation): Promise<number> {
-  const proposals = await withWorkspace(folder, (workspace) => workspace.review.list());
+  const [proposals, room] = await withWorkspace(folder, (workspace) =>
+    Promise.all([workspace.review.list(), followedBy(workspace)]),
+  );
   if (options.json) printJson(proposals);
   else if (proposals.length === 0) notice("Nothing is waiting for review.");
   else {
@@ -32,6 +35,7 @@ export async function list({ folder, options }: Invocation): Promise<number> {
       printProposal(proposal, true);
     });
   }
+  if (room?.address && !options.json) notice(`This leaves out the room's proposals. ${DECIDE_IN_APP}`);
   return EXIT.done;
 }
 
@@ -51,7 +55,7 @@ export async function approve({
 }: Invocation<{ digest?: string; overwrite?: boolean }>): Promise<number> {
   const paths = typed.length > 0 ? typed.map((path) => workspacePath(folder, path)) : undefined;
   const { digest, overwrite } = options;
-  const approval = await withWorkspace(folder, (workspace) =>
+  const approval = await busyIn(folder, "Landing the changes", (workspace) =>
     workspace.review.approve(id, { paths, digest, overwrite }),
   );
   if (options.json) printJson(approval);

@@ -14,6 +14,8 @@ import { checkUnshared, type Followed, follow, followedBy, RESCAN_MS } from "../
 import { watchFolder } from "../../node/workspace/watch.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { counted, listed, notice, print, printable, printJson } from "../output.ts";
+import { showBusy } from "../progress.ts";
+import { DECIDE_IN_APP } from "../receipts.ts";
 import { withWorkspace } from "../workspace.ts";
 
 type Syncing = Invocation<{ readonly name?: string; readonly once?: boolean }>;
@@ -24,16 +26,19 @@ const CONNECTIONS: Readonly<Record<string, string>> = {
 };
 const HELD_BACK_MS = 5000;
 
+const doingOf = ({ pending }: SyncStatus): string =>
+  pending > 0 ? `Sending ${counted(pending, "change set")}` : "Comparing the folder with its room";
+
 /** Gives a function that names, once each, the room's files that this computer cannot take. */
-function heldBackTeller(link: Link): () => Promise<void> {
+function heldBackTeller(link: Link, say: (line: string) => void): () => Promise<void> {
   let told = new Set<string>();
   return async () => {
     const paths = await link.replica.heldBack();
     const fresh = paths.filter((path) => !told.has(path));
     told = new Set(paths);
     if (fresh.length === 0) return;
-    notice(`These could not be written here: ${listed(fresh)}. The room still has them.`);
-    notice("Close any that is open. Rename, in the app, any whose name this computer refuses or takes for another's.");
+    say(`These could not be written here: ${listed(fresh)}. The room still has them.`);
+    say("Close any that is open. Rename, in the app, any whose name this computer refuses or takes for another's.");
   };
 }
 
@@ -67,6 +72,19 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
   const ended = new Promise<SyncStatus>((resolve) => {
     end = resolve;
   });
+  let endBusy = (): void => {};
+  const settle = (): void => {
+    endBusy();
+    endBusy = () => {};
+  };
+  const say = (line: string): void => {
+    settle();
+    notice(line);
+  };
+  const busy = (): void => {
+    settle();
+    endBusy = showBusy(() => doingOf(link.status));
+  };
   const link = new Link({
     hub: new HubClient(address),
     id,
@@ -74,19 +92,25 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
     openSocket: (url, protocols) => new WebSocket(url, protocols) as never,
     onProposed: (message) => {
       proposals++;
-      notice(`${printable(message)} Your version waits among the room's proposals.`);
+      say(`${printable(message)} Your version waits among the room's proposals. ${DECIDE_IN_APP}`);
     },
     onStatus: (status) => {
       const { connection, problem } = status;
       if (connection === "refused" || (once && connection !== "connecting")) return end(status);
       const news = problem ?? CONNECTIONS[connection];
-      if (news && news !== said) notice(printable(news));
+      const isNew = news !== undefined && news !== said;
       said = news;
+      if (isNew) say(printable(news));
+      if (!isNew || connection !== "online") return;
+      // Catching up begins just after this report, and can be long.
+      busy();
+      setImmediate(() => link.settled().then(settle));
     },
   });
+  busy();
   const stop = watchFolder(folder, Workspace.engineOf(workspace), (paths) => link.look(paths));
   const timer = setInterval(() => link.rescan(), RESCAN_MS);
-  const tellHeldBack = heldBackTeller(link);
+  const tellHeldBack = heldBackTeller(link, say);
   const teller = setInterval(tellHeldBack, HELD_BACK_MS);
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => end(link.status));
   await ended;
@@ -94,6 +118,7 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
   clearInterval(timer);
   clearInterval(teller);
   if (once) await link.settled().then(tellHeldBack);
+  settle();
   const { connection, problem, pending } = link.status;
   await link.close();
   if (pending > 0) notice(`${counted(pending, "change")} wait${pending === 1 ? "s" : ""} to be sent.`);
@@ -137,7 +162,12 @@ export function join(invocation: Syncing): Promise<number> {
     if (readdirSync(folder).some((name) => name !== ".git" && name !== ".DS_Store"))
       throw new BothyError("usage", "Join a room from an empty folder.");
     const hub = new HubClient({ address });
-    if (!code || !(await hub.call<{ room?: string }>("POST /api/invitation", { code })).room)
+    if (!code)
+      throw new BothyError(
+        "usage",
+        "That is a hub's own link. `bothy invite`, in a shared folder, prints one to its room.",
+      );
+    if (!(await hub.call<{ room?: string }>("POST /api/invitation", { code })).room)
       throw new BothyError("bad-invitation", "That is not an invitation to a room, or it has expired or been used.");
     const name = options.name ?? personName();
     const { token, workspace, recoveryCode } = await hub.call<Joined>("POST /api/join", {

@@ -4,10 +4,10 @@ import { gitFolderOf } from "../../../worker/workspace/path-kinds.ts";
 import type { Undone } from "../../../worker/workspace/undo.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { notice, oneLine, print, printJson, printPaths } from "../output.ts";
-import { withWorkspace } from "../workspace.ts";
+import { busyIn } from "../workspace.ts";
 
 export async function undo({ folder, args: [id], options }: Invocation): Promise<number> {
-  const undone = await withWorkspace(folder, (workspace) => workspace.undo(id));
+  const undone = await busyIn(folder, "Undoing", (workspace) => workspace.undo(id));
   const { target, commit, reversed, left } = undone;
   if (options.json) printJson(undone);
   else if (commit === undefined) notice(`Nothing of ${target.kind} ${target.id} could be undone.`);

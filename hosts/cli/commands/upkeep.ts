@@ -5,7 +5,7 @@ import type { Doomed } from "../../../worker/workspace/upkeep/upkeep.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { counted, notice, oneLine, paint, print, printJson, printPaths } from "../output.ts";
 import { localTime } from "../receipts.ts";
-import { withWorkspace, workspacePath } from "../workspace.ts";
+import { busyIn, withWorkspace, workspacePath } from "../workspace.ts";
 import { reportLeft } from "./undo.ts";
 
 type Confirming = Invocation<{ confirm?: string }>;
@@ -22,7 +22,7 @@ export async function trash({ folder, options }: Invocation): Promise<number> {
 
 export async function restore({ folder, args: [typed = ""], options }: Invocation<{ at?: string }>): Promise<number> {
   const path = workspacePath(folder, typed);
-  const restored = await withWorkspace(folder, async ({ upkeep }) =>
+  const restored = await busyIn(folder, "Restoring", async ({ upkeep }) =>
     options.at === undefined ? { ...(await upkeep.restore(path)), left: [] } : upkeep.restoreAt(options.at, path),
   );
   const { commit, paths, left } = restored;
@@ -38,7 +38,7 @@ export async function restore({ folder, args: [typed = ""], options }: Invocatio
 export async function gc({ folder, options }: Invocation<{ keepDays?: string }>): Promise<number> {
   // An empty value, as from an unset shell variable, must not be taken for zero.
   const keepDays = options.keepDays === undefined ? undefined : Number(options.keepDays.trim() || Number.NaN);
-  const collected = await withWorkspace(folder, ({ upkeep }) => upkeep.gc(keepDays));
+  const collected = await busyIn(folder, "Freeing old versions", ({ upkeep }) => upkeep.gc(keepDays));
   if (options.json) printJson(collected);
   else
     print(

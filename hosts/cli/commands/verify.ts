@@ -2,10 +2,10 @@
 
 import { EXIT, type Invocation } from "../invocation.ts";
 import { counted, notice, oneLine, print, printJson } from "../output.ts";
-import { withWorkspace } from "../workspace.ts";
+import { busyIn } from "../workspace.ts";
 
 export async function verify({ folder, options }: Invocation): Promise<number> {
-  const verification = await withWorkspace(folder, (workspace) => workspace.verify());
+  const verification = await busyIn(folder, "Checking the history", (workspace) => workspace.verify());
   const { ok, commits, contents, head, problems } = verification;
   if (options.json) printJson(verification);
   else if (ok) {
