@@ -22,7 +22,8 @@ export async function openBatched(host: WorkspaceHost, options: WorkspaceOptions
   };
   const takeTurn: TakeTurn = (work) =>
     lock.hold(async () => {
-      const [before, [mark]] = [known, await store.get([MARK])];
+      const before = known;
+      const [mark] = await store.get([MARK]);
       known = mark;
       await work({ ...store, write }, !sameBytes(before, mark));
     });

@@ -19,7 +19,8 @@ export interface Layout {
 export function connectTo<Schema = unknown>(name: string, layout: Layout): Connection<Schema> {
   const { table, keyPath, version = 1, isMadeOnce } = layout;
   let opened: Promise<IDBPDatabase<Schema>> | undefined;
-  let [wasOpen, isClosed] = [false, false];
+  let wasOpen = false;
+  let isClosed = false;
   const forget = (): void => {
     opened = undefined;
   };

@@ -85,7 +85,8 @@ export class Accounts {
   async newRecoveryCode(person: string, given?: string): Promise<string> {
     const code = newSecret();
     await this.#change(person, (known) => {
-      const [current, former] = [known?.recoveryHash, formerOf(known)];
+      const current = known?.recoveryHash;
+      const former = formerOf(known);
       const proven = given === undefined ? undefined : hashOf(given);
       const changed = { ...(known as Person), recoveryHash: hashOf(code), former };
       if (proven === undefined) {

@@ -51,7 +51,8 @@ export class Door {
   }
 
   #spend(key: string, perSecond: number): void {
-    const [timeMs, most] = [performance.now(), perSecond * BURST_SECONDS];
+    const timeMs = performance.now();
+    const most = perSecond * BURST_SECONDS;
     const before = this.#allowances.get(key);
     const left = before ? Math.min(most, before.left + ((timeMs - before.timeMs) / 1000) * perSecond) : most;
     this.#hub.counts.requests++;

@@ -63,7 +63,8 @@ const guestRequest = z.strictObject({
   body: bytes.optional(),
   timeoutMs: count.optional(),
 });
-const [column, step] = [count.max(16_384), z.literal([-1, 0, 1])];
+const column = count.max(16_384);
+const step = z.literal([-1, 0, 1]);
 const sheet = z.strictObject({ path, version: word, sheet: count });
 const cell = z.object({ row: z.int(), column: z.int() });
 const areas = z.array(z.object({ top: count, left: count, bottom: count, right: count })).max(1000);

@@ -69,7 +69,8 @@ export class Hooks {
     if (this.#latest.get(activity) === JSON.stringify(values)) return;
     this.#latest.set(activity, JSON.stringify(values));
     for (const hook of await this.#hub.settings.read(SETTING, folder)) {
-      const [name, address] = [JSON.stringify(hook), "call" in hook ? hook.call : hook.open];
+      const name = JSON.stringify(hook);
+      const address = "call" in hook ? hook.call : hook.open;
       if (hook.on !== activity || Date.now() < (this.#pausedUntilMs.get(name) ?? 0)) continue;
       // An editor opens them itself, where its person is.
       if ("open" in hook && links?.push(filled(address, values))) continue;

@@ -13,7 +13,8 @@ import type { Hub } from "./hub.ts";
 const DIAL_TIMEOUT_MS = 30_000;
 
 async function dial(hub: Hub, query: Readonly<Record<string, string>>, signal: AbortSignal): Promise<Connection> {
-  const [host, port] = [canonicalHost(query.host ?? ""), Number(query.port)];
+  const host = canonicalHost(query.host ?? "");
+  const port = Number(query.port);
   if (!host || !(Number.isInteger(port) && port > 0 && port <= MAX_PORT))
     throw new BothyError("bad-request", "A relay needs a host and a port.");
   const limit = AbortSignal.any([signal, AbortSignal.timeout(DIAL_TIMEOUT_MS)]);
@@ -41,7 +42,8 @@ export async function relay(
     const connection = await dial(hub, query, closed.signal);
     if (closed.signal.aborted) return connection.reset();
     socket.once("close", (code) => (code === 1000 ? connection.close() : connection.reset()));
-    let [unread, unwritten] = [0, 0];
+    let unread = 0;
+    let unwritten = 0;
     socket.on("message", (data: Buffer, isBinary) => {
       if (!isBinary) {
         const word = String(data);

@@ -82,7 +82,9 @@ function lentTo(hub: Hub, workspace: Workspace): Lent {
 }
 
 export function serveFolder(hub: Hub, path: string, workspace: Workspace): Served {
-  const [id, folder, engine] = [folderId(workspace), realpathSync.native(path), Workspace.engineOf(workspace)];
+  const id = folderId(workspace);
+  const folder = realpathSync.native(path);
+  const engine = Workspace.engineOf(workspace);
   const feed = new FolderFeed(engine);
   const seat = openSeat(hub, id, OPERATOR, lentTo(hub, workspace), folder);
   const listeners = new Set<(paths: readonly string[]) => void>();
@@ -103,7 +105,8 @@ export function serveFolder(hub: Hub, path: string, workspace: Workspace): Serve
     if (unwatched === UNWATCHED_POLLS) await seat.engine.terminals.close();
     const { store } = engine.records;
     const others = [PREFIX.proposal, PREFIX.logName].map((prefix) => store.keys({ prefix }));
-    const [before, now] = [mark, JSON.stringify(await Promise.all([engine.ledger.head(), ...others]))];
+    const before = mark;
+    const now = JSON.stringify(await Promise.all([engine.ledger.head(), ...others]));
     mark = now;
     if (before === undefined || before === now) return;
     await tell([]);

@@ -83,7 +83,9 @@ async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() 
   const { ledger, records } = Workspace.engineOf(workspace);
   const generation = toText((await records.store.get([KEY.generation]))[0] ?? new Uint8Array());
   let cursor: Cursor = { generation, head: await ledger.head() };
-  let [isWanted, isChanged, isTelling] = [false, false, false];
+  let isWanted = false;
+  let isChanged = false;
+  let isTelling = false;
   const tell = async (): Promise<void> => {
     isWanted = true;
     if (isTelling) return;

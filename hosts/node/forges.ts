@@ -93,7 +93,8 @@ export async function forgeOf(
   const address = addressOf(remote);
   const kind = KNOWN_HOSTS.get(address?.host.toLowerCase() ?? "");
   const named = forge === false ? undefined : (forge ?? (kind && { kind }));
-  const [code, elsewhere] = [named && (await open(named, address)), tracker && (await open(tracker, address))];
+  const code = named && (await open(named, address));
+  const elsewhere = tracker && (await open(tracker, address));
   // Falling back would put a named tracker's comments on other issues.
   if (tracker && !elsewhere) throw unfit(`There is no token for the ${tracker.kind} tracker.`);
   return {

@@ -74,7 +74,8 @@ export class LayeredSettings {
 
   #fieldsOf(file: string): Fields {
     const known = this.#files.get(file);
-    let [stamp, fields] = ["", known?.fields ?? {}];
+    let stamp = "";
+    let fields = known?.fields ?? {};
     try {
       const found = statSync(file, { throwIfNoEntry: false });
       stamp = `${found?.ino} ${found?.size} ${found?.ctimeMs}`;

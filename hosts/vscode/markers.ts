@@ -10,11 +10,13 @@ export async function changeComment(
   document: vscode.TextDocument,
   change: CommentChange,
 ): Promise<void> {
-  const [before, wasDirty] = [document.getText(), document.isDirty];
+  const before = document.getText();
+  const wasDirty = document.isDirty;
   const after = withComment(before, change, person ?? userInfo().username);
   // Only the lines that differ, so that the cursor and the undo history stay.
   const [old = [], fresh = []] = [before, after].map((text) => text.split(/(?<=\n)/));
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < old.length && old[start] === fresh[start]) start++;
   while (end < Math.min(old.length, fresh.length) - start && old.at(-1 - end) === fresh.at(-1 - end)) end++;
   const edit = new vscode.WorkspaceEdit();

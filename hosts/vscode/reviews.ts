@@ -154,7 +154,8 @@ export class Reviews {
 
   /** After a file's last comes the next file's first. */
   async #goToHunk(afterLine: number): Promise<void> {
-    const [open, editor] = [this.#open, vscode.window.activeTextEditor];
+    const open = this.#open;
+    const editor = vscode.window.activeTextEditor;
     const line = open?.files[open.index]?.hunks.map(startOf).find((start) => start > afterLine);
     if (!open || !editor || !open.uris.includes(String(editor.document.uri))) return this.#show(open?.index ?? 0);
     if (line === undefined) return this.#show(open.index + 1);

@@ -47,15 +47,13 @@ export function builderRow(builder: BuilderView, description: string, command: s
   const { id, name, title, state, gate, message, notices, branch, cost, tokens, devServer } = builder;
   const spent = cost ? cost.toFixed(2) : `${tokens} tokens`;
   return {
-    ...{
-      id,
-      name,
-      builder,
-      description,
-      label: name,
-      iconPath: iconOf(ICONS[state]),
-      command: running(command, { builder, name }),
-    },
+    id,
+    name,
+    builder,
+    description,
+    label: name,
+    iconPath: iconOf(ICONS[state]),
+    command: running(command, { builder, name }),
     tooltip: [
       title,
       `${branch} · ${standingOf(builder)} · ${spent}`,

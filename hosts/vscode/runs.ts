@@ -40,10 +40,8 @@ export function runCommands({ connection }: State, reviews: Reviews): Commands {
 
   return {
     runTask: async () => {
-      const [run, task] = [
-        newRunId(),
-        await ask("Run a task", "Its changes wait for you, unless your settings apply them at once"),
-      ];
+      const run = newRunId();
+      const task = await ask("Run a task", "Its changes wait for you, unless your settings apply them at once");
       await say(run, task);
       const progress = {
         location: vscode.ProgressLocation.Notification,

@@ -23,7 +23,8 @@ export class Fetched<T> {
     if (this.#wanted++ > 0) return;
     for (let answered = 0; answered < this.#wanted; ) {
       answered = this.#wanted;
-      const [before, now] = [this.value, await this.#fetch()];
+      const before = this.value;
+      const now = await this.#fetch();
       this.value = now;
       if (JSON.stringify(before) !== JSON.stringify(now)) this.#changes.fire();
     }

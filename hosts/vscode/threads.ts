@@ -29,7 +29,8 @@ export function showThreads(connection: Connection, { subscriptions }: vscode.Ex
 
   /** A thread whose block is still there is kept, with whatever is being typed into it. */
   const refresh = (document: vscode.TextDocument): void => {
-    const [key, now] = [String(document.uri), new Map<vscode.CommentThread, Block>()];
+    const key = String(document.uri);
+    const now = new Map<vscode.CommentThread, Block>();
     const before = threads.get(key) ?? new Map<vscode.CommentThread, Block>();
     const blocks = isMarkdown(document) && !document.isClosed ? readDocument(document.getText()).blocks : [];
     for (const block of blocks.filter(({ comments }) => comments.length > 0)) {

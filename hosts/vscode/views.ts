@@ -89,7 +89,8 @@ export function showViews(state: State, { subscriptions, workspaceState }: vscod
   };
   let merged = 0;
   crew.onChange(() => {
-    const [before, now] = [merged, crew.value.builders.filter((builder) => builder.state === "merged").length];
+    const before = merged;
+    const now = crew.value.builders.filter((builder) => builder.state === "merged").length;
     merged = now;
     // A forge limits how often it is asked.
     for (const tree of [workspace, agents, ...(now > before ? [backlog] : [])]) tree.refresh();

@@ -13,7 +13,8 @@ import { closeStream } from "./streams.ts";
 export async function openSandbox(phone: Phone, options: SandboxOptions): Promise<Machine> {
   const core = compileCore();
   const worker = new Worker(await phone.scriptUrl("sandbox-worker.js"));
-  const [capabilities, memory] = [new MessageChannel(), new MessageChannel()];
+  const capabilities = new MessageChannel();
+  const memory = new MessageChannel();
   // A Worker that is ended closes nothing, so its sockets are closed for it.
   const streams = new Set<string>();
   const ended = new AbortController();

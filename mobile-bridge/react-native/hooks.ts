@@ -63,7 +63,9 @@ export function useAnswer<Value>(
   useEvents(({ type }) => after.includes(type) && asker.refresh());
   useEffect(() => {
     if (bothy.status.state === "starting") return;
-    let [isLeft, isAsking, isStale] = [false, false, false];
+    let isLeft = false;
+    let isAsking = false;
+    let isStale = false;
     // A burst of events costs one more question, not one each.
     asker.refresh = async () => {
       isStale = true;

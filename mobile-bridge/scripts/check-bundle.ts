@@ -62,7 +62,8 @@ function check(): number {
       valuesIn(readFileSync(file, "utf8")).map((value) => [value, `a value from ${file}`] as const),
     ),
   ];
-  let [files, found] = [0, 0];
+  let files = 0;
+  let found = 0;
   for (const path of positionals) {
     for (const file of filesAt(path)) {
       const findings = findingsIn(file, known);

@@ -131,10 +131,8 @@ function chainStart(random: Random, turns: number) {
 /** The form's access misses the TLB, between a comparison whose flags it may need and one that replaces them. */
 export function restartsOf(form: Form, seed: number): FormTrial[] {
   const random = seeded(seed);
-  const [before, after] = [
-    [0x4d, 0x39, 0xc8],
-    [0x4d, 0x39, 0xe2],
-  ];
+  const before = [0x4d, 0x39, 0xc8];
+  const after = [0x4d, 0x39, 0xe2];
   return (placesOf(form).includes(true) ? (form.sizes ?? [4]) : []).map((size) => {
     const { code, operands } = encode(random, form, size, true, true);
     const starts = Array.from({ length: STARTS }, () => chainStart(random, 0));

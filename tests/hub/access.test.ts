@@ -26,11 +26,9 @@ test("every route refuses a stranger, a viewer and a member of another room what
   const hub = await serve({ files: { "private.txt": "the operator's" } });
   const [owner, other] = [await hub.room(), await hub.room("Other")];
   await owner.write("plan.txt", "the room's");
-  const [viewer, outsider, editor] = [
-    await invite(owner, "Vi", "viewer"),
-    await invite(other, "Out", "owner"),
-    await invite(owner, "Ed"),
-  ];
+  const viewer = await invite(owner, "Vi", "viewer");
+  const outsider = await invite(other, "Out", "owner");
+  const editor = await invite(owner, "Ed");
   const { paths, components } = await owner.call("GET /api/openapi.json");
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
@@ -140,10 +138,8 @@ test("invitations expire and are used up, devices are added and recovered, and r
   const stranger = clientOf(hub.address, undefined, owner.workspace);
   const enter = async (code: string, name?: string) =>
     clientOf(hub.address, (await stranger.call("POST /api/join", { code, name })).token, owner.workspace);
-  const [brief, once] = [
-    await owner.call("POST ./invitations", { seconds: 0.001 }),
-    await owner.call("POST ./invitations"),
-  ];
+  const brief = await owner.call("POST ./invitations", { seconds: 0.001 });
+  const once = await owner.call("POST ./invitations");
   const ann = await invite(owner, "Ann");
   await expect(enter(brief.code, "Late")).rejects.toMatchObject({ code: "bad-invitation" });
   await expect(enter(once.code, "ANN")).rejects.toMatchObject({ code: "name-taken" });

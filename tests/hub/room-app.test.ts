@@ -98,10 +98,8 @@ describe.skipIf(lacksChromium())("a room in the app", SLOWLY, () => {
     await owner.write("costs.csv", "Item,Price,Total\nMap,1,\nGas,2,\nCoal,3,\n");
     const line = await cuttableLine(hub.port);
     const linkAt = async (address: string) => `${address}#join=${(await owner.call("POST ./invitations")).code}`;
-    const [ann, ben] = [
-      await joinAs(await linkAt(hub.address), "Ann"),
-      await joinAs(await linkAt(line.address), "Ben"),
-    ];
+    const ann = await joinAs(await linkAt(hub.address), "Ann");
+    const ben = await joinAs(await linkAt(line.address), "Ben");
     await ann.click(/^Channel/);
     await ann.editor("Message to the room").fill("@agent double the coal");
     await ann.click("Post");

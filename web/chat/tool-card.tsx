@@ -32,7 +32,8 @@ function diffOf(call: ToolCall): DiffLine[] | undefined {
     text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [],
   );
   const most = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < most && before[start] === after[start]) start++;
   while (end < most - start && before.at(-1 - end) === after.at(-1 - end)) end++;
   const signed = (sign: DiffLine["sign"], lines: readonly string[]): DiffLine[] =>

@@ -17,7 +17,8 @@ export default function AgentTerminal({ id, name }: { readonly id: string; reado
   // A retry keeps its id, so that it cannot arrive twice.
   const [message, setMessage] = useState({ id: randomHex(8), text: "" });
   useEffect(() => {
-    let [isOpen, isRaw] = [true, false];
+    let isOpen = true;
+    let isRaw = false;
     let typing: Promise<unknown> = Promise.resolve();
     const type = (input: object): void => {
       if (isRaw) typing = typing.then(() => crew.type({ name: id, ...input })).catch(report);

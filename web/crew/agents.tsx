@@ -94,7 +94,8 @@ function List({ architects, builders }: CrewStatus): ReactNode {
 }
 
 function Crew(): ReactNode {
-  const [status, wanted] = [useCrew(), useStore(shownAgent)];
+  const status = useCrew();
+  const wanted = useStore(shownAgent);
   if (!status) return <Loading />;
   const member =
     status.builders.find(({ id }) => id === wanted) ??

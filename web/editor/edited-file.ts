@@ -127,7 +127,8 @@ export class EditedFile {
   /** Brings in those of their changes that touch none of the person's, so that only real clashes are left to decide. */
   #takeUnopposed(base: string, theirs: string): void {
     const editor = this.editor as EditorView;
-    const [baseDoc, theirDoc] = [docOf(base), docOf(theirs)];
+    const baseDoc = docOf(base);
+    const theirDoc = docOf(theirs);
     const mine = Chunk.build(baseDoc, editor.state.doc, DIFF_LIMITS);
     const changes = Chunk.build(baseDoc, theirDoc, DIFF_LIMITS)
       .filter(({ fromA, toA }) => mine.every((own) => own.toA < fromA || own.fromA > toA))

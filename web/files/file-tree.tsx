@@ -179,7 +179,8 @@ export function FileTree(): ReactNode {
     return row ? folderOf(row.path, row.kind) : "";
   };
   const onDrop = (event: DragEvent): void => {
-    const [folder, path] = [targetOf(event), event.dataTransfer.getData(DRAGGED_PATH)];
+    const folder = targetOf(event);
+    const path = event.dataTransfer.getData(DRAGGED_PATH);
     setDropFolder(undefined);
     attempt(() => (path ? moveInto(folder, path) : importDropped(folder, event.dataTransfer)));
   };

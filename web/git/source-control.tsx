@@ -141,7 +141,8 @@ function Header({ status }: Props): ReactNode {
 
 function Composer({ status }: Props): ReactNode {
   const { merging, conflicts, staged, unstaged } = status;
-  const [message, isWorking] = [useStore(typed), useStore(isBusy)];
+  const message = useStore(typed);
+  const isWorking = useStore(isBusy);
   const takesAll = staged.length === 0 && merging === undefined;
   const isReady =
     !isWorking &&

@@ -22,7 +22,8 @@ function withMaths(prose: string): string {
 export function blocksOf(text: string): string[] {
   const blocks: string[] = [];
   const mayCut = !DEFINITION.test(text);
-  let [block, prose] = ["", ""];
+  let block = "";
+  let prose = "";
   let fence: string | undefined;
   let followsBlank = false;
   const endProse = (): void => {

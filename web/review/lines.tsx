@@ -34,7 +34,8 @@ function marked(text: string, other: string | undefined): ReactNode {
   if (other === undefined) return visible(text);
   const [ours = [], theirs = []] = [text, other].map((each) => each.match(/\w+|./gsu) ?? []);
   const most = Math.min(ours.length, theirs.length);
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < most && ours[start] === theirs[start]) start++;
   while (end < most - start && ours.at(-1 - end) === theirs.at(-1 - end)) end++;
   const piece = (from: number, to?: number): string => visible(ours.slice(from, to).join(""));
@@ -57,7 +58,8 @@ interface Props {
 
 export function Lines({ lines, oldLine, newLine = 1 }: Props): ReactNode {
   const others = counterparts(lines);
-  let [before, after] = [oldLine ?? 1, newLine];
+  let before = oldLine ?? 1;
+  let after = newLine;
   const rows = lines.map(({ sign, text, omittedBytes, unterminated }, index) => {
     const key = `${before} ${after}`;
     const number = sign === "-" ? before : after;

@@ -29,7 +29,8 @@ interface Page {
 }
 
 function AgentWork({ run }: { readonly run: string }): ReactNode {
-  const [conversation, settings] = [useConversation(run), useSettings()];
+  const conversation = useConversation(run);
+  const settings = useSettings();
   return (
     <article className="said">
       <span className="avatar agent" aria-hidden>

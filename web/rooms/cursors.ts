@@ -37,7 +37,8 @@ class Caret extends WidgetType {
 function cursorsIn(path: string, { state: { doc } }: EditorView): DecorationSet {
   const ranges = present.get().flatMap(({ path: there, cursor, name }) => {
     if (there !== path || !cursor) return [];
-    const [anchor, head] = [Math.min(cursor.anchor, doc.length), Math.min(cursor.head, doc.length)];
+    const anchor = Math.min(cursor.anchor, doc.length);
+    const head = Math.min(cursor.head, doc.length);
     const caret = Decoration.widget({ widget: new Caret(name), side: 1 }).range(head);
     const mark = Decoration.mark({ class: "peer-selection", attributes: { style: `--peer: ${colourOf(name)}` } });
     return anchor === head ? [caret] : [caret, mark.range(Math.min(anchor, head), Math.max(anchor, head))];

@@ -68,7 +68,8 @@ function Members({ members, isOwner }: { readonly members: readonly Member[]; re
     <Group title={t.members} action={action}>
       {members.map((member) => {
         const { person, name, role } = member;
-        const [isMe, place] = [name === workspace.hub?.member, here.findLast((each) => each.person === person)];
+        const isMe = name === workspace.hub?.member;
+        const place = here.findLast((each) => each.person === person);
         return (
           <Item
             key={person}

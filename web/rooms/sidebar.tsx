@@ -74,7 +74,9 @@ export function HubLinks(): ReactNode {
 
 export function SyncLine(): ReactNode {
   const { connection, pending, problem, role } = useStore(sync);
-  let [Icon, tone, label] = [CloudCheck, "accent", role === "viewer" ? t.viewOnly : t.synced];
+  let Icon = CloudCheck;
+  let tone = "accent";
+  let label = role === "viewer" ? t.viewOnly : t.synced;
   if (connection === "refused") [Icon, tone, label] = [CloudAlert, "removed", t.refused];
   else if (connection === "offline")
     [Icon, tone, label] = [CloudOff, "warning", pending > 0 ? t.offlineWith(pending) : t.offline];

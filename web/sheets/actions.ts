@@ -171,13 +171,15 @@ export function fillActions(sheet: OpenSheet): Action[] {
 
 export function lineActions(sheet: OpenSheet): Group {
   const { snapshot, selection } = sheet;
-  const [rows, columns] = [widened(selection.area, "rows"), widened(selection.area, "columns")];
+  const rows = widened(selection.area, "rows");
+  const columns = widened(selection.area, "columns");
   const splice = (op: "insert" | "delete", area: Area) => (): Promise<void> => {
     const range = snapshot.label(area);
     return sheet.edit([{ op, range }], op === "insert" ? t.inserted(range) : t.deleted(range));
   };
   const deleteRows = (): Promise<void> => onShown(sheet, rows, (range) => ({ op: "delete", range }), t.deleted);
-  const [hasRows, hasColumns] = [!isWholeColumns(selection.area), !isWholeRows(selection.area)];
+  const hasRows = !isWholeColumns(selection.area);
+  const hasColumns = !isWholeRows(selection.area);
   return [
     hasRows && { label: t.insertRows, icon: BetweenHorizontalStart, run: splice("insert", rows) },
     hasColumns && { label: t.insertColumns, icon: BetweenVerticalStart, run: splice("insert", columns) },

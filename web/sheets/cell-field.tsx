@@ -31,7 +31,8 @@ let isLeaving = false;
 let isPastingValues = false;
 
 export function CellField({ sheet, typing, viewport, ref }: Props): ReactNode {
-  const [draft, { selection }] = [useStore(typing.draft), useStore(sheet.shown)];
+  const draft = useStore(typing.draft);
+  const { selection } = useStore(sheet.shown);
   const { width, height, ...place } = viewport.placeOf(viewport.snapshot.areaAt(draft?.cell ?? selection.cursor));
   const isTyping = draft !== undefined;
   const pointedUpTo = draft?.pointing && draft.text.length - draft.pointing.after.length;

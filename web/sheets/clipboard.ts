@@ -95,7 +95,9 @@ function settingRows(sheet: OpenSheet, given: readonly Input[][]): [SheetEdit[],
   const line = (index: number): Input[] =>
     fills ? new Array(right - left + 1).fill(given[0]?.[0]) : (given[index] ?? []);
   const edits: SheetEdit[] = [];
-  let [taken, last, width] = [0, top, 1];
+  let taken = 0;
+  let last = top;
+  let width = 1;
   for (const [first, end] of snapshot.rows.shownWithin(top, fills ? bottom : Infinity)) {
     const rows = Array.from({ length: Math.min(end - first + 1, fills ? Infinity : given.length - taken) }, (_, at) =>
       line(taken + at),

@@ -33,7 +33,8 @@ interface Props {
 }
 
 export function FormulaBar({ sheet, typing, focusGrid }: Props): ReactNode {
-  const [{ selection }, draft] = [useStore(sheet.shown), useStore(typing.draft)];
+  const { selection } = useStore(sheet.shown);
+  const draft = useStore(typing.draft);
   const [name, setName] = useState<string>();
   const onNameKey = (event: KeyboardEvent<HTMLInputElement>): void => {
     const { value } = event.currentTarget;

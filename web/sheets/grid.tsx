@@ -44,7 +44,8 @@ function useCells(sheet: OpenSheet, viewport: Viewport): void {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   useEffect(() => {
     const { snapshot, downPx, scrolled } = viewport;
-    const [rows, columns] = [viewport.rows.flat(), viewport.columns.flat()];
+    const rows = viewport.rows.flat();
+    const columns = viewport.columns.flat();
     if (rows.length === 0) return;
     const screen = { top: viewport.rows[1][0] ?? 0, bottom: rows.at(-1) ?? 0, left: 0, right: columns.at(-1) ?? 0 };
     const merges = snapshot.sheet.merges.filter((merge) => overlap(merge, screen));

@@ -91,7 +91,8 @@ function whileTyping(sheet: OpenSheet, typing: Typing, draft: Draft, event: Keyb
   if (event.key === "Enter" && event.altKey) return insert("\n");
   if (event.key === "Enter" && hasMod(event)) {
     const { snapshot, selection } = sheet;
-    const [range, parts] = [snapshot.label(areaOf(draft.cell)), snapshot.shownParts(selection.area)];
+    const range = snapshot.label(areaOf(draft.cell));
+    const parts = snapshot.shownParts(selection.area);
     const copies = parts.map((part) => ({ op: "copy", range, to: snapshot.label(part) }) as const);
     return async () => (await typing.save()) && sheet.edit(copies, t.filled(snapshot.label(selection.area)));
   }

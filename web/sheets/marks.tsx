@@ -30,7 +30,9 @@ export interface MarksProps {
 /** `within` is what its pane shows. */
 export function Marks({ sheet, typing, pointer, others, within }: MarksProps & { readonly within: Area }): ReactNode {
   const { selection, pending } = useStore(sheet.shown);
-  const [draft, preview, source] = [useStore(typing.draft), useStore(pointer.preview), useStore(copied)];
+  const draft = useStore(typing.draft);
+  const preview = useStore(pointer.preview);
+  const source = useStore(copied);
   const { snapshot } = sheet;
   const box = (area: Area): ReturnType<typeof boxOf> => boxOf(snapshot, area);
   const over = <T extends { part: string }>(

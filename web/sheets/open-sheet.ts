@@ -158,7 +158,8 @@ export class OpenSheet {
   reverse(from: "done" | "undone"): Promise<unknown> {
     const to = from === "done" ? "undone" : "done";
     return this.#inTurn(async () => {
-      const [commit, rest] = [this.shown.get()[from].at(-1), this.shown.get()[from].slice(0, -1)];
+      const commit = this.shown.get()[from].at(-1);
+      const rest = this.shown.get()[from].slice(0, -1);
       if (commit === undefined) return;
       this.#tell({ [from]: rest });
       const undone = await engine.history.undo(commit);

@@ -85,14 +85,16 @@ export class Pointer {
   }
 
   #choose(point: Point, extend: boolean, dragged?: Span): void {
-    const [sheet, typing] = [this.#sheet, this.#typing];
+    const sheet = this.#sheet;
+    const typing = this.#typing;
     const { left, top } = this.#scroller().getBoundingClientRect();
     // A drag that strays onto a heading stays on the cells next to it.
     const inside = {
       clientX: Math.max(point.clientX, left + sheet.snapshot.gutterPx),
       clientY: Math.max(point.clientY, top + ROW_PX),
     };
-    const [{ cell }, span] = [this.#hit(inside), dragged ?? this.#hit(point).span];
+    const { cell } = this.#hit(inside);
+    const span = dragged ?? this.#hit(point).span;
     const caret = (document.activeElement as HTMLTextAreaElement).selectionStart ?? 0;
     if (typing.canPoint(caret)) {
       const from = extend ? typing.draft.get()?.pointing?.selection.cursor : undefined;

@@ -48,7 +48,8 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
 
   // Not the whole draft, or each key would draw the toolbars and every pane again.
   const edited = useSyncExternalStore(typing.draft.subscribe, () => typing.draft.get()?.cell);
-  const [{ row, column }, isEditing] = [edited ?? sheet.selection.cursor, Boolean(edited)];
+  const { row, column } = edited ?? sheet.selection.cursor;
+  const isEditing = Boolean(edited);
   useEffect(
     () => notePlace(path, { cell: { sheet: snapshot.name, row, column }, isEditing }),
     [path, snapshot.name, row, column, isEditing],

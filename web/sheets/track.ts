@@ -18,7 +18,8 @@ export class Track {
 
   /** The odd ones come in order. */
   constructor(count: number, usualPx: number, odd: readonly Odd[]) {
-    let [next, startPx] = [0, 0];
+    let next = 0;
+    let startPx = 0;
     const add = (last: number, sizePx: number): void => {
       const end = Math.min(last, count - 1);
       if (end < next) return;
@@ -83,7 +84,8 @@ export class Track {
   }
 
   #last(isReached: (stretch: Stretch) => boolean): Stretch {
-    let [low, high] = [0, this.#stretches.length - 1];
+    let low = 0;
+    let high = this.#stretches.length - 1;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if (isReached(this.#stretches[middle] as Stretch)) low = middle;

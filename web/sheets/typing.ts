@@ -92,11 +92,14 @@ export class Typing {
 
   /** Resolves to whether the text is in the workspace. If it is refused, it comes back to be mended. */
   readonly save = async (): Promise<boolean> => {
-    const [draft, sheet, unlock] = [this.draft.get(), this.#sheet, this.#unlock];
+    const draft = this.draft.get();
+    const sheet = this.#sheet;
+    const unlock = this.#unlock;
     if (!draft) return true;
     this.draft.set(undefined);
     const text = withClosedBrackets(draft.text);
-    const [part, cell] = [sheet.snapshot.partAt(draft.cell), sheet.snapshot.label(areaOf(draft.cell))];
+    const part = sheet.snapshot.partAt(draft.cell);
+    const cell = sheet.snapshot.label(areaOf(draft.cell));
     try {
       if (text === draft.original) return true;
       const began = (): Draft["began"] => ({ ...draft.began, version: sheet.latestOf(draft.began.version) });
@@ -120,7 +123,8 @@ export class Typing {
   };
 
   readonly #follow: Follower = (moveOf, staysPut) => {
-    const [draft, move] = [this.draft.get(), moveOf()];
+    const draft = this.draft.get();
+    const move = moveOf();
     if (!draft || staysPut) return;
     const [text = "", original] = [draft.text, draft.original].map((each) => each && withMovedReferences(each, moveOf));
     const pointing = text === draft.text ? draft.pointing : undefined;

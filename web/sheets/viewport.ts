@@ -17,7 +17,8 @@ export function boxOf(
   { rows, columns }: Snapshot,
   area: Area,
 ): CSSProperties & Record<"left" | "top" | "width" | "height", number> {
-  const [left, top] = [columns.start(area.left), rows.start(area.top)];
+  const left = columns.start(area.left);
+  const top = rows.start(area.top);
   return { left, top, width: columns.start(area.right + 1) - left, height: rows.start(area.bottom + 1) - top };
 }
 
@@ -71,7 +72,8 @@ export class Viewport {
 
   /** A point of the scrolling element's box, in the sheet's pixels. It is negative over a heading. */
   pointAt(x: number, y: number): { x: number; y: number } {
-    const [left, top] = [x - this.snapshot.gutterPx, y - ROW_PX];
+    const left = x - this.snapshot.gutterPx;
+    const top = y - ROW_PX;
     return {
       x: left < this.frozenWidthPx ? left : left + this.scrolled.scrollLeft,
       y: top < this.frozenHeightPx ? top : top + this.downPx,

@@ -37,7 +37,8 @@ followLanguage();
 language.subscribe(followLanguage);
 addEventListener("hashchange", () => location.reload());
 
-const [given, wanted] = [new URLSearchParams(location.hash.slice(1)), wantedWorkspace()];
+const given = new URLSearchParams(location.hash.slice(1));
+const wanted = wantedWorkspace();
 if (!isSecureContext) showMessage(t.insecure, t.insecureAbout);
 else if (given.has("token") || given.has("join")) {
   // Neither should stay in the address bar, or in the browser's history.

@@ -38,7 +38,8 @@ export function runFile(path: string): void {
   const runner = runnerOf(path);
   if (!runner) return;
   const [, needs, commandFor] = runner;
-  const [folder, name] = [parentOf(path), nameOf(path)];
+  const folder = parentOf(path);
+  const name = nameOf(path);
   runRequest.set({ name, needs, command: `${folder && `cd ${quoted(folder)} && `}${commandFor(quoted(name))}` });
   focusPane("terminal");
 }

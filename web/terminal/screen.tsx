@@ -10,7 +10,8 @@ import { openXterm } from "./xterm.ts";
 
 /** xterm.js breaks off between writes, never within one. */
 const WRITE_CHARACTERS = 4096;
-const [GREY, YELLOW] = [90, 33];
+const GREY = 90;
+const YELLOW = 33;
 
 const remark = (colour: number, text: string): string => `\x1b[${colour}m${text.replace(/\p{Cc}/gu, " ")}\x1b[0m\r\n`;
 

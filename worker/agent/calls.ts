@@ -56,7 +56,14 @@ async function execute(bench: Bench, call: ToolCall, ended: AbortSignal): Promis
   const parsed = tool.schema.safeParse(input);
   if (!parsed.success) throw new Error(`Nothing ran, as the arguments are wrong:\n${z.prettifyError(parsed.error)}`);
   return tool.execute(parsed.data, {
-    ...{ view, signal, receipt, host, mode, variables, onOutput, redactor },
+    view,
+    signal,
+    receipt,
+    host,
+    mode,
+    variables,
+    onOutput,
+    redactor,
     machine: () => bench.machine(signal),
     rights: new CallRights(grantor, ended),
     goingOutside: async () => void (await view.land([], outside)),

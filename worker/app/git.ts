@@ -13,8 +13,22 @@ import type { Context } from "./local-engine.ts";
 
 const READS = ["log", "branches"] as const;
 const CHANGES = [
-  ...["init", "clone", "stage", "unstage", "discard", "commit", "switch", "deleteBranch", "merge", "take"],
-  ...["abortMerge", "setRemote", "setIdentity", "fetch", "pull", "push"],
+  "init",
+  "clone",
+  "stage",
+  "unstage",
+  "discard",
+  "commit",
+  "switch",
+  "deleteBranch",
+  "merge",
+  "take",
+  "abortMerge",
+  "setRemote",
+  "setIdentity",
+  "fetch",
+  "pull",
+  "push",
 ] as const satisfies readonly (keyof Git)[];
 
 export interface AppGit extends Pick<Git, (typeof READS | typeof CHANGES)[number]> {

@@ -93,7 +93,9 @@ export class LiveRun {
   flush(hasEnded = false): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const [from, entries, notices] = [this.#from, this.#entries.splice(0), this.#notices.splice(0)];
+    const from = this.#from;
+    const entries = this.#entries.splice(0);
+    const notices = this.#notices.splice(0);
     this.#from += entries.length;
     this.#send({ type: "run", run: this.#run, from, entries, notices, live: hasEnded ? undefined : this.#live });
   }

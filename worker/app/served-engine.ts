@@ -103,7 +103,8 @@ export async function servedEngine(host: AppHost, remote: Remote, emit: EngineLi
   const remembered = lastAnswers(workspace);
   let isHere = kind === "room";
   let whereabouts: Whereabouts | undefined;
-  let [isFocused, hasConnected] = [false, false];
+  let isFocused = false;
+  let hasConnected = false;
   let onKnown = (): void => {};
 
   const local = localEngine(host, (event) => (isHere || event.type.startsWith("terminal") ? emit(event) : undefined));

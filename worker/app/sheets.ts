@@ -181,7 +181,8 @@ export function appSheets(workspace: Workspace): AppSheets {
     edit,
     type: async (at, cell, value, began, reason) => {
       const earlier = { ...at, version: began.version };
-      const [then, now] = [await versionAt(earlier), await versionAt(at)];
+      const then = await versionAt(earlier);
+      const now = await versionAt(at);
       const part = sheetFormat.partNamed(then, began.cell);
       const isOvertaken =
         then.document !== now.document &&

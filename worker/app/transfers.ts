@@ -56,7 +56,8 @@ function pathInZip(name: string): string {
 }
 
 function unzip({ path, bytes }: IncomingFile): IncomingFile[] {
-  let [totalBytes, count] = [0, 0];
+  let totalBytes = 0;
+  let count = 0;
   try {
     // The sizes are added up first, so that a small zip of something huge is refused before any of it is unpacked.
     unzipSync(bytes, {

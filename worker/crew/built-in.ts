@@ -35,7 +35,8 @@ async function converse({ host, roster }: Context, workspace: Workspace, convers
   const hasBegun = earlier.slice(mark).some(({ type }) => type === "task");
   const task = hasBegun ? undefined : hasNoModel(member) ? turn.request : turn.text;
   if (!hasBegun && task === undefined) return { reply: "" };
-  const [inbox, offered] = [[] as string[], new Set<string>()];
+  const inbox = [] as string[];
+  const offered = new Set<string>();
   const holds = (entry: Entry, id: string): boolean =>
     entry.type === "task" && entry.text.startsWith(`[Message ${id} `);
   const hearings: Promise<unknown>[] = [];
@@ -53,7 +54,13 @@ async function converse({ host, roster }: Context, workspace: Workspace, convers
     ? last
     : await runAgent({
         ...host.agent,
-        ...{ workspace, run, task, inbox, signal, role: conversation.role, tools: conversation.tools },
+        workspace,
+        run,
+        task,
+        inbox,
+        signal,
+        role: conversation.role,
+        tools: conversation.tools,
         model: member.choice.model,
         mode: member.isReadOnly ? "read-only" : place ? "automatic" : "review",
         ownBranch: place?.branch,

@@ -95,7 +95,8 @@ export class Crew {
   }
 
   #methods(by: Author, agent: Member | undefined): CrewApi {
-    const [context, scheduler] = [this.#context, this.#scheduler];
+    const context = this.#context;
+    const scheduler = this.#scheduler;
     const { host, roster } = context;
     const { workspace, repository, terminals } = host;
     const issues = async (): Promise<Issues> => (await host.forge()).issues ?? ledgerTasks(workspace, by);
@@ -171,7 +172,8 @@ export class Crew {
           roster.builders.find((each) => each.name === name || each.id === name),
         ),
       devServer: async ({ name, isOn }) => {
-        const [builder, { devServer }] = [roster.builder(name), await host.settings()];
+        const builder = roster.builder(name);
+        const { devServer } = await host.settings();
         if (isOn && !devServer)
           throw new BothyError("bad-settings", "No crew.devServer is set, in your own settings or in trusted ones.");
         await terminals.end(`${builder.id}/dev`);

@@ -31,7 +31,8 @@ export function choiceOf(
   const all = [given, ...defaults].filter((choice) => choice !== undefined);
   const harness = all.map(kindOf).find(Boolean) ?? "built-in";
   const fitting = all.filter((choice, index) => (kindOf(choice) ?? (index === 0 ? harness : "built-in")) === harness);
-  const [command, model] = [fitting.find((each) => each.command)?.command, fitting.find((each) => each.model)?.model];
+  const command = fitting.find((each) => each.command)?.command;
+  const model = fitting.find((each) => each.model)?.model;
   if (harness === "built-in" && command) throw new BothyError("usage", "The built-in agent takes no command.");
   if (harness === "custom" && !command) throw new BothyError("usage", "A custom harness needs a command.");
   return { harness, command, model: harness === "built-in" ? host.model(model) : model };

@@ -87,8 +87,20 @@ export async function spawn(
   const builder: Builder = {
     ...member,
     ...(await host.repository.addWorktree(member.id, name)),
-    ...{ title, issue: issue?.id, area, architect: architect.name, protocol, phases, phase: phases[0] as string },
-    ...{ state: "queued", todo: "set-up", step: 0, round: 0, starts: {}, approvals: [], reviews: [] },
+    title,
+    issue: issue?.id,
+    area,
+    architect: architect.name,
+    protocol,
+    phases,
+    phase: phases[0] as string,
+    state: "queued",
+    todo: "set-up",
+    step: 0,
+    round: 0,
+    starts: {},
+    approvals: [],
+    reviews: [],
     sandbox: { with: request.with, root: request.root },
   };
   await decide(host.workspace, elementOf(builder, "task"), title, by, `Start the builder ${name}: ${title}`);

@@ -108,7 +108,8 @@ export const isBusy = ({ state }: Member): boolean => ["queued", "working", "che
 
 /** Git's variables for an agent's commits. */
 export function signedBy(name: string): Record<string, string> {
-  const [author, email] = [`${name} (Bothy)`, `${name}@bothy.invalid`];
+  const author = `${name} (Bothy)`;
+  const email = `${name}@bothy.invalid`;
   return { GIT_AUTHOR_NAME: author, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: author, GIT_COMMITTER_EMAIL: email };
 }
 

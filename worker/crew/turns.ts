@@ -55,7 +55,11 @@ export async function takeTurn(context: Context, member: Member, signal: AbortSi
   const turn = member.turn as Turn;
   const now = (): Member => roster.get(member.id);
   const conversation: Conversation = {
-    ...{ member, turn, signal, role: roleOf(member), tools: context.toolsFor(member) },
+    member,
+    turn,
+    signal,
+    role: roleOf(member),
+    tools: context.toolsFor(member),
     place: isBuilder(member) ? member : undefined,
     note: ({ session = now().session, mark = now().turn?.mark }) =>
       roster.change(member, { session, turn: { ...turn, mark } }),

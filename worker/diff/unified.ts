@@ -21,7 +21,8 @@ function quote(name: string): string {
 export function unifiedDiff(core: Core, path: string, before?: Uint8Array, after?: Uint8Array): Uint8Array {
   const hunks = hunksOf(before ?? EMPTY, after ?? EMPTY, core.diffLines(before ?? EMPTY, after ?? EMPTY));
   if (hunks.length === 0 && !before === !after) return EMPTY;
-  const [oldName, newName] = [quote(`a/${path}`), quote(`b/${path}`)];
+  const oldName = quote(`a/${path}`);
+  const newName = quote(`b/${path}`);
   let header = `diff --git ${oldName} ${newName}\n`;
   if (!before) header += "new file mode 100644\n";
   if (!after) header += "deleted file mode 100644\n";
@@ -61,7 +62,8 @@ export function applyPatch(text: Uint8Array, patch: Uint8Array): Patched {
   while (at < lines.length) {
     const header = HUNK_HEADER.exec(toText(lines[at] as Uint8Array));
     if (!header) return refuse("malformed");
-    let [oldLeft, newLeft] = [Number(header[2] ?? 1), Number(header[3] ?? 1)];
+    let oldLeft = Number(header[2] ?? 1);
+    let newLeft = Number(header[3] ?? 1);
     const start = Number(header[1]) - (oldLeft > 0 ? 1 : 0);
     if (start < used || start > source.length) return refuse("mismatch");
     copyUpTo(start);

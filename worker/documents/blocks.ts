@@ -71,7 +71,8 @@ export function readDocument(source: string): Document {
   const blocks: (Block & { comments: Comment[]; lastLine: number })[] = [];
   let definitions = "";
   for (const { from, to, name, number } of stretches) {
-    const [line, lastLine] = [lineAt(from), lineAt(to - 1)];
+    const line = lineAt(from);
+    const lastLine = lineAt(to - 1);
     const own = lines.slice(line - 1, lastLine).filter((_, at) => !marked.has(line + at));
     let shown = own.join("\n").replaceAll("\r", "").trimEnd();
     const indent = name === "ListItem" ? " ".repeat(/^\s*\S+( {1,4}(?=\S)|\s?)/.exec(shown)?.[0].length ?? 2) : "";

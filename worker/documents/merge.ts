@@ -40,7 +40,9 @@ function placeOf(index: number, before: readonly Block[], after: readonly Block[
 
 /** `commented` differs from `base` only in its comments. Makes the same changes to `onto`. */
 function replayed(base: string, commented: string, onto: string): string | undefined {
-  const [before, after, others] = [blocksOf(base), blocksOf(commented), blocksOf(onto)];
+  const before = blocksOf(base);
+  const after = blocksOf(commented);
+  const others = blocksOf(onto);
   if (before.length !== after.length) return undefined;
   const changes = before.flatMap(({ comments }, index) => {
     const now = after[index]?.comments ?? [];

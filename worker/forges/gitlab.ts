@@ -114,7 +114,8 @@ export function gitlab(access: Access): Required<Forge> {
       },
       view: async (id) => pullOf(await service.get(at(id))),
       merge: (id, head) => {
-        let [status, early] = ["", 0];
+        let status = "";
+        let early = 0;
         return mergeWhenReady(service, head, {
           look: async () => {
             const request = await service.get<MergeRequest>(at(id));

@@ -143,7 +143,9 @@ export class Service {
         .then(async (answer) => [answer, await answer.text()] as const)
         .catch(() => Promise.reject(this.failure(`did not answer at ${url.origin}`)));
       const { status } = response;
-      const [value, moved, mayRetry] = [parsed(text), response.headers.get("location"), tries < MAX_TRIES];
+      const value = parsed(text);
+      const moved = response.headers.get("location");
+      const mayRetry = tries < MAX_TRIES;
       if (response.ok) {
         if (value === undefined && text !== "") throw this.failure(`did not answer with JSON at ${url.origin}`);
         return { value, headers: response.headers };

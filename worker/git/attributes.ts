@@ -7,7 +7,8 @@ import { joinPath, parentOf, relativeTo } from "../workspace/paths.ts";
 import { isBinary } from "../workspace/rebase.ts";
 import type { Repository } from "./repository.ts";
 
-const [CR, LF] = [0x0d, 0x0a];
+const CR = 0x0d;
+const LF = 0x0a;
 const MACRO = "[attr]";
 
 type Values = Record<string, string | boolean | undefined>;
@@ -96,7 +97,8 @@ export class Attributes {
 
   async #endings(path: string): Promise<{ text: string | boolean; isCrLf: boolean }> {
     this.#autoCrLf ??= this.#repository.setting("core.autocrlf");
-    const [auto, { text, eol }] = [await this.#autoCrLf, await this.#of(path)];
+    const auto = await this.#autoCrLf;
+    const { text, eol } = await this.#of(path);
     return {
       text: text ?? (eol ? true : (auto === "true" || auto === "input") && "auto"),
       isCrLf: eol ? eol === "crlf" : auto === "true",

@@ -34,10 +34,8 @@ export async function branchesOf(repository: Repository): Promise<Branches> {
 /** The one that is set; else the branch of the same name on `origin`, or on the only remote. */
 export async function upstreamOf(repository: Repository, branch: string): Promise<Upstream | undefined> {
   const names = (await git.listRemotes(repository.place)).map(({ remote }) => remote);
-  const [remote, ref] = [
-    await repository.own(`branch.${branch}.remote`),
-    await repository.own(`branch.${branch}.merge`),
-  ];
+  const remote = await repository.own(`branch.${branch}.remote`);
+  const ref = await repository.own(`branch.${branch}.merge`);
   if (remote && names.includes(remote) && ref?.startsWith(HEADS)) return { remote, branch: ref.slice(HEADS.length) };
   const usual = names.length === 1 ? names[0] : names.find((name) => name === "origin");
   return usual === undefined ? undefined : { remote: usual, branch };
@@ -97,7 +95,8 @@ export async function switchTo(repository: Repository, name: string, isNew: bool
 
 /** Only one whose commits are all on the current branch, or on its upstream. */
 export async function deleteBranch(repository: Repository, name: string): Promise<void> {
-  const [head, oid] = [await repository.head(), await repository.resolve(HEADS + checkName(name, "branch"))];
+  const head = await repository.head();
+  const oid = await repository.resolve(HEADS + checkName(name, "branch"));
   if (!oid) throw new BothyError("git-name", `There is no branch named ${name}.`);
   if (head.branch === name) throw refused(`${name} is the current branch.`);
   await checkNotElsewhere(repository, name);

@@ -37,7 +37,8 @@ export async function stagedChanges(repository: Repository): Promise<Change[]> {
 }
 
 export async function unstagedChanges(repository: Repository, given: readonly string[] = []): Promise<Change[]> {
-  const [tree, isChosen] = [new WorkingTree(repository), chosenBy(given)];
+  const tree = new WorkingTree(repository);
+  const isChosen = chosenBy(given);
   const changes: Change[] = [];
   for (const [path, entry] of (await repository.index()).entries) {
     const change = isChosen(path) && (await tree.changeTo(path, entry));
@@ -88,7 +89,8 @@ export async function stage(
 }
 
 export async function unstage(repository: Repository, given: readonly string[]): Promise<string[]> {
-  const [{ entries }, head] = [await repository.index(), await headFiles(repository)];
+  const { entries } = await repository.index();
+  const head = await headFiles(repository);
   const paths = (await stagedChanges(repository)).map(({ path }) => path).filter(chosenBy(given));
   await checkKnown(repository, given, paths);
   for (const path of paths) {

@@ -51,7 +51,9 @@ export async function commitStaged(
   repository: Repository,
   given: string,
 ): Promise<{ commit: string; subject: string; paths: string[] }> {
-  const [index, { oid }, merging] = [await repository.index(), await repository.head(), await repository.merging()];
+  const index = await repository.index();
+  const { oid } = await repository.head();
+  const merging = await repository.merging();
   if (index.conflicts.size > 0) throw refused(`Settle the conflicts in ${listed([...index.conflicts.keys()])} first.`);
   const message = given.trim() || (merging.length > 0 && (await mergeMessage(repository)));
   if (!message || message.includes("\0")) throw refused("A commit needs a message, of text.");

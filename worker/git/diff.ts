@@ -57,7 +57,8 @@ export async function diffOf(
     for (const path of differing(from, to).filter(isChosen))
       if (commit !== undefined || !index.conflicts.has(path)) await add(path, from.get(path), to.get(path));
   } else {
-    const [tree, files] = [new WorkingTree(repository), stagedIn(index)];
+    const tree = new WorkingTree(repository);
+    const files = stagedIn(index);
     const changed = (await unstagedChanges(repository, paths)).map(({ path }) => path);
     for (const path of [...[...index.conflicts.keys()].filter(isChosen), ...changed]) {
       const before = files.get(path) ?? index.conflicts.get(path)?.[1];

@@ -93,7 +93,12 @@ export class Draft {
         writeFile: async (path: string, content: Uint8Array | string) => this.write(nameOf(path), content),
         unlink: async (path: string) => (await this.read(nameOf(path))) && this.write(nameOf(path), undefined),
         readdir: async (path: string) => this.list(nameOf(path)),
-        ...{ stat, lstat: stat, mkdir: nothing, rmdir: nothing, readlink: nothing, symlink: nothing },
+        stat,
+        lstat: stat,
+        mkdir: nothing,
+        rmdir: nothing,
+        readlink: nothing,
+        symlink: nothing,
       },
     };
   }

@@ -21,7 +21,10 @@ export interface Divergence {
   readonly bases: readonly string[];
 }
 
-const [OURS, THEIRS, BOTH, BELOW_BOTH] = [1, 2, 3, 4];
+const OURS = 1;
+const THEIRS = 2;
+const BOTH = 3;
+const BELOW_BOTH = 4;
 
 export async function commitOf({ place, draft }: Repository, id: string): Promise<GitCommit> {
   const { parent, author, committer, message } = (await git.readCommit({ ...place, oid: id })).commit;
@@ -41,7 +44,9 @@ function enqueue(queue: GitCommit[], commit: GitCommit): void {
 }
 
 export async function latest(repository: Repository, tip: string, limit: number): Promise<GitCommit[]> {
-  const [queue, seen, found] = [[await commitOf(repository, tip)], new Set([tip]), [] as GitCommit[]];
+  const queue = [await commitOf(repository, tip)];
+  const seen = new Set([tip]);
+  const found = [] as GitCommit[];
   for (let commit = queue.pop(); commit && found.length < limit; commit = queue.pop()) {
     found.push(commit);
     for (const parent of commit.parents.filter((id) => !seen.has(id))) {

@@ -67,7 +67,8 @@ export async function parseIndex(bytes: Uint8Array, writtenMs: number): Promise<
     const rest = bytes.subarray(start, end);
     name = isCompressed ? joinBytes([name.subarray(0, name.length - dropped), rest]) : rest;
     const path = nameFromBytes(name);
-    const [mode, oid] = [fields.getUint32(at + AT.mode), toHex(bytes.subarray(at + AT.oid, at + AT.flags))];
+    const mode = fields.getUint32(at + AT.mode);
+    const oid = toHex(bytes.subarray(at + AT.oid, at + AT.flags));
     const stage = (flags >> STAGE_SHIFT) & 3;
     if (stage > 0) {
       const sides = index.conflicts.get(path) ?? [undefined, undefined, undefined];

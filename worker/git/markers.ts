@@ -31,7 +31,8 @@ export function withMarkers(
   for (const { start, end, edits } of groups) {
     const [ours, theirs] = sides.map((text, side) => {
       const own = edits.filter((edit) => edit.side === side);
-      const [first, last] = [own[0], own.at(-1)];
+      const first = own[0];
+      const last = own.at(-1);
       return first && last && text.subarray(first.newStart - (first.oldStart - start), last.newEnd + end - last.oldEnd);
     });
     parts.push(base.subarray(at, start));

@@ -30,7 +30,8 @@ function followMoves(base: Files, mover: Files, other: Files): void {
   // One empty file is like any other.
   added.delete(EMPTY_BLOB);
   for (const [path, item] of [...base]) {
-    const [to, edited] = [added.get(item.oid), other.get(path)];
+    const to = added.get(item.oid);
+    const edited = other.get(path);
     if (to === undefined || mover.has(path) || !edited || sameItem(edited, item) || other.has(to)) continue;
     for (const files of [base, other]) {
       files.set(to, files.get(path) as Item);
@@ -68,7 +69,8 @@ async function mergeFiles(
   const [base, ours, theirs] = snapshots.map((files) => new Map(files)) as [Files, Files, Files];
   followMoves(base, ours, theirs);
   followMoves(base, theirs, ours);
-  const [files, conflicts] = [new Map(ours), new Map<string, Sides>()];
+  const files = new Map(ours);
+  const conflicts = new Map<string, Sides>();
   const { attributes } = new WorkingTree(repository);
   for (const path of differing(ours, theirs)) {
     const sides: Sides = [base.get(path), ours.get(path), theirs.get(path)];
@@ -101,7 +103,8 @@ export async function merge(repository: Repository, theirId: string, name: strin
   const { oid: ourId, branch } = await repository.head();
   const apart = ourId ? await diverge(repository, ourId, theirId) : undefined;
   if (apart?.bases.includes(theirId)) return { merge: "up-to-date", paths: [], conflicts: [] };
-  const [ours, theirs] = [await objects.snapshotOf(ourId), await objects.snapshotOf(theirId)];
+  const ours = await objects.snapshotOf(ourId);
+  const theirs = await objects.snapshotOf(theirId);
   if (!ourId || !apart || apart.bases.includes(ourId)) {
     const paths = await moveTo(repository, ours, theirs);
     await repository.advance(theirId, `merge ${name}: Fast-forward`);

@@ -136,7 +136,8 @@ export class Objects {
     const bytes = await this.read(oid);
     const entries: [string, Item][] = [];
     for (let at = 0; at < bytes.length; ) {
-      const [space, end] = [bytes.indexOf(0x20, at), bytes.indexOf(0, at)];
+      const space = bytes.indexOf(0x20, at);
+      const end = bytes.indexOf(0, at);
       if (space < 0 || end < space) throw new BothyError("git-damaged", `The tree ${oid} is malformed.`);
       const stored = Number.parseInt(toText(bytes.subarray(at, space)), 8);
       const mode = stored >> 12 === MODE.file >> 12 ? (stored & 0o100 ? MODE.program : MODE.file) : stored;

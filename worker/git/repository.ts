@@ -123,7 +123,8 @@ export class Repository {
   }
 
   async identity(): Promise<Identity | undefined> {
-    const [name, email] = [await this.setting("user.name"), await this.setting("user.email")];
+    const name = await this.setting("user.name");
+    const email = await this.setting("user.email");
     return name && email ? { name, email } : undefined;
   }
 

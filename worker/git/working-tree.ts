@@ -64,7 +64,8 @@ export class WorkingTree {
       entry.target === undefined
         ? await this.attributes.inward(path, await view.peek.read(path, 0, entry.sizeBytes + 1), stored)
         : nameToBytes(entry.target);
-    const [mode, oid] = [await this.#modeOf(entry, tracked), await oidOf("blob", content)];
+    const mode = await this.#modeOf(entry, tracked);
+    const oid = await oidOf("blob", content);
     return { mode, oid, content, stamp: isSettled ? entry : undefined };
   }
 
@@ -92,7 +93,8 @@ export class WorkingTree {
       if (folder !== "" && listing.some(({ name }) => name === ".git")) return;
       const isIgnored = await this.ignored.testFor(folder, listing);
       for (const { name, kind } of listing) {
-        const [path, isFolder] = [joinPath(folder, name), kind === "folder"];
+        const path = joinPath(folder, name);
+        const isFolder = kind === "folder";
         const tracked = entries.get(path);
         if (isFolder ? tracked?.mode === MODE.submodule : tracked || conflicts.has(path)) continue;
         if (isUnsafeName(name) || isIgnored(name, isFolder) || personal?.ignores(isFolder ? `${path}/` : path))

@@ -106,7 +106,8 @@ export class GroupCommit implements Store, Lock {
     const store = this.#reader();
     const listed = this.#isBypassed ? undefined : this.#cache.keysIn(range);
     if (listed?.every((key) => this.#known(key))) return listed.map((key) => [key, this.#known(key) as Uint8Array]);
-    const [changes, isBypassed] = [this.#changes, this.#isBypassed];
+    const changes = this.#changes;
+    const isBypassed = this.#isBypassed;
     const [, rows] = await Promise.all([this.#drain(), store.scan(range)]);
     if (isBypassed || changes !== this.#changes) return rows;
     this.#cache.noteKeys(
@@ -119,7 +120,8 @@ export class GroupCommit implements Store, Lock {
 
   async keys(range: Range): Promise<string[]> {
     const store = this.#reader();
-    const [changes, isBypassed] = [this.#changes, this.#isBypassed];
+    const changes = this.#changes;
+    const isBypassed = this.#isBypassed;
     const listed = isBypassed ? undefined : this.#cache.keysIn(range);
     if (listed) return listed;
     const [, keys] = await Promise.all([this.#drain(), store.keys(range)]);

@@ -52,7 +52,8 @@ export class MemoryStore implements Store {
   }
 
   #countBelow(bound: string): number {
-    let [low, high] = [0, this.#keys.length];
+    let low = 0;
+    let high = this.#keys.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.#keys[middle] as string) < bound) low = middle + 1;

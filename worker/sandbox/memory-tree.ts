@@ -131,12 +131,14 @@ export class MemoryTree<Base extends Tree = Tree> implements Tree {
   }
 
   #held(path: string): Held | null | undefined {
-    const [folder, name] = [parentOf(path), nameOf(path)];
+    const folder = parentOf(path);
+    const name = nameOf(path);
     return this.#folders.get(folder)?.get(name);
   }
 
   #set(path: string, held: Held | null): void {
-    const [folder, name] = [parentOf(path), nameOf(path)];
+    const folder = parentOf(path);
+    const name = nameOf(path);
     const names: Names = this.#folders.get(folder) ?? new Map();
     if (held || this.base) names.set(name, held);
     else names.delete(name);

@@ -84,7 +84,8 @@ export class SandboxProcess {
     finish: (wasCutShort: boolean) => Promise<{ changes: FileChange[]; problem?: string }>,
   ) {
     const { stdin, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES, onStdout, onStderr, ...rest } = options;
-    const [out, err] = [new Gathered(maxOutputBytes, onStdout), new Gathered(maxOutputBytes, onStderr)];
+    const out = new Gathered(maxOutputBytes, onStdout);
+    const err = new Gathered(maxOutputBytes, onStderr);
     this.#job = machine.start({
       ...rest,
       argv: typeof command === "string" ? ["bash", "-c", command] : command,

@@ -75,8 +75,10 @@ export function contains({ top, left, bottom, right }: Area, row: number, column
 }
 
 export function overlap(a: Area, b: Area): Area | undefined {
-  const [top, left] = [Math.max(a.top, b.top), Math.max(a.left, b.left)];
-  const [bottom, right] = [Math.min(a.bottom, b.bottom), Math.min(a.right, b.right)];
+  const top = Math.max(a.top, b.top);
+  const left = Math.max(a.left, b.left);
+  const bottom = Math.min(a.bottom, b.bottom);
+  const right = Math.min(a.right, b.right);
   return top <= bottom && left <= right ? { top, left, bottom, right } : undefined;
 }
 

@@ -52,7 +52,8 @@ class SheetAudit {
   }
 
   *notesAt(row: number, column: number): Generator<Note> {
-    const [value, formula] = [this.#value(row, column), this.#formula(row, column)];
+    const value = this.#value(row, column);
+    const formula = this.#formula(row, column);
     if (this.#sheet.rows[row]?.formulas?.[column] && !formula) return;
     const expected = this.#patternAt(row, column);
     const usual = expected && `where its neighbours' pattern gives ${typedText(expected, row, column)}`;
@@ -136,10 +137,8 @@ export function* audit(stored: Workbook, only?: number): Generator<Finding> {
     for (let row = 0; row < sheet.rows.length && (only ?? index) === index; row++) {
       for (const [column, value] of sheet.rows[row]?.values.entries() ?? []) {
         if (value === undefined) continue;
-        const [was, problem] = [
-          stored.sheets[index]?.rows[row]?.values[column],
-          calculator.problemAt(index, row, column),
-        ];
+        const was = stored.sheets[index]?.rows[row]?.values[column];
+        const problem = calculator.problemAt(index, row, column);
         const notes = [...checks.notesAt(row, column)];
         if (problem) notes.unshift([value === CIRCULAR ? "error" : "not-calculated", problem]);
         else if (value instanceof CellError && checks.isSourceOfError(row, column))

@@ -30,13 +30,15 @@ export function* cellsMatching(
   area: Area,
   search: Search,
 ): Generator<[row: number, column: number]> {
-  const [used, pattern] = [usedPart(sheet, area), patternOf(search)];
+  const used = usedPart(sheet, area);
+  const pattern = patternOf(search);
   if (!used || search.text === "") return;
   const matches = (text: string): boolean => text.search(pattern) >= 0;
   for (let row = used.top; row <= used.bottom; row++) {
     const cells = sheet.rows[row];
     for (let column = used.left; cells && column <= used.right; column++) {
-      const [value, formula] = [cells.values[column], ownFormula(cells.formulas?.[column])];
+      const value = cells.values[column];
+      const formula = ownFormula(cells.formulas?.[column]);
       if (value === undefined) continue;
       const isFormatted = typeof value === "number" && cells.styles?.[column];
       if (matches(valueText(value)) || (isFormatted && matches(shownText(book, sheet, row, column))))

@@ -11,7 +11,8 @@ export interface Stretch {
 
 /** The index of the last stretch that starts at or before a place, or -1. */
 function lastFrom(stretches: readonly Stretch[], place: number): number {
-  let [low, high] = [0, stretches.length];
+  let low = 0;
+  let high = stretches.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((stretches[middle] as Stretch).from <= place) low = middle + 1;
@@ -29,7 +30,8 @@ function placeIn(stretches: readonly Stretch[], place: number): number | undefin
 function inOrder(stretches: readonly Stretch[]): Stretch[] {
   const targets = stretches.toSorted((a, b) => a.to - b.to);
   const paired: Stretch[] = [];
-  let [next, used] = [0, 0];
+  let next = 0;
+  let used = 0;
   for (const { from, length } of stretches) {
     for (let done = 0; done < length; ) {
       const target = targets[next] as Stretch;
@@ -93,7 +95,8 @@ export class AxisMove {
   span(first: number, last: number, limit: number): [first: number, last: number] | undefined {
     if (this.isStill || (first === 0 && last === limit - 1)) return [first, last];
     const stretches = first === last ? this.stretches : this.#inOrder;
-    const [before, ending] = [lastFrom(stretches, first), stretches[lastFrom(stretches, last)]];
+    const before = lastFrom(stretches, first);
+    const ending = stretches[lastFrom(stretches, last)];
     if (!ending || ending.from + ending.length <= first) return undefined;
     const start = placeIn(stretches, first) ?? (stretches[before + 1] as Stretch).to;
     const end = last === limit - 1 ? last : ending.to + Math.min(last - ending.from, ending.length - 1);
@@ -117,7 +120,8 @@ export class AxisMove {
       for (let index = Math.max(0, lastFrom(next.stretches, to)); index < next.stretches.length; index++) {
         const other = next.stretches[index] as Stretch;
         if (other.from >= to + length) break;
-        const [start, end] = [Math.max(to, other.from), Math.min(to + length, other.from + other.length)];
+        const start = Math.max(to, other.from);
+        const end = Math.min(to + length, other.from + other.length);
         joined.push({ from: from + start - to, to: other.to + start - other.from, length: end - start });
       }
     }

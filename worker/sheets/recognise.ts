@@ -36,7 +36,8 @@ function numberIn(digits: string, decimal: "." | ","): number | undefined {
 function amount(text: string, { decimal }: Conventions): Recognised | undefined {
   const [, open, sign, before = "", innerSign, digits, after = "", close] = AMOUNT.exec(text) ?? [];
   if (digits === undefined || !open !== !close || [open, sign, innerSign].filter(Boolean).length > 1) return undefined;
-  const [withPoint, withComma] = [numberIn(digits, "."), numberIn(digits, ",")];
+  const withPoint = numberIn(digits, ".");
+  const withComma = numberIn(digits, ",");
   const isTwoWays = withPoint !== undefined && withComma !== undefined && withPoint !== withComma;
   if (isTwoWays && !decimal) return { value: text, needs: "decimal" };
   const mark = isTwoWays ? decimal : withPoint === undefined ? "," : ".";
@@ -84,7 +85,8 @@ function date(text: string, { dates }: Conventions): Recognised | undefined {
     return { value: serialOf(full, month, day) + Number(clock?.value ?? 0), format };
   };
   if (first.length === 4 && named !== 0) return read("ymd");
-  const [dayFirst, monthFirst] = [read("dmy"), mark === "." && dates !== "mdy" ? undefined : read("mdy")];
+  const dayFirst = read("dmy");
+  const monthFirst = mark === "." && dates !== "mdy" ? undefined : read("mdy");
   if (dayFirst && monthFirst) {
     if (dates) return dates === "dmy" ? dayFirst : monthFirst;
     return dayFirst.value === monthFirst.value ? dayFirst : { value: text, needs: "dates" };

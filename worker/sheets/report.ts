@@ -82,11 +82,14 @@ export function rangeReport(version: SheetVersion, text: string): Report {
 
 function columnLine(book: Workbook, sheet: Sheet, column: number): string | undefined {
   const { header, first, last } = outlineOf(sheet);
-  const [kinds, formulas] = [new Map<string, number>(), new Map<Formula, number[]>()];
-  let [low, high] = [first, first];
+  const kinds = new Map<string, number>();
+  const formulas = new Map<Formula, number[]>();
+  let low = first;
+  let high = first;
   const numberAt = (row: number): number => sheet.rows[row]?.values[column] as number;
   for (let row = first; row <= last; row++) {
-    const [value, formula] = [sheet.rows[row]?.values[column], ownFormula(sheet.rows[row]?.formulas?.[column])];
+    const value = sheet.rows[row]?.values[column];
+    const formula = ownFormula(sheet.rows[row]?.formulas?.[column]);
     const kind =
       value instanceof CellError
         ? "error"
@@ -119,7 +122,8 @@ export function description(version: SheetVersion): Report {
   const book = version.document;
   const samples: Range[] = [];
   const lines = book.sheets.flatMap((sheet, index) => {
-    const [height, { header, first, last }] = [usedHeight(sheet), outlineOf(sheet)];
+    const height = usedHeight(sheet);
+    const { header, first, last } = outlineOf(sheet);
     const extras = [
       ...sheet.tables.map(({ name, area }) => `table ${name} at ${areaName(area)}`),
       ...sheet.drawings.map(({ kind, title }) => `${kind} ${JSON.stringify(title)}`),

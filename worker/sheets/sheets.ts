@@ -35,7 +35,8 @@ export interface SheetData {
 
 export function cellData(book: Workbook, sheet: number, row: number, column: number): CellData | undefined {
   const cells = book.sheets[sheet]?.rows[row];
-  const [held, formula] = [cells?.values[column], ownFormula(cells?.formulas?.[column])];
+  const held = cells?.values[column];
+  const formula = ownFormula(cells?.formulas?.[column]);
   const value = held instanceof CellError ? held.text : held;
   if (!formula) return value === undefined ? undefined : { value };
   const notCalculated = Editor.calculatorOf(book).problemAt(sheet, row, column);

@@ -47,7 +47,9 @@ export function significant(number: number): number {
 export function numberText(number: number): string {
   if (Number.isInteger(number) && Math.abs(number) < 10 ** DIGITS) return String(number);
   const [mantissa = "", power = ""] = significant(Math.abs(number)).toExponential().split("e");
-  const [digits, exponent, sign] = [mantissa.replace(".", ""), Number(power), number < 0 ? "-" : ""];
+  const digits = mantissa.replace(".", "");
+  const exponent = Number(power);
+  const sign = number < 0 ? "-" : "";
   if (exponent >= MAX_PLAIN_CHARACTERS || 1 - exponent + digits.length > MAX_PLAIN_CHARACTERS) {
     return `${sign}${mantissa}E${power[0]}${power.slice(1).padStart(2, "0")}`;
   }

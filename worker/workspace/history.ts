@@ -110,7 +110,9 @@ async function* partHistory(engine: Engine, path: string, label: string): AsyncG
   const [own, many] = (await ledger.elements(names)).map((element, at) =>
     ledger.history(names[at] as string, element.version),
   );
-  let [next, nextOfMany, hasAny] = [(await own?.next())?.value, (await many?.next())?.value, false];
+  let next = (await own?.next())?.value;
+  let nextOfMany = (await many?.next())?.value;
+  let hasAny = false;
   while (next || nextOfMany) {
     const isOwn: boolean = (next?.commit.number ?? 0) >= (nextOfMany?.commit.number ?? 0);
     const commit = (isOwn ? next : nextOfMany)?.commit as Commit;

@@ -21,7 +21,8 @@ function hintsOf(text: string): Omit<Rules, "matcher"> {
     (glob.replace(/[[\\].*/, "").match(/[\w.~-]+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
   const anyOf = (parts: string[]): RegExp =>
     new RegExp(parts.length > 0 ? parts.join("|").replaceAll(".", "\\.") : "(?!)");
-  const [inName, inPath]: [string[], string[]] = [[], []];
+  const inName: string[] = [];
+  const inPath: string[] = [];
   for (const rule of text.split(/\r?\n/).filter((line) => line.trim() !== "" && !line.startsWith("#"))) {
     const part = /\[.*\//.test(rule) ? "" : plainPart(nameOf(rule.trimEnd().replace(/\/$/, "")));
     if (part) inName.push(part);

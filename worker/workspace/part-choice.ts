@@ -40,7 +40,8 @@ export async function splitByParts(
     throw new BothyError("no-proposal", `Those cells of ${path} can only be taken with the rest.`);
   const hold = (version: Version): Promise<FileState> => versions.hold(version, edit.after as FileState);
   const picked = format.pick(base, ours, (part) => named.has(part));
-  const [taken, others] = [await hold(picked), await hold(format.pick(base, ours, (part) => !named.has(part)))];
+  const taken = await hold(picked);
+  const others = await hold(format.pick(base, ours, (part) => !named.has(part)));
   await transaction.contents.keep([taken, others]);
   const isAll = all.every((part) => named.has(part)) || sameContent(taken, edit.after);
   return {

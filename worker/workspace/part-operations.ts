@@ -23,7 +23,8 @@ export async function partOperations(
   const locked = new Set((await engine.locks.list()).flatMap(({ elements }) => elements));
   const isLocked = ({ part }: PartChange): boolean => locked.size > 0 && locked.has(partElement(fileId, part));
   let changes: PartChange[] = [];
-  let [count, isProtected] = [0, false];
+  let count = 0;
+  let isProtected = false;
   for (const change of versions.format.changes(old, fresh)) {
     if (++count <= MAX_RECORDED_PARTS || isLocked(change)) changes.push(change);
     isProtected ||= change.protected === true;

@@ -128,7 +128,8 @@ export class PartedView<V extends Version> {
   }
 
   async #survey(transaction: Transaction): Promise<{ base: Base; current: FileState | undefined }> {
-    const [session, path] = [this.#session, this.#rooted];
+    const session = this.#session;
+    const path = this.#rooted;
     await session.refresh();
     const survey = await session.survey(transaction, [path]);
     const { state: current, version } = survey.currentOf(path);

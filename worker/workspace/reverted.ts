@@ -25,7 +25,8 @@ interface Step {
 /** Bothy's own recent commits to the file, newest first. */
 async function recentSteps({ engine }: Workings, versions: Versions, { path, version }: Rebased): Promise<Step[]> {
   const steps: Step[] = [];
-  let [seen, oldestMs] = [0, -Infinity];
+  let seen = 0;
+  let oldestMs = -Infinity;
   for await (const { commit, operation } of engine.ledger.history(fileElement(path), version)) {
     const [before, after] = [operation.before, operation.after] as (FileState | undefined)[];
     if (!before || ++seen > MAX_COMMITS || commit.timeMs < oldestMs) break;

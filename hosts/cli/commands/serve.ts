@@ -76,7 +76,9 @@ async function untilStopped(hub: Hub): Promise<never> {
 
 export async function serve({ folder, options }: Invocation<Flags>): Promise<number> {
   const { host = LOOPBACK } = options;
-  const [port, tls, origins] = [portOf(options.port), tlsOf(folder, options), (options.origin ?? []).map(originOf)];
+  const port = portOf(options.port);
+  const tls = tlsOf(folder, options);
+  const origins = (options.origin ?? []).map(originOf);
   const isNamed = options.model || options.baseUrl || process.env.BOTHY_MODEL;
   const model = isNamed ? choiceOf(options) : undefined;
   if (model) endpointOf(model);

@@ -12,7 +12,8 @@ const CHANNEL = "bothy";
 const PIECE_CHARACTERS = 7900;
 const RETRY_MS = 500;
 /** Together under the time in which PostgreSQL gives a silent hub's claims away. It also keeps the session from idling out. */
-const [PING_MS, ANSWER_MS] = [5000, 20_000];
+const PING_MS = 5000;
+const ANSWER_MS = 20_000;
 /** A hub whose machine has vanished loses its claims in about half a minute. */
 const SET_UP = `SET synchronous_commit = off; SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5;
   SET tcp_keepalives_count = 3; LISTEN ${CHANNEL}`;

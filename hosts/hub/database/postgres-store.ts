@@ -88,7 +88,10 @@ export function postgresStore(pool: Pool, space: string, client?: PoolClient): S
           )
         : [];
     if (!expected.every(([, value], index) => sameBytes(found[index], value))) return false;
-    const [gone, keys, starts, values]: [Buffer[], Buffer[], number[], Uint8Array[]] = [[], [], [], []];
+    const gone: Buffer[] = [];
+    const keys: Buffer[] = [];
+    const starts: number[] = [];
+    const values: Uint8Array[] = [];
     let start = 1;
     for (const [key, value] of new Map(rows)) {
       (value ? keys : gone).push(spaced(key));

@@ -21,7 +21,8 @@ export async function openSqlite(path: string, isGuest: boolean): Promise<Backen
     throw new BothyError("hub-running", `A hub is already running on ${path}.`);
   }
   const database = await Database.open(path, true);
-  const [claims, queued] = [new Set<string>(), new Set<string>()];
+  const claims = new Set<string>();
+  const queued = new Set<string>();
   let hear = (_message: unknown): void => {};
   const store: Backend["store"] = (space) => ({ ...database.store(space), close: async () => {} });
   return {

@@ -61,7 +61,8 @@ export const accountRoutes: Module = (hub) => {
           await rooms.redeem(input.code, offer, offer.by, "");
           return { token: await accounts.addDevice(offer.by, "", input.device) };
         }
-        const [person, name] = [caller?.person ?? `person-${randomHex(8)}`, input.name ?? caller?.name];
+        const person = caller?.person ?? `person-${randomHex(8)}`;
+        const name = input.name ?? caller?.name;
         if (!name) throw new BothyError("bad-request", "Give the name by which the room will know you.");
         await rooms.redeem(input.code, offer, person, name);
         if (caller) return { workspace: offer.room };

@@ -33,10 +33,13 @@ function upstreamOn(hub: Hub, room: string): Upstream {
 function keepInStep(hub: Hub, folder: Served, room: string): Promise<void> {
   const replica = new Replica(folder.workspace, upstreamOn(hub, room));
   const suspects = new Set<string>();
-  let [mustScan, isWanted, hasFailed] = [true, false, false];
+  let mustScan = true;
+  let isWanted = false;
+  let hasFailed = false;
   let last: Promise<void> = Promise.resolve();
   const step = async (): Promise<void> => {
-    const [paths, scans] = [[...suspects], mustScan];
+    const paths = [...suspects];
+    const scans = mustScan;
     suspects.clear();
     isWanted = mustScan = false;
     if (!hub.workspaces.folders.includes(folder) || (await followedBy(folder.workspace))?.room !== room) return;

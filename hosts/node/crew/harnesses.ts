@@ -97,7 +97,10 @@ async function converse(
   if (!(await hasBegun(program, conversation))) {
     const bounds: Bounds = { root: cwd, closed: [around.main, bothyHome()], isReadOnly };
     const { args, env } = dialect.launch({
-      ...{ role: conversation.role, model: member.choice.model?.model, session, isReadOnly },
+      role: conversation.role,
+      model: member.choice.model?.model,
+      session,
+      isReadOnly,
       worktree: place?.worktree,
       guard: [process.execPath, script("crew-guard"), JSON.stringify(bounds)],
       tools: secret
@@ -116,7 +119,8 @@ async function converse(
     cost: undefined as number | undefined,
     failure: undefined as string | undefined,
   };
-  let [offset, noted] = [0, false];
+  let offset = 0;
+  let noted = false;
   const take = async (
     { session, text, isWhole, call, tokens = 0, cost, failure }: Heard,
     isNew: boolean,

@@ -68,8 +68,12 @@ function typedAfter(count: number, keys: string): number {
 }
 
 function serve(running: Running): void {
-  const [seen, waiting, held] = [new Set<string>(), [] as { id: string; line: string }[], [] as string[]];
-  let [offset, typed, isBusy] = [0, 0, true];
+  const seen = new Set<string>();
+  const waiting = [] as { id: string; line: string }[];
+  const held = [] as string[];
+  let offset = 0;
+  let typed = 0;
+  let isBusy = true;
   const free = (): void => {
     isBusy = false;
     for (const keys of held.splice(0)) take({ keys });

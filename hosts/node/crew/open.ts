@@ -83,7 +83,13 @@ export async function openCrew(
     forgeOf(await attempt(main, ["remote", "get-url", "--push", "origin"]), await settings());
   const worktrees = join(realpathSync.native(bothyHome()), WORKTREES, workspace.id ?? "");
   const host: CrewHost = {
-    ...{ workspace, terminals, settings, forge, runOnHost, onChange, agent: nodeAgentHost },
+    workspace,
+    terminals,
+    settings,
+    forge,
+    runOnHost,
+    onChange,
+    agent: nodeAgentHost,
     repository: hostRepository(main, worktrees, async () => (await forge()).gitVariables),
     harness: hostHarnesses({ main, workspace: name, terminals }),
     openWorktree: ({ worktree }) => openWorkspace(worktree),

@@ -119,7 +119,8 @@ export function hostRepository(
         git(main, ["diff-tree", "-r", "--no-renames", ...how, from, to]);
       const [listed, whole] = await Promise.all([compare("-z", "--name-status"), compare("-p")]);
       // Not `^`, which also matches after a carriage return inside a file's line.
-      const [fields, patches] = [entries(listed), `\n${whole}`.split(/(?<=\n)diff --git /).slice(1)];
+      const fields = entries(listed);
+      const patches = `\n${whole}`.split(/(?<=\n)diff --git /).slice(1);
       const files: ChangedFile[] = [];
       for (let at = 0; at < fields.length; at += 2) {
         const [status = "", path = ""] = [fields[at], fields[at + 1]];

@@ -25,7 +25,8 @@ function askGit(args: readonly string[], input = ""): Promise<string> {
 
 async function fromHelper({ href }: URL): Promise<GitCredential | undefined> {
   const answer = await askGit(["credential", "fill"], `url=${href}\n\n`);
-  const [username, password] = [/^username=(.*)/m.exec(answer)?.[1], /^password=(.+)/m.exec(answer)?.[1]];
+  const username = /^username=(.*)/m.exec(answer)?.[1];
+  const password = /^password=(.+)/m.exec(answer)?.[1];
   return username !== undefined && password ? { username, password } : undefined;
 }
 

@@ -60,7 +60,8 @@ export async function sshExchange(
     command,
   ];
   const child = spawn("ssh", args, { signal, env: { ...process.env, GIT_PROTOCOL: undefined } });
-  const [said, closed] = [text(child.stderr), once(child, "close")];
+  const said = text(child.stderr);
+  const closed = once(child, "close");
   for (const ending of [said, closed]) ending.catch(() => {});
   child.stdin.on("error", () => {});
   let refs: Buffer | undefined;

@@ -66,10 +66,8 @@ export async function folderHost(folder: string, options: OpenOptions = {}): Pro
 /** The logs of a workspace whose folder has gone. */
 export async function openLogs(id: string, home = bothyHome()): Promise<{ logs: Logs; close(): Promise<void> }> {
   const state = join(prepareHome(home), "state");
-  const [store, lock] = [
-    (await Database.open(join(state, "bothy.db"))).store(id),
-    new FileLock(join(state, `${id}.lock`)),
-  ];
+  const store = (await Database.open(join(state, "bothy.db"))).store(id);
+  const lock = new FileLock(join(state, `${id}.lock`));
   return { logs: new Logs(new Records(store, await loadCore()), lock), close: () => lock.close().then(store.close) };
 }
 

@@ -28,7 +28,8 @@ export async function register(registry: Store, folder: string, standsAlone: boo
   for (;;) {
     const ids = await registry.get(keys);
     const nearest = ids.findIndex((id) => id !== undefined);
-    const [id, root] = [ids[nearest], candidates[nearest]];
+    const id = ids[nearest];
+    const root = candidates[nearest];
     const forget = async (): Promise<void> => void (await registry.write([[keys[nearest] as string, undefined]]));
     if (id && root) return { id: toText(id), root, scope: relative(root, folder).replaceAll(sep, "/"), forget };
     const key = keys[0] as string;

@@ -25,7 +25,8 @@ function firstWithCase(folder: string): string | undefined {
 function ignoresCase(root: string): boolean {
   const place = join(root, firstWithCase(root) ?? "");
   if (!hasCase(basename(place))) return process.platform !== "linux";
-  const [folder, twin] = [dirname(place), swapCase(basename(place))];
+  const folder = dirname(place);
+  const twin = swapCase(basename(place));
   return lstatOf(join(folder, twin)) !== undefined && !fs.readdirSync(folder).includes(twin);
 }
 
@@ -50,7 +51,8 @@ export class Spelling {
   }
 
   #isListed(place: string): boolean {
-    const [folder, name] = [dirname(place), basename(place)];
+    const folder = dirname(place);
+    const name = basename(place);
     const changedMs = lstatOf(folder)?.ctimeMs;
     const known = this.#listed;
     if (known?.folder === folder && known.changedMs === changedMs && known.names.has(name)) return true;

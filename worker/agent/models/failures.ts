@@ -35,7 +35,8 @@ export function wordsOf(value: unknown): string {
 
 /** Undefined where the service names no time. */
 export function retryAfterMs(headers: Headers): number | undefined {
-  const [precise, value] = [headers.get("retry-after-ms"), headers.get("retry-after") ?? ""];
+  const precise = headers.get("retry-after-ms");
+  const value = headers.get("retry-after") ?? "";
   const named = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   const delayMs = precise ? Number(precise) : named;
   return Number.isNaN(delayMs) ? undefined : Math.max(delayMs, 0);

@@ -10,7 +10,9 @@ const LONG_ESCAPE = /\\[cukx\d]/;
 export function requiredText({ source, ignoreCase }: RegExp): string {
   if (ignoreCase || LONG_ESCAPE.test(source) || !source.isWellFormed()) return "";
   const tokens = source.match(TOKEN) ?? [];
-  let [longest, stretch, depth] = ["", "", 0];
+  let longest = "";
+  let stretch = "";
+  let depth = 0;
   for (const [index, token] of tokens.entries()) {
     if (token === "|" && depth === 0) return "";
     depth += Number(token === "(") - Number(token === ")");

@@ -26,7 +26,8 @@ async function* batchesOf(query: Query, scope: Scope, context: ToolContext, unre
   const empty = (): Batch & { paths: string[]; given: Map<string, Uint8Array> } => {
     return { ...query, location: disk?.location, paths: [], given: new Map() };
   };
-  let [batch, sizeBytes] = [empty(), 0];
+  let batch = empty();
+  let sizeBytes = 0;
   for await (const found of walk(scope, context)) {
     for (const { path, kind } of found) {
       if (kind !== "file") continue;

@@ -34,10 +34,8 @@ class Output {
     const held = this.#head + this.#tail;
     const omitted = this.#characters - 2 * KEPT_CHARACTERS;
     if (omitted <= 0) return held.replace(/\n$/, "");
-    const [head, tail] = [
-      await cut(held, 0, KEPT_CHARACTERS),
-      await cut(held, held.length - KEPT_CHARACTERS, held.length),
-    ];
+    const head = await cut(held, 0, KEPT_CHARACTERS);
+    const tail = await cut(held, held.length - KEPT_CHARACTERS, held.length);
     return `${head}\n[${omitted} characters of output were cut here.]\n${tail.replace(/\n$/, "")}`;
   }
 }

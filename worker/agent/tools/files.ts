@@ -39,7 +39,8 @@ function excerpt(bytes: Uint8Array, offset: number, limit: number): Excerpt {
   const lines = whole.split(/(?<=\n)/);
   if (offset > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
   const start = lines.slice(0, offset - 1).reduce((sum, line) => sum + line.length, 0);
-  let [length, last] = [0, offset - 1];
+  let length = 0;
+  let last = offset - 1;
   for (const line of lines.slice(last, last + limit)) {
     if (length > 0 && length + line.length > MAX_SHOWN_CHARACTERS) break;
     length += line.length;

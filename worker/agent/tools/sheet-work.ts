@@ -50,11 +50,9 @@ function account(base: SheetVersion, made: SheetVersion, now: SheetVersion): str
   const lines = written.slice(0, MAX_LISTED).flatMap(({ part, to }) => {
     const place = placeOfPart(now.identities, part);
     if (!to || !place) return [];
-    const [meant, label, data] = [
-      labelAt(made.document, to),
-      labelAt(now.document, place),
-      cellData(now.document, ...place),
-    ];
+    const meant = labelAt(made.document, to);
+    const label = labelAt(now.document, place);
+    const data = cellData(now.document, ...place);
     const result =
       data?.formula &&
       ` → ${valueText(data.value)}${data.notCalculated ? ` (not calculated: ${data.notCalculated})` : ""}`;

@@ -27,7 +27,8 @@ function spansOf(text: string, wanted: string): [start: number, end: number][] {
       return at + passed;
     };
   };
-  const [startOf, endOf] = [restorer(), restorer()];
+  const startOf = restorer();
+  const endOf = restorer();
   const spans: [number, number][] = [];
   for (let at = plain.indexOf(wanted); at >= 0; at = plain.indexOf(wanted, at + 1)) {
     spans.push([startOf(at), endOf(at + wanted.length)]);

@@ -44,6 +44,7 @@ export function connectionPair(): [Connection, Connection] {
       incoming.stop("ended");
     },
   });
-  const [there, back] = [new Lane(), new Lane()];
+  const there = new Lane();
+  const back = new Lane();
   return [end(back, there), end(there, back)];
 }

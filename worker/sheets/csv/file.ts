@@ -92,7 +92,8 @@ export class CsvFile implements BookFile {
   #field(book: Workbook, index: number, column: number): string {
     const row = book.sheets[0]?.rows[index];
     const { quotes, decimal, separator } = this.conventions;
-    const [value, marked] = [row?.values[column], row?.formulas?.[column]];
+    const value = row?.values[column];
+    const marked = row?.formulas?.[column];
     const formula = ownFormula(marked);
     const spelling = row?.spellings?.[column];
     if (spelling !== undefined) return spelling;

@@ -53,7 +53,9 @@ class CsvReader {
   }
 
   read(text: string, preamble: string, encoding: string): Workbook {
-    const [sheet, ends, widths] = [this.#sheet, new Map<string, number>(), new Map<number, number>()];
+    const sheet = this.#sheet;
+    const ends = new Map<string, number>();
+    const widths = new Map<number, number>();
     eachRecord(text, this.#separator, (fields, end, from, to) => {
       const row = newRow(end);
       row.source = text.slice(from, Math.min(to, text.length) - end.length);
@@ -143,7 +145,8 @@ class CsvReader {
     const notices = new Map<number, string>();
     const conventions = Array.from({ length: this.#sheet.width }, (_, column) => this.#conventions(column));
     for (let at = 0; at < this.#open.length; at += 2) {
-      const [index, column] = [this.#open[at] as number, this.#open[at + 1] as number];
+      const index = this.#open[at] as number;
+      const column = this.#open[at + 1] as number;
       const row = this.#sheet.rows[index] as Row;
       const field = row.spellings?.[column] as string;
       const text = unquoted(field);

@@ -2,7 +2,10 @@
 
 import { BothyError } from "../../errors.ts";
 
-const [QUOTE, CARRIAGE_RETURN, LINE_FEED, SPACE] = [34, 13, 10, 32];
+const QUOTE = 34;
+const CARRIAGE_RETURN = 13;
+const LINE_FEED = 10;
+const SPACE = 32;
 /** In the order in which they win a tie: text and numbers hold commas more often than semicolons. */
 const SEPARATORS = ["\t", ";", ",", "|"];
 const MIN_FIT = 0.3;
@@ -58,7 +61,8 @@ export function unquoted(field: string): string {
 /** The share of lines that a separator cuts into the usual number of fields, less those whose quotes it breaks. */
 function fitOf(sample: string, separator: string): number {
   const counts = new Map<number, number>();
-  let [lines, strays] = [0, 0];
+  let lines = 0;
+  let strays = 0;
   const count = (fields: string[]): void => {
     if (fields.length === 1 && fields[0]?.trim() === "") return;
     lines++;
@@ -75,7 +79,8 @@ export function separatorOf(text: string, usual: string): string {
   if (COLUMN_WITH_DECIMAL_COMMAS.test(sample.slice(0, sample.lastIndexOf("\n") + 1)))
     return usual === "," ? ";" : usual;
   const fits = new Map(SEPARATORS.map((separator) => [separator, fitOf(sample, separator)]));
-  const [own, best] = [fits.get(usual) ?? 0, Math.max(...fits.values())];
+  const own = fits.get(usual) ?? 0;
+  const best = Math.max(...fits.values());
   if (best < MIN_FIT || (usual !== "," && own > 0)) return usual;
   return SEPARATORS.find((separator) => fits.get(separator) === best) ?? usual;
 }

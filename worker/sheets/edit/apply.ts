@@ -89,7 +89,8 @@ class Application {
   /** Whole rows and columns stop where the sheet's contents do. */
   #clipped(text: string): Range {
     const { sheet, area } = this.#range(text);
-    const [height, { width }] = [usedHeight(this.editor.sheet(sheet)), this.editor.sheet(sheet)];
+    const height = usedHeight(this.editor.sheet(sheet));
+    const { width } = this.editor.sheet(sheet);
     const bottom = area.bottom === MAX_ROWS - 1 ? Math.max(area.top, height - 1) : area.bottom;
     return {
       sheet,
@@ -140,7 +141,8 @@ class Application {
     );
     const change = (sheet: number, row: number, column: number): void => editor.changeStyle(sheet, row, column, style);
     const { top, left, bottom, right } = range.area;
-    const [isColumns, isRows] = [bottom - top + 1 === MAX_ROWS, right - left + 1 === MAX_COLUMNS];
+    const isColumns = bottom - top + 1 === MAX_ROWS;
+    const isRows = right - left + 1 === MAX_COLUMNS;
     if (isColumns || isRows) this.#eachUsed(range, change);
     else eachCell(writable(range.area), (row, column) => change(range.sheet, row, column));
     for (let column = left; isColumns && !isRows && column <= right; column++) {
@@ -168,7 +170,8 @@ class Application {
 
   #splice(text: string, inserts: boolean): void {
     const { sheet, area } = this.#range(text);
-    const [isColumns, isRows] = [area.bottom - area.top + 1 === MAX_ROWS, area.right - area.left + 1 === MAX_COLUMNS];
+    const isColumns = area.bottom - area.top + 1 === MAX_ROWS;
+    const isRows = area.right - area.left + 1 === MAX_COLUMNS;
     check(isRows !== isColumns, `${text} is not whole rows, such as 3:5, or whole columns, such as B:C.`);
     const [at, count] = isRows ? [area.top, area.bottom - area.top + 1] : [area.left, area.right - area.left + 1];
     const axis = AxisMove.splice(at, inserts ? 0 : count, inserts ? count : 0);

@@ -179,7 +179,8 @@ export class Editor {
 
   /** Excel calls a file damaged unless each heading is text, differs from the others, and is the column's name. */
   #renameColumn(sheet: Sheet, table: Table, column: number, { value, formula }: Content): Content {
-    const [place, name] = [column - table.area.left, valueText(value)];
+    const place = column - table.area.left;
+    const name = valueText(value);
     if (formula || name === "" || table.columns.some((other, at) => at !== place && sameName(other, name))) {
       throw new BothyError(
         "bad-cell",

@@ -79,7 +79,8 @@ export function enter(editor: Editor, sheet: number, row: number, column: number
 /** What to type to get this cell: for the formula bar and for receipts. Undefined for an empty cell. */
 export function inputOf(book: Workbook, sheet: Sheet, row: number, column: number): Exclude<Input, null> | undefined {
   const cells = sheet.rows[row];
-  const [value, marked] = [cells?.values[column], cells?.formulas?.[column]];
+  const value = cells?.values[column];
+  const marked = cells?.formulas?.[column];
   const formula = ownFormula(marked);
   if (formula || marked === SPILLED) return formula && typedText(formula, row, column);
   if (typeof value === "string") {

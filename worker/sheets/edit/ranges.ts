@@ -44,7 +44,8 @@ function snapshot(sheet: Sheet, area: Area): (down: number, across: number) => C
   eachCell(writable(area), (row, column) =>
     cells.push({ ...contentAt(sheet, row, column), style: sheet.rows[row]?.styles?.[column] ?? 0 }),
   );
-  const [height, width] = [area.bottom - area.top + 1, area.right - area.left + 1];
+  const height = area.bottom - area.top + 1;
+  const width = area.right - area.left + 1;
   const wrapped = (place: number, length: number): number => ((place % length) + length) % length;
   return (down, across) => cells[wrapped(down, height) * width + wrapped(across, width)] as Cell;
 }
@@ -93,7 +94,8 @@ export function fill(editor: Editor, { sheet, area }: Range, from: Area, continu
   const length = isDown ? from.bottom - from.top + 1 : from.right - from.left + 1;
   const series = new Map<number, ReturnType<typeof seriesOf>>();
   eachCell(writable(area), (row, column) => {
-    const [down, across] = [row - from.top, column - from.left];
+    const down = row - from.top;
+    const across = column - from.left;
     const [step, line] = isDown ? [down, across] : [across, down];
     if (step >= 0 && step < length) return;
     if (continues && !series.has(line)) {
@@ -105,14 +107,16 @@ export function fill(editor: Editor, { sheet, area }: Range, from: Area, continu
         ),
       );
     }
-    const [cell, next] = [source(down, across), series.get(line)];
+    const cell = source(down, across);
+    const next = series.get(line);
     put(editor, sheet, row, column, next ? { style: cell.style, value: next(step) } : cell);
   });
 }
 
 /** Cuts and pastes. The formulas go on reading what they read, and what read these cells follows them. */
 export function move(editor: Editor, from: Range, to: Range): void {
-  const [down, across] = [to.area.top - from.area.top, to.area.left - from.area.left];
+  const down = to.area.top - from.area.top;
+  const across = to.area.left - from.area.left;
   const shifted = ({ top, left, bottom, right }: Area): Area => ({
     top: top + down,
     left: left + across,

@@ -57,7 +57,8 @@ function movedTable(table: Table, own: SheetMove): Table {
 
 function movedSheet(sheet: Sheet, move: BookMove, own: SheetMove): Sheet {
   const rows: Sheet["rows"] = [];
-  let [width, isSame] = [0, own.rows.isStill];
+  let width = 0;
+  let isSame = own.rows.isStill;
   sheet.rows.forEach((row, index) => {
     const to = own.rows.at(index);
     if (!row || to === undefined) return;
@@ -74,7 +75,11 @@ function movedSheet(sheet: Sheet, move: BookMove, own: SheetMove): Sheet {
     return first === undefined || last === undefined ? [] : [{ ...look, first, last }];
   });
   return {
-    ...{ ...sheet, name: own.newName, rows, width, columns },
+    ...sheet,
+    name: own.newName,
+    rows,
+    width,
+    columns,
     merges: sheet.merges.flatMap((area) => movedArea(area, own) ?? []).filter((area) => cellCount(area) > 1),
     filters: sheet.filters.flatMap((area) => movedArea(area, steady) ?? []),
     tables: sheet.tables.map((table) => movedTable(table, own)),
@@ -86,9 +91,11 @@ function movedSheet(sheet: Sheet, move: BookMove, own: SheetMove): Sheet {
 function relaySpills(draft: Draft, from: Sheet, to: Sheet, own: SheetMove): void {
   to.spills = new Map();
   for (const area of from.spills.values()) {
-    const [top, left] = [own.rows.at(area.top), own.columns.at(area.left)];
+    const top = own.rows.at(area.top);
+    const left = own.columns.at(area.left);
     const isFixed = from.rows[area.top]?.formulas?.[area.left]?.kind === "array";
-    const [down, across] = [(top ?? 0) - area.top, (left ?? 0) - area.left];
+    const down = (top ?? 0) - area.top;
+    const across = (left ?? 0) - area.left;
     const shifted = {
       top: area.top + down,
       left: area.left + across,
@@ -131,7 +138,8 @@ export function restructured(book: Workbook, move: BookMove, names: readonly str
     file: isStill(move) ? book.file : book.file.moved(book, move),
   });
   move.forEach((own, index) => {
-    const [from, to] = [book.sheets[index], draft.book.sheets[own.to ?? -1]];
+    const from = book.sheets[index];
+    const to = draft.book.sheets[own.to ?? -1];
     if (!from || !to || (own.rows.isStill && own.columns.isStill)) return;
     relaySpills(draft, from, to, own);
     for (const { area, columns } of to.tables.filter(({ headerRows }) => headerRows > 0)) {

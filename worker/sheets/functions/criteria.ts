@@ -22,11 +22,13 @@ export function wildcardFinder(pattern: string, isWhole: boolean): (text: string
     else pieces[pieces.length - 1] += token === "?" ? "." : token.slice(-1).replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
   }
   const matchers = pieces.map((piece, index) => {
-    const [isFirst, isLast] = [isWhole && index === 0, isWhole && index === pieces.length - 1];
+    const isFirst = isWhole && index === 0;
+    const isLast = isWhole && index === pieces.length - 1;
     return new RegExp(`${isFirst ? "^" : ""}${piece}${isLast ? "$" : ""}`, "gis");
   });
   return (text, from = 0) => {
-    let [start, at] = [-1, from];
+    let start = -1;
+    let at = from;
     for (const matcher of matchers) {
       matcher.lastIndex = at;
       const match = matcher.exec(text);
@@ -63,7 +65,8 @@ export function criterionOf(given: Value): Criterion {
   if (wanted === "")
     return { test: (value) => (sign === "<>") !== (value === undefined || (sign === "" && value === "")) };
   if (typeof wanted === "string") {
-    const [lower, find] = [wanted.toLowerCase(), hasWildcards(wanted) ? wildcardFinder(wanted, true) : undefined];
+    const lower = wanted.toLowerCase();
+    const find = hasWildcards(wanted) ? wildcardFinder(wanted, true) : undefined;
     const matches = (value: Value): boolean =>
       typeof value === "string" && (find ? find(value) >= 0 : value.toLowerCase() === lower);
     return sign === "<>" ? { test: (value) => !matches(value) } : { test: matches, keys: find ? undefined : [lower] };
@@ -121,10 +124,8 @@ function matching(
     for (let at = 0; (shortest[at] ?? height) < height; at++) offer(shortest[at] as number, 0);
     return count;
   }
-  const [rows, columns] = [
-    Math.max(...all.map((each) => each.usedHeight)),
-    Math.max(...all.map((each) => each.usedWidth)),
-  ];
+  const rows = Math.max(...all.map((each) => each.usedHeight));
+  const columns = Math.max(...all.map((each) => each.usedWidth));
   for (let row = 0; row < rows; row++) for (let column = 0; column < columns; column++) offer(row, column);
   return count + (criteria.every(({ test }) => test(undefined)) ? height * width - rows * columns : 0);
 }
@@ -160,7 +161,8 @@ function byConditions(summary: Summary): Definition {
 function byCondition(summary: Summary): Definition {
   return fn("range value range~", (range, given, values = range) => {
     const { top, left } = values instanceof Reference ? values.area : { top: 0, left: 0 };
-    const [height, width] = [Math.min(range.height, MAX_ROWS - top), Math.min(range.width, MAX_COLUMNS - left)];
+    const height = Math.min(range.height, MAX_ROWS - top);
+    const width = Math.min(range.width, MAX_COLUMNS - left);
     const { totals } = totalsWhere([[range.part(0, 0, height, width), given]], values.part(0, 0, height, width));
     return totals.error ?? summary(totals);
   });

@@ -65,7 +65,9 @@ function workingDays(site: Site, start: number, end: number, weekend: Scalar, li
 }
 
 function workingDay(site: Site, start: number, days: number, weekend: Scalar, listed: Operand): number {
-  const [off, holidays, step] = [weekendOf(weekend), holidaysOf(site, listed), Math.sign(days)];
+  const off = weekendOf(weekend);
+  const holidays = holidaysOf(site, listed);
+  const step = Math.sign(days);
   need(off.includes(false), VALUE);
   need(Math.abs(days) < MAX_WORKING_DAYS);
   let day = start;
@@ -76,7 +78,8 @@ function workingDay(site: Site, start: number, days: number, weekend: Scalar, li
 
 function difference(start: number, end: number, unit: string): number {
   need(start <= end);
-  const [[y1, m1, d1], [y2, m2, d2]] = [civilOf(start), civilOf(end)];
+  const [y1, m1, d1] = civilOf(start);
+  const [y2, m2, d2] = civilOf(end);
   const months = 12 * (y2 - y1) + m2 - m1 - Number(d2 < d1);
   const years = Math.floor(months / 12);
   const units: Record<string, number> = {

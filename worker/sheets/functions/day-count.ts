@@ -5,7 +5,8 @@ import { need } from "./define.ts";
 
 /** `february` is how the US method treats the last day of February, on which DAYS360 and YEARFRAC differ. */
 export function days360(start: number, end: number, isEuropean: boolean, february: "start" | "both" = "both"): number {
-  const [[y1, m1, d1], [y2, m2, d2]] = [civilOf(start), civilOf(end)];
+  const [y1, m1, d1] = civilOf(start);
+  const [y2, m2, d2] = civilOf(end);
   const endsFebruary = (year: number, month: number, day: number): boolean =>
     month === 2 && day === daysInMonth(year, 2);
   const startsThere = !isEuropean && endsFebruary(y1, m1, d1);
@@ -22,7 +23,8 @@ export function daysBetween(start: number, end: number, basis: number): number {
 
 export function daysInYear(start: number, end: number, basis: number): number {
   if (basis !== 1) return basis === 3 ? 365 : 360;
-  const [[first, month, day], [last]] = [civilOf(start), civilOf(end)];
+  const [first, month, day] = civilOf(start);
+  const [last] = civilOf(end);
   if (first === last || end > serialOf(first + 1, month, day)) {
     return (serialOf(last + 1, 1, 1) - serialOf(first, 1, 1)) / (last - first + 1);
   }
@@ -32,6 +34,8 @@ export function daysInYear(start: number, end: number, basis: number): number {
 }
 
 export function yearFraction(start: number, end: number, basis = 0): number {
-  const [from, to, kind] = [Math.min(start, end), Math.max(start, end), Math.trunc(basis)];
+  const from = Math.min(start, end);
+  const to = Math.max(start, end);
+  const kind = Math.trunc(basis);
   return daysBetween(from, to, kind) / daysInYear(from, to, kind);
 }

@@ -103,8 +103,11 @@ const erf = (x: number): number => Math.sign(x) * gammaTails(0.5, x * x)[0];
 
 /** The statistic and its degrees of freedom, for samples whose variances are the same or not. */
 function twoSamples(xs: readonly number[], ys: readonly number[], isPooled: boolean): [number, number] {
-  const [m, n, difference] = [xs.length, ys.length, mean(xs) - mean(ys)];
-  const [a, b] = [variance(xs) / m, variance(ys) / n];
+  const m = xs.length;
+  const n = ys.length;
+  const difference = mean(xs) - mean(ys);
+  const a = variance(xs) / m;
+  const b = variance(ys) / n;
   if (!isPooled) return [difference / Math.sqrt(a + b), (a + b) ** 2 / (a ** 2 / (m - 1) + b ** 2 / (n - 1))];
   const pooled = (a * m * (m - 1) + b * n * (n - 1)) / (m + n - 2);
   return [difference / Math.sqrt(pooled * (1 / m + 1 / n)), m + n - 2];
@@ -217,7 +220,8 @@ export const DISTRIBUTIONS: Definitions = {
     return Number.isFinite(t) ? tails * studentAbove(Math.abs(t), freedom) : DIV0;
   }),
   "F.TEST": fn("array array", (first, second) => {
-    const [xs, ys] = [numbersOf([first]), numbersOf([second])];
+    const xs = numbersOf([first]);
+    const ys = numbersOf([second]);
     need(variance(xs) > 0 && variance(ys) > 0, DIV0);
     return 2 * Math.min(...fisher(xs.length - 1, ys.length - 1, variance(xs) / variance(ys)));
   }),

@@ -55,7 +55,8 @@ export const ENGINEERING: Definitions = {
   DELTA: fn("strict strict?", (a, b = 0) => Number(a === b)),
   GESTEP: fn("strict strict?", (number, step = 0) => Number(number >= step)),
   CONVERT: fn("strict text text", (amount, fromName, toName) => {
-    const [from, to] = [knownUnits().get(fromName), knownUnits().get(toName)];
+    const from = knownUnits().get(fromName);
+    const to = knownUnits().get(toName);
     return from && from.measures === to?.measures ? ((amount + from.zero) * from.size) / to.size - to.zero : NA;
   }),
 };

@@ -60,7 +60,8 @@ export function pairsOf(first: Block, second: Block): [number[], number[]] {
   const pairs: [number[], number[]] = [[], []];
   const count = Math.max(first.usedHeight * first.width, second.usedHeight * second.width);
   for (let index = 0; index < count; index++) {
-    const [a, b] = [first.nth(index), second.nth(index)];
+    const a = first.nth(index);
+    const b = second.nth(index);
     if (a instanceof CellError || b instanceof CellError) throw a instanceof CellError ? a : b;
     if (typeof a !== "number" || typeof b !== "number") continue;
     pairs[0].push(a);

@@ -17,8 +17,20 @@ import { SUBTOTAL_FUNCTIONS } from "./subtotals.ts";
 import { TEXT } from "./text.ts";
 
 const DEFINED: Definitions = {
-  ...{ ...ARRAYS, ...CONDITIONAL, ...DATES, ...DISTRIBUTIONS, ...ENGINEERING, ...FINANCE, ...LOGIC },
-  ...{ ...LOOKUP, ...MATH, ...REGRESSION, ...SECURITIES, ...STATISTICS, ...SUBTOTAL_FUNCTIONS, ...TEXT },
+  ...ARRAYS,
+  ...CONDITIONAL,
+  ...DATES,
+  ...DISTRIBUTIONS,
+  ...ENGINEERING,
+  ...FINANCE,
+  ...LOGIC,
+  ...LOOKUP,
+  ...MATH,
+  ...REGRESSION,
+  ...SECURITIES,
+  ...STATISTICS,
+  ...SUBTOTAL_FUNCTIONS,
+  ...TEXT,
 };
 
 /** Other names, most from before Excel 2010, for the same function. */

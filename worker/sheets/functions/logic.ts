@@ -12,7 +12,8 @@ import { eachValue } from "./gather.ts";
 
 function ofTruths(decide: (truths: number, all: number) => boolean): Definition {
   return fn("any*", (...operands) => {
-    let [truths, all] = [0, 0];
+    let truths = 0;
+    let all = 0;
     eachValue(operands, (value, isTyped) => {
       if (!isTyped && (typeof value === "string" || value === undefined)) return;
       truths += Number(toBoolean(value));

@@ -17,7 +17,8 @@ const usedLength = (list: Block): number => (list.width === 1 ? list.usedHeight 
 function exactly(list: Block, wanted: Scalar, isPattern: boolean, fromEnd = false): number {
   const find =
     isPattern && typeof wanted === "string" && hasWildcards(wanted) ? wildcardFinder(wanted, true) : undefined;
-  const [key, length] = [matchKey(wanted), usedLength(list)];
+  const key = matchKey(wanted);
+  const length = usedLength(list);
   if (wanted === undefined && fromEnd && length < list.size) return list.size - 1;
   if (list.width === 1 && !find && wanted !== undefined) {
     const rows = list.rowsWith(key);
@@ -33,7 +34,9 @@ function exactly(list: Block, wanted: Scalar, isPattern: boolean, fromEnd = fals
 
 /** The last that is not past the wanted value in a sorted list. Values of other kinds are stepped over. */
 function bisect(list: Block, wanted: Scalar, direction: number): number {
-  let [low, high, found] = [0, usedLength(list) - 1, NOT_FOUND];
+  let low = 0;
+  let high = usedLength(list) - 1;
+  let found = NOT_FOUND;
   while (low <= high) {
     const middle = (low + high) >>> 1;
     let at = middle;
@@ -64,7 +67,8 @@ function extendedMatch(list: Block, wanted: Scalar, mode = 0, order = 1): number
   const length = usedLength(list);
   if (isSorted) {
     const direction = order / 2;
-    let [low, high] = [0, length];
+    let low = 0;
+    let high = length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (direction * compareValues(list.nth(middle), wanted) < 0) low = middle + 1;
@@ -117,7 +121,8 @@ function fromR1C1(text: string, site: Site): string {
   const cells = rest.split(":").map((cell) => {
     const [, row, column] = /^(?:R(\d*|\[-?\d+\]))?(?:C(\d*|\[-?\d+\]))?$/i.exec(cell) ?? [];
     if (row === undefined && column === undefined) return cell;
-    const [down, across] = [place(row ?? "", site.row), place(column ?? "", site.column)];
+    const down = place(row ?? "", site.row);
+    const across = place(column ?? "", site.column);
     need(down >= 0 && across >= 0, REF);
     return (column === undefined ? "" : columnName(across)) + (row === undefined ? "" : down + 1);
   });
@@ -173,8 +178,10 @@ export const LOOKUP: Definitions = {
     "reference int int int~ int~",
     ({ cells, area, ...size }, down, across, height = size.height, width = size.width) => {
       // A negative size reaches up or to the left.
-      const [top, left] = [area.top + down + Math.min(0, height + 1), area.left + across + Math.min(0, width + 1)];
-      const [bottom, right] = [top + Math.abs(height) - 1, left + Math.abs(width) - 1];
+      const top = area.top + down + Math.min(0, height + 1);
+      const left = area.left + across + Math.min(0, width + 1);
+      const bottom = top + Math.abs(height) - 1;
+      const right = left + Math.abs(width) - 1;
       const fits = height !== 0 && width !== 0 && top >= 0 && left >= 0 && bottom < MAX_ROWS && right < MAX_COLUMNS;
       return fits ? new Reference(cells, { top, left, bottom, right }) : REF;
     },
@@ -197,7 +204,8 @@ export const LOOKUP: Definitions = {
   ),
   ADDRESS: fn("int int int~ bool~ text~", (row, column, kind = 1, isA1 = true, sheet) => {
     need(row >= 1 && row <= MAX_ROWS && column >= 1 && column <= MAX_COLUMNS && kind >= 1 && kind <= 4, VALUE);
-    const [fixesRow, fixesColumn] = [kind <= 2, kind % 2 === 1];
+    const fixesRow = kind <= 2;
+    const fixesColumn = kind % 2 === 1;
     const place = isA1
       ? `${fixesColumn ? "$" : ""}${columnName(column - 1)}${fixesRow ? "$" : ""}${row}`
       : `R${fixesRow ? row : `[${row}]`}C${fixesColumn ? column : `[${column}]`}`;

@@ -63,7 +63,8 @@ const NUMERALS = Object.entries({ M: 1000, D: 500, C: 100, L: 50, X: 10, V: 5, I
 
 /** Each higher form lets a smaller numeral stand before a larger one. */
 function roman(number: number, form: number): string {
-  let [text, left] = ["", number];
+  let text = "";
+  let left = number;
   NUMERALS.forEach(([letter, size], index) => {
     text += letter.repeat(Math.floor(left / size));
     left %= size;

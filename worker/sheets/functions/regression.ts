@@ -19,7 +19,8 @@ interface Moments {
 
 function momentsOf(first: Block, second: Block): Moments {
   const [ys, xs] = pairsOf(first, second);
-  const [meanX, meanY] = [mean(xs), mean(ys)];
+  const meanX = mean(xs);
+  const meanY = mean(ys);
   const xy = sum(xs, (x, index) => (x - meanX) * ((ys[index] as number) - meanY));
   return { count: xs.length, meanX, meanY, xx: squaredDeviations(xs), yy: squaredDeviations(ys), xy };
 }
@@ -98,7 +99,8 @@ function fit(known: Block, given: Block | undefined, hasIntercept: boolean, isGr
   need(ys.every(Number.isFinite));
   // Centring keeps the normal equations well conditioned.
   const middleOf = (list: number[]): number => (hasIntercept ? mean(list) : 0);
-  const [means, meanY] = [variables.map(middleOf), middleOf(ys)];
+  const means = variables.map(middleOf);
+  const meanY = middleOf(ys);
   const centred = variables.map((list, index) => list.map((x) => x - (means[index] as number)));
   const targets = ys.map((y) => y - meanY);
   const { inverse, determinant } = inverted(centred.map((a) => centred.map((b) => dot(a, b))));
@@ -107,7 +109,8 @@ function fit(known: Block, given: Block | undefined, hasIntercept: boolean, isGr
   const slopes = inverse.map((row) => dot(row, products));
   const statistics = (): Value[][] => {
     const residual = sum(transposed(centred).map((row, index) => ((targets[index] as number) - dot(row, slopes)) ** 2));
-    const [total, freedom] = [dot(targets, targets), ys.length - slopes.length - Number(hasIntercept)];
+    const total = dot(targets, targets);
+    const freedom = ys.length - slopes.length - Number(hasIntercept);
     const error = freedom > 0 ? residual / freedom : 0;
     const leverage =
       1 / ys.length +
@@ -178,7 +181,8 @@ export const REGRESSION: Definitions = {
     "array array",
     (left, right) => {
       need(left.width === right.height, VALUE);
-      const [rows, columns] = [rowsOf(left), transposed(rowsOf(right))];
+      const rows = rowsOf(left);
+      const columns = transposed(rowsOf(right));
       return Matrix.from(left.height, right.width, (row, column) => dot(rows[row] ?? [], columns[column] ?? []));
     },
     SPREADS,

@@ -18,14 +18,16 @@ interface Coupons {
 }
 
 function couponsOf(settled: number, matures: number, timesAYear: number, givenBasis = 0): Coupons {
-  const [frequency, basis] = [Math.trunc(timesAYear), Math.trunc(givenBasis)];
+  const frequency = Math.trunc(timesAYear);
+  const basis = Math.trunc(givenBasis);
   need(settled < matures && [1, 2, 4].includes(frequency));
   const [year, month, day] = civilOf(matures);
   const before = (count: number): number =>
     monthsLater(matures, (-12 * count) / frequency, day === daysInMonth(year, month) ? 31 : day);
   let left = Math.max(1, Math.floor(((matures - settled) / 366) * frequency));
   while (before(left) > settled) left++;
-  const [previous, next] = [before(left), before(left - 1)];
+  const previous = before(left);
+  const next = before(left - 1);
   const elapsed = daysBetween(previous, settled, basis);
   const length = basis === 1 ? next - previous : (basis === 3 ? 365 : 360) / frequency;
   const toNext = basis === 0 ? length - elapsed : daysBetween(settled, next, basis);
@@ -81,10 +83,8 @@ function simple(work: (first: number, second: number, years: number) => number):
 function atMaturity(work: (given: number, grown: number, accrued: number, years: number) => number): Definition {
   return fn("day day day strict strict strict?", (settled, matures, issued, rate, given, basis) => {
     need(settled < matures && issued <= settled && rate >= 0 && given >= 0);
-    const [grown, accrued] = [
-      1 + rate * yearFraction(issued, matures, basis),
-      rate * yearFraction(issued, settled, basis),
-    ];
+    const grown = 1 + rate * yearFraction(issued, matures, basis);
+    const accrued = rate * yearFraction(issued, settled, basis);
     return work(given, grown, accrued, yearFraction(settled, matures, basis));
   });
 }
@@ -134,7 +134,8 @@ export const SECURITIES: Definitions = {
   TBILLPRICE: bill(billPrice),
   TBILLYIELD: bill((paid, days) => ((100 / paid - 1) * 360) / days),
   TBILLEQ: bill((discount, days) => {
-    const [gain, years] = [100 / billPrice(discount, days) - 1, days / (days === 366 ? 366 : 365)];
+    const gain = 100 / billPrice(discount, days) - 1;
+    const years = days / (days === 366 ? 366 : 365);
     // Past half a year, a bond would have paid a coupon that earns interest too.
     return days <= 182 ? gain / years : (Math.sqrt(years * years + (2 * years - 1) * gain) - years) / (years - 0.5);
   }),

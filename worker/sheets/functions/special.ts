@@ -10,7 +10,8 @@ const STIRLING = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360_36
 const STIRLING_FROM = 12;
 
 export function lnGamma(x: number): number {
-  let [at, product] = [x, 1];
+  let at = x;
+  let product = 1;
   for (; at < STIRLING_FROM; at++) product *= at;
   const series = STIRLING.reduceRight((total, term) => total / (at * at) + term) / at;
   return x === 1 || x === 2
@@ -24,7 +25,9 @@ export function lnBeta(a: number, b: number): number {
 
 /** `first + a1 / (b1 + a2 / (b2 + ...))`, by Lentz's method. */
 function continuedFraction(first: number, term: (index: number) => [a: number, b: number]): number {
-  let [value, upper, lower] = [first || TINY, first || TINY, 0];
+  let value = first || TINY;
+  let upper = first || TINY;
+  let lower = 0;
   for (let index = 1; index < MAX_TERMS; index++) {
     const [a, b] = term(index);
     lower = 1 / (b + a * lower || TINY);
@@ -46,7 +49,8 @@ export function gammaTails(shape: number, x: number): Tails {
     const above = factor / continuedFraction(x + 1 - shape, (n) => [n * (shape - n), x + 2 * n + 1 - shape]);
     return [1 - above, above];
   }
-  let [term, total] = [1 / shape, 1 / shape];
+  let term = 1 / shape;
+  let total = 1 / shape;
   for (let n = 1; n < MAX_TERMS && term > total * EPSILON; n++) {
     term *= x / (shape + n);
     total += term;
@@ -75,7 +79,8 @@ export function normalBelow(z: number): number {
 
 /** The least number from 0 up at which a condition holds, given that it goes on holding. */
 export function firstWhere(holds: (x: number) => boolean, limit = Infinity): number {
-  let [low, high] = [0, Math.min(1, limit)];
+  let low = 0;
+  let high = Math.min(1, limit);
   if (holds(0)) return 0;
   while (!holds(high) && high < limit) [low, high] = [high, Math.min(high * 2, limit)];
   need(high < Infinity);
@@ -88,7 +93,8 @@ export function firstWhere(holds: (x: number) => boolean, limit = Infinity): num
 
 /** A rate above -100% at which a balance is zero: by the secant method from a guess, and else by searching. */
 export function rateWhere(balance: (rate: number) => number, guess: number): number {
-  let [previous, rate] = [guess + 1e-4, guess];
+  let previous = guess + 1e-4;
+  let rate = guess;
   for (let step = 0; step < 100 && rate > -1; step++) {
     const next = rate - (balance(rate) * (rate - previous)) / (balance(rate) - balance(previous));
     if (Math.abs(next - rate) < 1e-12 * (1 + Math.abs(rate))) return next;

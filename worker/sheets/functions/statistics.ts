@@ -26,14 +26,16 @@ export function variance(numbers: Numbers, lost = 1): number {
 }
 
 function standardMoment(numbers: Numbers, order: number, lost: number): number {
-  const [middle, deviation] = [mean(numbers), Math.sqrt(variance(numbers, lost))];
+  const middle = mean(numbers);
+  const deviation = Math.sqrt(variance(numbers, lost));
   need(deviation > 0 && numbers.length >= order, DIV0);
   return sum(numbers, (number) => ((number - middle) / deviation) ** order);
 }
 
 function atPosition(sorted: Numbers, position: number): number {
   need(position >= 0 && position <= sorted.length - 1);
-  const [below, above] = [sorted[Math.floor(position)] as number, sorted[Math.ceil(position)] as number];
+  const below = sorted[Math.floor(position)] as number;
+  const above = sorted[Math.ceil(position)] as number;
   return below + (position % 1) * (above - below);
 }
 
@@ -44,7 +46,8 @@ const exclusive = (sorted: Numbers, share: number): number =>
 
 /** How many are less than the number, or with `orEqual` not more. */
 function countBelow(sorted: Numbers, number: number, orEqual = false): number {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((sorted[middle] as number) < number || (orEqual && sorted[middle] === number)) low = middle + 1;
@@ -69,7 +72,8 @@ function modes(operands: readonly Operand[]): number[] {
 function rank(isAveraged: boolean): Definition {
   return fn("number any number?", (number, list, ascends) => {
     const sorted = sortedNumbersOf(list);
-    const [below, upTo] = [countBelow(sorted, number), countBelow(sorted, number, true)];
+    const below = countBelow(sorted, number);
+    const upTo = countBelow(sorted, number, true);
     need(upTo > below, NA);
     return (ascends ? below : sorted.length - upTo) + (isAveraged ? (upTo - below + 1) / 2 : 1);
   });
@@ -104,10 +108,8 @@ function sumOfProducts(blocks: readonly Block[]): number {
     blocks.every((block) => block.height === height && block.width === width),
     VALUE,
   );
-  const [rows, columns] = [
-    Math.max(...blocks.map((each) => each.usedHeight)),
-    Math.max(...blocks.map((each) => each.usedWidth)),
-  ];
+  const rows = Math.max(...blocks.map((each) => each.usedHeight));
+  const columns = Math.max(...blocks.map((each) => each.usedWidth));
   let total = 0;
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
@@ -213,7 +215,9 @@ export const STATISTICS: Definitions = {
   FREQUENCY: fn(
     "anyArray anyArray",
     (data, bins) => {
-      const [sorted, limits, ascending] = [sortedNumbersOf(data), numbersOf([bins]), sortedNumbersOf(bins)];
+      const sorted = sortedNumbersOf(data);
+      const limits = numbersOf([bins]);
+      const ascending = sortedNumbersOf(bins);
       const upTo = (limit = -Infinity): number => countBelow(sorted, limit, true);
       const seen = new Set<number>();
       const counts = limits.map((limit) => {

@@ -125,7 +125,8 @@ export const TEXT: Definitions = {
   CHAR: fn("int", (code) => (code < 1 || code > 255 ? VALUE : (WINDOWS_HIGH[code - 128] ?? String.fromCharCode(code)))),
   CODE: fn("text", (text) => {
     need(text !== "", VALUE);
-    const [code, high] = [text.charCodeAt(0), WINDOWS_HIGH.indexOf(text.charAt(0))];
+    const code = text.charCodeAt(0);
+    const high = WINDOWS_HIGH.indexOf(text.charAt(0));
     return high >= 0 ? 128 + high : code < 256 ? code : "?".charCodeAt(0);
   }),
   UNICHAR: fn("int", (code) =>

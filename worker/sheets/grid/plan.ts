@@ -39,7 +39,8 @@ export function fittedWidth(book: Workbook, sheet: Sheet, column: number): numbe
 
 function hiddenRows(book: Workbook, sheet: Sheet, { first, last }: Outline, filters: readonly Filter[]): Run[] {
   const tests = filters.map(({ column, text, excluded }) => {
-    const [wanted, unwanted] = [text.toLowerCase(), new Set(excluded)];
+    const wanted = text.toLowerCase();
+    const unwanted = new Set(excluded);
     return (row: number): boolean => {
       const shown = shownText(book, sheet, row, column);
       return unwanted.has(shown) || !shown.toLowerCase().includes(wanted);

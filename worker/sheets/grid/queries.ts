@@ -49,7 +49,9 @@ export function edgeFrom(sheet: Sheet, { row, column }: Cell, down: number, acro
 }
 
 export function totalsOf(sheet: Sheet, areas: readonly Area[]): Totals {
-  let [count, numbers, sum] = [0, 0, 0];
+  let count = 0;
+  let numbers = 0;
+  let sum = 0;
   for (const { top, left, bottom, right } of areas.flatMap((area) => usedPart(sheet, area) ?? [])) {
     for (let row = top; row <= bottom; row++) {
       for (let column = left; column <= right; column++) {

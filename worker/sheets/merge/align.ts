@@ -36,7 +36,8 @@ function uniquePairs(old: readonly string[], fresh: readonly string[], sources: 
 function aligned(old: readonly string[], fresh: readonly string[], pairMore?: (sources: Sources) => void): AxisMove {
   const sources: Sources = Array.from(fresh, () => undefined);
   const shorter = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 1];
+  let head = 0;
+  let tail = 1;
   for (; head < shorter && old[head] === fresh[head]; head++) sources[head] = head;
   for (; head + tail <= shorter && old.at(-tail) === fresh.at(-tail); tail++)
     sources[fresh.length - tail] = old.length - tail;
@@ -96,10 +97,12 @@ function alignedRows(old: Sheet, fresh: Sheet, columns: AxisMove): AxisMove {
   // A row whose cells were edited is still known by a column that tells rows apart, such as an id or a name.
   return aligned(prints(old, 0), prints(fresh, 1), (sources) => {
     const candidates = pairs.slice(0, MAX_KEY_COLUMNS).flatMap((key) => {
-      const [was, now] = [prints(old, 0, [key]).map(folded), prints(fresh, 1, [key]).map(folded)];
+      const was = prints(old, 0, [key]).map(folded);
+      const now = prints(fresh, 1, [key]).map(folded);
       const isId = isDistinct(was) && isDistinct(now);
       return uniquePairs(was, now, sources).flatMap(([from, to]) => {
-        const [alike, isName] = [likeness(from, to), typeof old.rows[from]?.values[key[0]] === "string"];
+        const alike = likeness(from, to);
+        const isName = typeof old.rows[from]?.values[key[0]] === "string";
         // A number may be only a rank or a row's count, given out again, so a name that does as well comes first.
         return 2 * alike >= pairs.length || (isId && (isName || key === pairs[0]))
           ? { from, to, score: alike + (isName ? 0.5 : 0) }
@@ -151,7 +154,8 @@ export function alignedLayout(known: SheetVersion, document: Workbook): Layout {
   let best = { identities: unmoved, cost: cells.length };
   for (const movesColumns of cells.length > 1 ? [false, true] : []) {
     const move = still.map((own, index) => {
-      const [old, fresh] = [known.document.sheets[index] as Sheet, document.sheets[own.to ?? -1]];
+      const old = known.document.sheets[index] as Sheet;
+      const fresh = document.sheets[own.to ?? -1];
       if (!fresh || !changed.has(own.to)) return own;
       const columns = movesColumns ? alignedColumns(old, fresh) : STILL;
       return movesColumns && columns.isStill && still.length === 1

@@ -63,8 +63,13 @@ class SheetComparison {
   }
 
   compare(): void {
-    const [own, old, sheet, delta] = [this.#own, this.#old, this.#sheet, this.#delta];
-    const [rowsBack, columnsBack, keepsFormulas] = [own.rows.inverse(), own.columns.inverse(), this.#keepsFormulas];
+    const own = this.#own;
+    const old = this.#old;
+    const sheet = this.#sheet;
+    const delta = this.#delta;
+    const rowsBack = own.rows.inverse();
+    const columnsBack = own.columns.inverse();
+    const keepsFormulas = this.#keepsFormulas;
     const furthest = (length: number, axis: SheetMove["rows"]): number => {
       return axis.stretches.reduce(
         (most, { from, to, length: run }) => Math.max(most, from < length ? to + Math.min(run, length - from) : 0),
@@ -75,7 +80,8 @@ class SheetComparison {
       old.rows === sheet.rows && keepsFormulas ? 0 : Math.max(sheet.rows.length, furthest(old.rows.length, own.rows));
     for (let row = 0; row < height; row++) {
       const oldRow = rowsBack.at(row);
-      const [was, now] = [old.rows[oldRow ?? -1], sheet.rows[row]];
+      const was = old.rows[oldRow ?? -1];
+      const now = sheet.rows[row];
       if (was === now && (!now || (own.columns.isStill && (keepsFormulas || !now.formulas)))) continue;
       const width = Math.max(widthOf(now), furthest(widthOf(was), own.columns));
       for (let column = 0; column < width; column++) this.#compareCell(oldRow, columnsBack.at(column), row, column);
@@ -85,7 +91,8 @@ class SheetComparison {
       Math.max(sheet.width, 256),
     );
     for (let column = 0; old.columns !== sheet.columns && column <= lastLook; column++) {
-      const [was, now] = [lookOf(old, columnsBack.at(column) ?? -1), lookOf(sheet, column)];
+      const was = lookOf(old, columnsBack.at(column) ?? -1);
+      const now = lookOf(sheet, column);
       const differs = Math.abs((was?.width ?? 0) - (now?.width ?? 0)) > 0.01 || !was?.isHidden !== !now?.isHidden;
       if (differs || this.#styleChange(was?.style, now?.style)) delta.columns.push([this.#index, 0, column]);
     }
@@ -105,7 +112,9 @@ class SheetComparison {
   #compareCell(oldRow: number | undefined, oldColumn: number | undefined, row: number, column: number): void {
     const { before, after, move, cells, styles } = this.#delta;
     const existed = oldRow !== undefined && oldColumn !== undefined && this.#oldIndex >= 0;
-    const [was, now, at] = [existed ? this.#old.rows[oldRow] : undefined, this.#sheet.rows[row], oldColumn ?? 0];
+    const was = existed ? this.#old.rows[oldRow] : undefined;
+    const now = this.#sheet.rows[row];
+    const at = oldColumn ?? 0;
     const journey = { move, own: this.#own, row: oldRow ?? 0, column: at, toRow: row, toColumn: column };
     const formula = ownFormula(was?.formulas?.[at]);
     let isSame = sameMeaning(
@@ -140,7 +149,8 @@ class SheetComparison {
 function addRemovedCells({ before, move, cells }: Delta): void {
   move.forEach((own, sheet) => {
     if (own.to !== undefined && own.rows.isStill && own.columns.isStill) return;
-    const [layout, losesColumns] = [before.identities.sheets[sheet] as SheetLayout, own.columns.removed().length > 0];
+    const layout = before.identities.sheets[sheet] as SheetLayout;
+    const losesColumns = own.columns.removed().length > 0;
     before.document.sheets[sheet]?.rows.forEach((old, row) => {
       const isGone = own.to === undefined || own.rows.at(row) === undefined;
       for (let column = 0; (isGone || losesColumns) && column < widthOf(old); column++) {

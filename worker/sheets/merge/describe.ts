@@ -33,8 +33,10 @@ function calculates({ refs, parts }: Formula): boolean {
 }
 
 export function cellChange({ before, after }: Delta, { part, from, to }: CellChange): PartChange {
-  const [was, now] = [formulaAt(before.document, from), formulaAt(after.document, to)];
-  let [old, fresh] = [inputAt(before.document, from), inputAt(after.document, to)];
+  const was = formulaAt(before.document, from);
+  const now = formulaAt(after.document, to);
+  let old = inputAt(before.document, from);
+  let fresh = inputAt(after.document, to);
   if (old === fresh && from && to && !was) {
     [old, fresh] = [
       before.document.file.spell?.(before.document, from[1], from[2]),

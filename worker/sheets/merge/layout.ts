@@ -43,7 +43,8 @@ export function axisOf(ids: AxisMove): Axis {
     if ((axis.at(-2) ?? NaN) + (axis.at(-1) ?? NaN) === id) axis[axis.length - 1] = (axis.at(-1) as number) + length;
     else axis.push(id, length);
   };
-  let [place, fresh] = [0, FRESH_FROM + (Number.parseInt(randomHex(4), 16) >>> 1) * 2 ** 21];
+  let place = 0;
+  let fresh = FRESH_FROM + (Number.parseInt(randomHex(4), 16) >>> 1) * 2 ** 21;
   for (const { from, to, length } of ids.stretches) {
     if (from > place) add(fresh, from - place);
     add(to, length);
@@ -73,7 +74,8 @@ export function movedLayout(layout: Layout, move: BookMove, names: readonly stri
   const moved = (axis: Axis, by: AxisMove): Axis => (by.isStill ? axis : axisOf(by.inverse().followedBy(idsOf(axis))));
   const sheets = names.map((name, index) => {
     const from = move.findIndex(({ to }) => to === index);
-    const [sheet, own] = [layout.sheets[from], move[from]];
+    const sheet = layout.sheets[from];
+    const own = move[from];
     return sheet && own
       ? { id: sheet.id, rows: moved(sheet.rows, own.rows), columns: moved(sheet.columns, own.columns) }
       : newSheetLayout(name, layout.sheets);

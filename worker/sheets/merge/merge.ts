@@ -67,7 +67,8 @@ class Meeting {
   isShared({ part, to }: CellChange): boolean {
     const other = this.#theirCells.get(part);
     if (!other) return false;
-    const [mine, their] = [this.#holding(0, to), this.#holding(1, other.to)];
+    const mine = this.#holding(0, to);
+    const their = this.#holding(1, other.to);
     return mine.value === their.value && sameFormula(mine.formula, their.formula);
   }
 
@@ -132,8 +133,10 @@ function withAppendsStacked({ ours, theirs }: Meeting, clashes: readonly Clash[]
   const clashing = clashes.flatMap(({ part }) => [placeOfPart(ours.before.identities, part) ?? []]);
   for (const [index, sheet] of ours.before.document.sheets.entries()) {
     const height = usedHeight(sheet);
-    const [mine, other] = [ours.move[index], theirs.move[index]];
-    const [top, theirTop] = [mine?.rows.at(height), other?.rows.at(height)];
+    const mine = ours.move[index];
+    const other = theirs.move[index];
+    const top = mine?.rows.at(height);
+    const theirTop = other?.rows.at(height);
     if (!clashing.some(([at, row]) => at === index && row === height) || mine?.to === undefined || top === undefined)
       continue;
     const { width } = version.document.sheets[mine.to] as Sheet;

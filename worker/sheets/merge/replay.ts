@@ -17,7 +17,8 @@ export interface Shape {
 
 export function placeAfter(move: BookMove, [sheet, row, column]: Place): Place | undefined {
   const own = move[sheet];
-  const [toRow, toColumn] = [own?.rows.at(row), own?.columns.at(column)];
+  const toRow = own?.rows.at(row);
+  const toColumn = own?.columns.at(column);
   return own?.to === undefined || toRow === undefined || toColumn === undefined ? undefined : [own.to, toRow, toColumn];
 }
 
@@ -71,11 +72,9 @@ function replayFormats(editor: Editor, { after, styles, columns, frozen }: Delta
     if (to) editor.changeStyle(...to, change);
   }
   for (const [sheet, , column] of columns) {
-    const [look, to, toColumn] = [
-      lookOf(after.document.sheets[sheet] as Sheet, column),
-      move[sheet]?.to,
-      move[sheet]?.columns.at(column),
-    ];
+    const look = lookOf(after.document.sheets[sheet] as Sheet, column);
+    const to = move[sheet]?.to;
+    const toColumn = move[sheet]?.columns.at(column);
     const style = editor.book.styles.derive(0, after.document.styles.at(look?.style));
     if (to === undefined || toColumn === undefined) continue;
     editor.changeColumn(to, toColumn, () => ({

@@ -14,13 +14,15 @@ export function crc32(bytes: Uint8Array): number {
 
 /** Of two polynomials, modulo the CRC's own. The top bit is the constant term. */
 function product(a: number, b: number): number {
-  let [result, term] = [0, b];
+  let result = 0;
+  let term = b;
   for (let bit = TOP_BIT; bit !== 0; bit >>>= 1, term = shifted(term)) if (a & bit) result ^= term;
   return result;
 }
 
 export function joinedCrc(first: number, second: number, secondBytes: number): number {
-  let [crc, power] = [first, TOP_BIT >>> 8];
+  let crc = first;
+  let power = TOP_BIT >>> 8;
   for (let left = secondBytes; left > 0; left >>>= 1, power = product(power, power))
     if (left & 1) crc = product(crc, power);
   return (crc ^ second) >>> 0;

@@ -60,7 +60,8 @@ function withRulesMoved(xml: string, move: BookMove, sorted: SheetMove): string 
     const places = movedAreas(listed ?? attribute(attributes, "sqref") ?? "", own);
     const [first] = areasIn(places);
     if (!first) return "";
-    const [row, column] = [own.rows.inverse().at(first.top), own.columns.inverse().at(first.left)];
+    const row = own.rows.inverse().at(first.top);
+    const column = own.columns.inverse().at(first.left);
     const rules = withFormulasMoved(inner, "formula[12]?|f", (text) => movedText(text, steady, own, row, column));
     if (listed === undefined) return written(name, withAttributes(attributes, { sqref: places }), rules);
     return written(
@@ -113,7 +114,8 @@ function withBoxesMoved(xml: string, { rows, columns }: SheetMove): string {
       number,
     ];
     if (Number.isNaN(row + column)) return undefined;
-    const [toRow, toColumn] = [rows.at(row), columns.at(column)];
+    const toRow = rows.at(row);
+    const toColumn = columns.at(column);
     if (toRow === undefined || toColumn === undefined) return "";
     const shifts = [toColumn - column, 0, toRow - row, 0];
     return replaced(shape.xml, "Row|Column|Anchor", ({ name, inner }) => {
@@ -159,7 +161,8 @@ export function movedSource(source: Source, before: Workbook, move: BookMove): S
   const parts = new Package(source.parts.entries);
   const surroundings = new Map(source.surroundings);
   before.sheets.forEach(({ part, tables }, index) => {
-    const [own, around] = [move[index] as SheetMove, surroundings.get(part ?? "")];
+    const own = move[index] as SheetMove;
+    const around = surroundings.get(part ?? "");
     if (!part || !around || own.to === undefined) return;
     const linked = replaced(around.tail, "hyperlink", ({ name, attributes }) => {
       const target = attribute(attributes, "\\w+:id") ? undefined : attribute(attributes, "location");

@@ -82,7 +82,8 @@ export class CellReader {
   }
 
   #readCells(xml: string, start: number, row: Row, index: number): number {
-    let [at, column] = [start, -1];
+    let at = start;
+    let column = -1;
     CELL.lastIndex = at;
     for (let match = CELL.exec(xml); match; match = CELL.exec(xml)) {
       const [, letters, style, usualType, others, text, usualValue, rest] = match;

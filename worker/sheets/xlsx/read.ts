@@ -24,7 +24,8 @@ import { readZip } from "./zip.ts";
 const COMPOUND_FILE = 0xd0cf11e0;
 
 function readStrings(xml: string | undefined): SharedStrings {
-  const [texts, rich] = [[] as string[], new Set<number>()];
+  const texts = [] as string[];
+  const rich = new Set<number>();
   for (const { inner } of elements(xml, "si")) {
     if (inner.includes("<r")) rich.add(texts.length);
     texts.push(textOf(inner));
@@ -96,7 +97,8 @@ function readSheet(
   const start = opening.index + opening[0].length;
   const end = opening[1] ? start : xml.lastIndexOf("</sheetData>");
   if (end < start) throw new RangeError(`The sheet ${sheet.name} is cut short.`);
-  const [head, tail] = [xml.slice(0, opening.index), xml.slice(opening[1] ? end : end + "</sheetData>".length)];
+  const head = xml.slice(0, opening.index);
+  const tail = xml.slice(opening[1] ? end : end + "</sheetData>".length);
   new CellReader(sheet, reading).read(xml.slice(start, end));
   const pane = element(head, "pane")?.attributes;
   if (attribute(pane, "state")?.startsWith("frozen")) {

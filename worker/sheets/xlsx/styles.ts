@@ -124,7 +124,8 @@ export function withAddedStyles(xml: string, styles: Styles): string {
     fills: listOf(xml, "fills", "fill"),
     borders: listOf(xml, "borders", "border"),
   };
-  const [cellXfs, formats] = [listOf(xml, "cellXfs", "xf"), formatsOf(xml)];
+  const cellXfs = listOf(xml, "cellXfs", "xf");
+  const formats = formatsOf(xml);
   const idIn = (list: string[], item: string): number =>
     list.includes(item) ? list.indexOf(item) : list.push(item) - 1;
   const formatId = (code: string): number => {

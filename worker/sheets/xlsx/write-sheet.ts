@@ -50,7 +50,9 @@ export interface Writing {
 }
 
 function cellXml(sheet: Sheet, row: Row, index: number, column: number, { strings, dynamicMark }: Writing): string {
-  const [value, marked, style] = [row.values[column], row.formulas?.[column], row.styles?.[column]];
+  const value = row.values[column];
+  const marked = row.formulas?.[column];
+  const style = row.styles?.[column];
   if (value === undefined && !marked && !style) return "";
   const opening = `<c r="${columnName(column)}${index + 1}"${style ? ` s="${style}"` : ""}`;
   const spelling = row.spellings?.[column];

@@ -69,7 +69,9 @@ class Writer {
   }
 
   write(): Uint8Array {
-    const [parts, { main, strings }, { sheets, styles }] = [this.#parts, this.#source, this.#book];
+    const parts = this.#parts;
+    const { main, strings } = this.#source;
+    const { sheets, styles } = this.#book;
     const writing = { strings, dynamicMark: this.#dynamicMark() };
     const ids = sheets.map((sheet) => this.#writeSheet(sheet, writing));
     parts.change(main, (xml) => this.#withNames(this.#withSheets(xml, ids)));
@@ -100,7 +102,8 @@ class Writer {
 
   /** Gives the id of the relationship to it. */
   #writeSheet(sheet: Sheet, writing: Writing): string | undefined {
-    const [parts, { main, surroundings }] = [this.#parts, this.#source];
+    const parts = this.#parts;
+    const { main, surroundings } = this.#source;
     if (sheet.part === undefined) {
       const part = unusedName(parts, this.#folder, "worksheets/sheet");
       parts.entries.set(part, sheetEntry(sheet, NEW_SHEET, writing));

@@ -18,7 +18,8 @@ export interface ZipEntry extends Piece {
 
 const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end: 0x06054b50 };
 const HEADER_BYTES = { local: 30, central: 46, end: 22 };
-const [STORED, DEFLATED] = [0, 8];
+const STORED = 0;
+const DEFLATED = 8;
 const IN_ZIP64 = 0xffffffff;
 const UTF8_NAMES = 0x800;
 const START_OF_1980 = 0x21_0000;
@@ -29,10 +30,8 @@ const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes
 /** Throws a RangeError if it is not a whole zip. */
 export function readZip(bytes: Uint8Array): Map<string, ZipEntry> {
   const view = viewOf(bytes);
-  const [short, word] = [
-    (at: number): number => view.getUint16(at, true),
-    (at: number): number => view.getUint32(at, true),
-  ];
+  const short = (at: number): number => view.getUint16(at, true);
+  const word = (at: number): number => view.getUint32(at, true);
   const long = (at: number): number => Number(view.getBigUint64(at, true));
   let end = bytes.length - HEADER_BYTES.end;
   while (word(end) !== SIGNATURE.end) end--;
@@ -49,11 +48,15 @@ export function readZip(bytes: Uint8Array): Map<string, ZipEntry> {
       next += 8;
       return long(next);
     };
-    const [sizeBytes, storedBytes, local] = [field(24), field(20), field(42)];
+    const sizeBytes = field(24);
+    const storedBytes = field(20);
+    const local = field(42);
     const start = local + HEADER_BYTES.local + short(local + 26) + short(local + 28);
     if (word(local) !== SIGNATURE.local || start + storedBytes > bytes.length)
       throw new RangeError("An entry is cut short.");
-    const [method, dosTime, crc] = [short(at + 10), word(at + 12), word(at + 16)];
+    const method = short(at + 10);
+    const dosTime = word(at + 12);
+    const crc = word(at + 16);
     const name = toText(bytes.subarray(at + HEADER_BYTES.central, extra)).replaceAll("\\", "/");
     entries.set(name, { data: bytes.subarray(start, start + storedBytes), method, dosTime, crc, sizeBytes });
     at = extra + short(at + 30) + short(at + 32);
@@ -95,7 +98,8 @@ function record(...fields: (readonly [sizeBytes: 2 | 4, value: number])[]): Uint
 }
 
 export function writeZip(entries: ReadonlyMap<string, ZipEntry>): Uint8Array {
-  const [body, directory]: [Uint8Array[], Uint8Array[]] = [[], []];
+  const body: Uint8Array[] = [];
+  const directory: Uint8Array[] = [];
   let offset = 0;
   for (const [text, { data, method, dosTime, crc, sizeBytes }] of entries) {
     const name = toBytes(text);

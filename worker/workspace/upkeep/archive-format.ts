@@ -70,7 +70,8 @@ export async function* rowsOfArchive(archive: Chunks, hasher: Hasher): AsyncGene
       number,
     ];
     if (keyBytes + valueBytes > MAX_ROW_BYTES) throw badArchive("the archive is damaged.");
-    const [key, value] = [await take(keyBytes), await take(valueBytes)];
+    const key = await take(keyBytes);
+    const value = await take(valueBytes);
     if (keyBytes === 0) {
       if (toText(value) !== hasher.digest()) throw badArchive("the archive is damaged.");
       return;

@@ -37,8 +37,16 @@ const PORTABLE = [
   KEY.format,
   KEY.retainedFrom,
   KEY.retentionDays,
-  ...[PREFIX.commit, PREFIX.element, PREFIX.run, PREFIX.undone, PREFIX.answer, PREFIX.identities],
-  ...[PREFIX.proposal, PREFIX.gathering, PREFIX.log, PREFIX.logName],
+  PREFIX.commit,
+  PREFIX.element,
+  PREFIX.run,
+  PREFIX.undone,
+  PREFIX.answer,
+  PREFIX.identities,
+  PREFIX.proposal,
+  PREFIX.gathering,
+  PREFIX.log,
+  PREFIX.logName,
 ];
 /** Only in an archive: each file as it is now, tracked or not. */
 const FILE = "file/";
@@ -105,7 +113,8 @@ export async function exportArchive(
 /** Contents go straight to the store, where they mean nothing yet. All else waits in memory to be checked. */
 async function unpack(engine: Engine, archive: Chunks): Promise<Records> {
   const waiting = new MemoryStore();
-  let [chunks, sizeBytes]: [Row[], number] = [[], 0];
+  let chunks: Row[] = [];
+  let sizeBytes: number = 0;
   for await (const row of rowsOfArchive(archive, engine.core.createSha256())) {
     const [key, value] = row;
     if (key.startsWith(PREFIX.blob)) {

@@ -65,7 +65,9 @@ export async function planErasure(transaction: Transaction): Promise<Destruction
 
 /** Every content and file id that has been at or under the path, also under earlier names. */
 async function pastOf(engine: Engine, path: string): Promise<{ digests: Set<string | undefined>; ids: Set<string> }> {
-  const [digests, ids, earlierNames] = [new Set<string | undefined>(), new Set<string>(), new Set<string>()];
+  const digests = new Set<string | undefined>();
+  const ids = new Set<string>();
+  const earlierNames = new Set<string>();
   const note = (edit: Edit): void => {
     if (!isWithin(path, edit.path) && !earlierNames.has(edit.path)) return;
     for (const state of [edit.before, edit.after]) {

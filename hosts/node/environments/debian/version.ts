@@ -29,6 +29,7 @@ function split(version: string): [epoch: string, upstream: string, revision: str
 
 /** Negative when `left` is older. */
 export function compareVersions(left: string, right: string): number {
-  const [ours, theirs] = [split(left), split(right)];
+  const ours = split(left);
+  const theirs = split(right);
   return comparePart(ours[0], theirs[0]) || comparePart(ours[1], theirs[1]) || comparePart(ours[2], theirs[2]);
 }
