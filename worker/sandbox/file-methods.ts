@@ -26,7 +26,8 @@ async function* walk(tree: MemoryTree, path: string): AsyncGenerator<string> {
 /** A link stands for itself. */
 async function allAt(tree: MemoryTree, typed: string): Promise<[top: string, ...inside: string[]]> {
   const top = await resolvePath(tree, typed, false);
-  if (top === "" || !(await tree.stat(top))) throw new BothyError("no-file", `${typed} is not in the sandbox's files.`);
+  if (top === "") throw new BothyError("bad-path", `${typed} is the workspace itself.`);
+  if (!(await tree.stat(top))) throw new BothyError("no-file", `${typed} is not in the sandbox's files.`);
   const paths: string[] = [];
   for await (const path of walk(tree, top)) paths.push(path);
   return [top, ...paths.slice(1)];
