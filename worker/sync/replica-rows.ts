@@ -17,6 +17,8 @@ export const SYNC = {
   path: `${PREFIX.sync}path/`,
   /** SyncEntry, by path: news that waits for this device's own changes there to be answered. */
   waiting: `${PREFIX.sync}waiting/`,
+  /** SyncEntry, by path: news that something here was in the way of. It is tried again with all other news. */
+  blocked: `${PREFIX.sync}blocked/`,
   /** The last answers to some of the app's questions, for when the hub is away. */
   answer: `${PREFIX.sync}answer/`,
 } as const;

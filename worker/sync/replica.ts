@@ -104,11 +104,11 @@ export class Replica {
   /** The room's paths that a real folder could not take. */
   async heldBack(): Promise<string[]> {
     const { records } = this.#engine;
-    const waiting = (await records.scan<SyncEntry>({ prefix: SYNC.waiting })).map(([, entry]) => entry);
-    const tracked = await records.getAll<Tracked>(waiting.map(({ path }) => SYNC.path + path));
+    const blocked = (await records.scan<SyncEntry>({ prefix: SYNC.blocked })).map(([, entry]) => entry);
+    const tracked = await records.getAll<Tracked>(blocked.map(({ path }) => SYNC.path + path));
     const isHeld = ({ state }: SyncEntry, index: number): boolean =>
       !tracked[index]?.pending && (state ?? tracked[index]?.state)?.kind !== "folder";
-    return waiting.filter(isHeld).map(({ path }) => path);
+    return blocked.filter(isHeld).map(({ path }) => path);
   }
 
   async pull(): Promise<void> {

@@ -1,7 +1,7 @@
 // Takes what the hub has into a replica. A path with changes of this device's own waits until those are answered.
 
 import { BothyError } from "../errors.ts";
-import { rowOf } from "../ledger/records.ts";
+import { type Records, rowOf } from "../ledger/records.ts";
 import type { Row } from "../ports/store.ts";
 import { OUTSIDE } from "../workspace/engine.ts";
 import { sameState } from "../workspace/file-state.ts";
@@ -27,6 +27,11 @@ export interface Arrived extends Pick<News, "entries" | "author" | "reason"> {
   readonly cursor?: Cursor;
   /** No version that is known here can be compared with these. */
   readonly isNewGeneration?: boolean;
+}
+
+interface Gathered {
+  readonly entries: readonly SyncEntry[];
+  readonly usedKeys: readonly string[];
 }
 
 /** What is here and was not queued is ignored or too large. So is a new path that a real folder ignores. */
@@ -56,40 +61,71 @@ async function canWrite({ engine: { host }, contents }: Transaction, { path, sta
   return !state || contents.has(state);
 }
 
-export async function take(transaction: Transaction, arrived: Arrived): Promise<void> {
-  const { engine } = transaction;
-  const { records } = engine;
-  const { answered = [], cursor, isNewGeneration } = arrived;
-  const waiting = (await records.scan<SyncEntry>({ prefix: SYNC.waiting })).map(([, entry]) => entry);
-  const entries = new Map(isNewGeneration ? [] : waiting.map((entry) => [entry.path, entry]));
+/** The newest entry for each path that this arrival bears on, and the keys of those that had been put by. */
+async function entriesFor(records: Records, arrived: Arrived, answeredPaths: readonly string[]): Promise<Gathered> {
+  const keys = arrived.isNewGeneration
+    ? await records.store.keys({ prefix: SYNC.waiting })
+    : [...answeredPaths, ...arrived.entries.map(({ path }) => path)].map((path) => SYNC.waiting + path);
+  const waiting = await records.getAll<SyncEntry>(keys);
+  const putBy = [
+    ...(await records.scan<SyncEntry>({ prefix: SYNC.blocked })),
+    ...waiting.flatMap((entry, index) => (entry ? [[keys[index] as string, entry] as const] : [])),
+  ];
+  const entries = new Map(arrived.isNewGeneration ? [] : putBy.map(([, entry]) => [entry.path, entry]));
   for (const entry of arrived.entries) {
     const isWanted = isSyncable(checkPath(entry.path), entry.state?.kind ?? "folder");
     if (isWanted && entry.version >= (entries.get(entry.path)?.version ?? 0)) entries.set(entry.path, entry);
   }
-  const currents = await collect(transaction, [...entries.keys()]);
+  return { entries: [...entries.values()], usedKeys: putBy.map(([key]) => key) };
+}
 
-  const paths = [
-    ...new Set([...entries.keys(), ...answered.flatMap(([, { edits }]) => edits.map(({ path }) => path))]),
-  ];
+/** What is known of each path, once the arrival's answers count. */
+async function trackedAt(records: Records, arrived: Arrived, paths: readonly string[]): Promise<Map<string, Tracked>> {
   const stored = await records.getAll<Tracked>(paths.map((path) => SYNC.path + path));
-  const ids = new Set(answered.map(([, { id }]) => id));
+  const answeredIds = new Set(arrived.answered?.map(([, { id }]) => id));
   const tracked = new Map<string, Tracked>();
   for (const [index, path] of paths.entries()) {
     const { state, version = 0, pending } = stored[index] ?? {};
     tracked.set(path, {
       state,
-      version: isNewGeneration ? 0 : version,
-      pending: ids.has(pending ?? "") ? undefined : pending,
+      version: arrived.isNewGeneration ? 0 : version,
+      pending: answeredIds.has(pending ?? "") ? undefined : pending,
     });
   }
+  return tracked;
+}
+
+/** Such as the news of this device's own change set, after its answer. */
+function isTaken({ version, state }: SyncEntry, own: Tracked): boolean {
+  return version < own.version || (version === own.version && !own.pending && sameState(state, own.state));
+}
+
+export async function take(transaction: Transaction, arrived: Arrived): Promise<void> {
+  const { engine } = transaction;
+  const { records } = engine;
+  const { answered = [], cursor } = arrived;
+  const answeredPaths = answered.flatMap(([, { edits }]) => edits.map(({ path }) => path));
+  const { entries, usedKeys } = await entriesFor(records, arrived, answeredPaths);
+  const paths = [...new Set([...answeredPaths, ...entries.map(({ path }) => path)])];
+  // Looking at a file means hashing it, so only those that may be written are looked at. That may queue more.
+  const before = await trackedAt(records, arrived, paths);
+  const mayBeWritten = (entry: SyncEntry): boolean => {
+    const own = before.get(entry.path) as Tracked;
+    return !own.pending && !isTaken(entry, own);
+  };
+  const currents = await collect(
+    transaction,
+    entries.filter(mayBeWritten).map(({ path }) => path),
+  );
+  const tracked = await trackedAt(records, arrived, paths);
 
   const due: SyncEntry[] = [];
   const later: SyncEntry[] = [];
   const edits: Rebased[] = [];
-  for (const entry of entries.values()) {
-    const { path, version, state } = entry;
+  for (const entry of entries) {
+    const { path, state } = entry;
     const [own, current] = [tracked.get(path) as Tracked, currents.get(path)];
-    if (version < own.version) continue;
+    if (isTaken(entry, own)) continue;
     if (own.pending || !current) later.push(entry);
     else if (sameState(current.state, state)) due.push(entry);
     else if (await isOwnAlone(transaction, entry, current, own)) continue;
@@ -112,8 +148,11 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
 
   const rows: Row[] = [
     ...answered.map(([key]): Row => [key, undefined]),
-    ...waiting.map(({ path }): Row => [SYNC.waiting + path, undefined]),
-    ...later.map((entry) => rowOf(SYNC.waiting + entry.path, { ...entry, recipes: undefined })),
+    ...usedKeys.map((key): Row => [key, undefined]),
+    ...later.map((entry) => {
+      const prefix = tracked.get(entry.path)?.pending ? SYNC.waiting : SYNC.blocked;
+      return rowOf(prefix + entry.path, { ...entry, recipes: undefined });
+    }),
     ...Array.from(tracked, ([path, each]) => rowOf(SYNC.path + path, each)),
     ...(cursor ? [rowOf(SYNC.cursor, cursor)] : []),
   ];
