@@ -51,7 +51,9 @@ export class Notices {
     const tell = async (): Promise<void> => {
       const isWaiting =
         live?.request || end?.outcome === "asked" || (await workspace.review.list()).some((each) => each.run === run);
-      const state = end?.outcome === "failed" || end?.outcome === "limit" ? "failed" : isWaiting ? "waits" : "done";
+      const hasFailed = end?.outcome === "failed" || end?.outcome === "limit";
+      const otherwise = isWaiting ? "waits" : "done";
+      const state = hasFailed ? "failed" : otherwise;
       const { title } = await findRun(workspace.logs, run).catch(() => ({ title: "" }));
       const mark = live?.request?.id ?? `${from + entries.length}-${Date.now()}`;
       await this.add(id, seat, { id: `${run}-${mark}`, run, title, state, timeMs: Date.now() });

@@ -116,7 +116,8 @@ export class Rooms {
     await this.#hub.table.update<[Room]>([roomKey(id)], (room) => {
       const member = room?.members.find((each) => each.person === person);
       if (!room || !member) throw new BothyError("bad-request", "The room has no such member.");
-      const members = room.members.flatMap((each) => (each !== member ? each : role ? { ...member, role } : []));
+      const changed = role ? [{ ...member, role }] : [];
+      const members = room.members.flatMap((each) => (each === member ? changed : each));
       if (!members.some((each) => each.role === "owner"))
         throw new BothyError("bad-request", "A room needs an owner, so make someone else one first.");
       const former = role ? room.former : [...room.former, member];

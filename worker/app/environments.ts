@@ -56,7 +56,8 @@ export function appEnvironments(context: Context): AppEnvironments {
   const tell = (): void => {
     toldAtMs = Date.now();
     const isKept = needed.every((name) => known.some((each) => each.name === name && each.kept));
-    emit({ type: "environments", readiness: isKept ? "kept" : downloads.size > 0 ? "downloading" : "lacking" });
+    const untilKept = downloads.size > 0 ? "downloading" : "lacking";
+    emit({ type: "environments", readiness: isKept ? "kept" : untilKept });
   };
   const survey = async (): Promise<void> => {
     [known, needed] = await Promise.all([

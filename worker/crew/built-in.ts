@@ -33,9 +33,10 @@ async function converse({ host, roster }: Context, workspace: Workspace, convers
   await conversation.note({ session: run, mark });
 
   const hasBegun = earlier.slice(mark).some(({ type }) => type === "task");
-  const task = hasBegun ? undefined : hasNoModel(member) ? turn.request : turn.text;
+  const asked = hasNoModel(member) ? turn.request : turn.text;
+  const task = hasBegun ? undefined : asked;
   if (!hasBegun && task === undefined) return { reply: "" };
-  const inbox = [] as string[];
+  const inbox: string[] = [];
   const offered = new Set<string>();
   const holds = (entry: Entry, id: string): boolean =>
     entry.type === "task" && entry.text.startsWith(`[Message ${id} `);
@@ -50,6 +51,7 @@ async function converse({ host, roster }: Context, workspace: Workspace, convers
   });
   const last = earlier.at(-1);
   const hasEnded = hasBegun && last?.type === "end" && (last.outcome === "done" || last.outcome === "asked");
+  const writingMode = place ? "automatic" : "review";
   const end = hasEnded
     ? last
     : await runAgent({
@@ -62,7 +64,7 @@ async function converse({ host, roster }: Context, workspace: Workspace, convers
         role: conversation.role,
         tools: conversation.tools,
         model: member.choice.model,
-        mode: member.isReadOnly ? "read-only" : place ? "automatic" : "review",
+        mode: member.isReadOnly ? "read-only" : writingMode,
         ownBranch: place?.branch,
         variables: place && signedBy(member.name),
         sandbox: { ...member.sandbox, installed: member.sandbox?.root ? undefined : workspace.installed.choice },

@@ -29,7 +29,8 @@ export function grouped(builders: readonly BuilderView[], by: Grouping): Group[]
     if (!groups.get(name)?.push(row)) groups.set(name, [row]);
   }
   const rank = (name: string): number => {
-    if (by !== "stage") return name === "" ? 1 : by === "architect" && name === "main" ? -1 : 0;
+    if (by === "architect" && name === "main") return -1;
+    if (by !== "stage") return name === "" ? 1 : 0;
     return STAGES.includes(name) ? STAGES.indexOf(name) : STAGES.length + ENDS.indexOf(name) + 1;
   };
   return Array.from(groups, ([name, rows]) => ({ name, rows })).sort(

@@ -203,7 +203,8 @@ export async function judge(context: Context, builder: Builder, signal: AbortSig
   let isUnreviewed = false;
   if (problems.length === 0 && phase.isReviewed) {
     await roster.change(builder, { state: "reviewing" });
-    const subject = !document ? "diff" : phase.document === DOCUMENTS.spec ? "spec" : "plan";
+    const documentKind = phase.document === DOCUMENTS.spec ? "spec" : "plan";
+    const subject = document ? documentKind : "diff";
     const reviews = await consult(
       context,
       builder,

@@ -161,7 +161,8 @@ export class LayerWriter {
 
   #target(path: string): string | undefined {
     const row = this.#rows.get(path);
-    return row ? (row[1] === "link" ? row[4] : undefined) : this.#below.stat(path)?.target;
+    if (!row) return this.#below.stat(path)?.target;
+    return row[1] === "link" ? row[4] : undefined;
   }
 
   #attributes(path: string, { mode, mtimeMs }: Attributes, defaultMode: number): [number, number] {

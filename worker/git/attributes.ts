@@ -71,7 +71,8 @@ export class Attributes {
   /** Throws for a file that Git would pass through a program. */
   async check(path: string): Promise<void> {
     const { filter, "working-tree-encoding": encoding } = await this.#of(path);
-    const what = filter === "lfs" ? "Git LFS" : filter ? `the filter ${filter}` : encoding && "working-tree-encoding";
+    const filterName = filter === "lfs" ? "Git LFS" : `the filter ${filter}`;
+    const what = filter ? filterName : encoding && "working-tree-encoding";
     if (what) throw new BothyError("git-unsupported", `${path} uses ${what}, which is not supported.`);
   }
 

@@ -23,10 +23,10 @@ export function chosenBy(given: readonly string[]): (path: string) => boolean {
 }
 
 export const changesBetween = (from: Snapshot, to: Snapshot): Change[] =>
-  differing(from, to).map((path) => ({
-    path,
-    change: to.has(path) ? (from.has(path) ? "changed" : "added") : "removed",
-  }));
+  differing(from, to).map((path) => {
+    if (!to.has(path)) return { path, change: "removed" };
+    return { path, change: from.has(path) ? "changed" : "added" };
+  });
 
 export const headFiles = async (repository: Repository): Promise<Snapshot> =>
   repository.objects.snapshotOf((await repository.head()).oid);

@@ -35,7 +35,8 @@ async function refusal(response: Response, { host }: URL, credential?: GitCreden
   const remark = hidden && ` It said: ${hidden.slice(0, MAX_QUOTED_CHARACTERS)}`;
   if (status === 401 || status === 403)
     return new BothyError("git-sign-in", `${host} ${credential ? "refused the token" : "wants a sign-in"}.${remark}`);
-  const what = status === 404 ? "has no such repository" : status === 200 ? "is no Git server" : `answered ${status}`;
+  const meanings: Record<number, string> = { 200: "is no Git server", 404: "has no such repository" };
+  const what = meanings[status] ?? `answered ${status}`;
   return new BothyError("git-remote", `${host} ${what}.${remark}`);
 }
 

@@ -9,6 +9,13 @@ import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
 export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
 export const OID_BYTES = 20;
 const MAX_FILES = 1_000_000;
+
+/** Old trees hold modes such as 100664, of which Git heeds only the owner's right to execute. */
+function usualMode(stored: number): number {
+  const isFile = stored >> 12 === MODE.file >> 12;
+  if (!isFile) return stored;
+  return stored & 0o100 ? MODE.program : MODE.file;
+}
 const MAX_DEPTH = 256;
 
 export interface Item {
@@ -139,8 +146,7 @@ export class Objects {
       const space = bytes.indexOf(0x20, at);
       const end = bytes.indexOf(0, at);
       if (space < 0 || end < space) throw new BothyError("git-damaged", `The tree ${oid} is malformed.`);
-      const stored = Number.parseInt(toText(bytes.subarray(at, space)), 8);
-      const mode = stored >> 12 === MODE.file >> 12 ? (stored & 0o100 ? MODE.program : MODE.file) : stored;
+      const mode = usualMode(Number.parseInt(toText(bytes.subarray(at, space)), 8));
       at = end + 1 + OID_BYTES;
       entries.push([nameFromBytes(bytes.subarray(space + 1, end)), { mode, oid: toHex(bytes.subarray(end + 1, at)) }]);
     }

@@ -58,8 +58,10 @@ export async function operationsOf(
     const { path, before, after, version, merged } = edit;
     const from = edit.from !== undefined && befores.has(edit.from) ? edit.from : undefined;
     const isSameFile = before?.kind === "file" && !renamed.has(path);
-    let id = isSameFile ? before.id : version > 0 || before ? `${path}@${version}` : undefined;
+    let id: string | undefined;
     if (from !== undefined) id = befores.get(from)?.id ?? from;
+    else if (isSameFile) id = before.id;
+    else if (version > 0 || before) id = `${path}@${version}`;
     files.push({
       element: fileElement(path),
       base: edit.conflict ? STALE_VERSION : version,
@@ -71,7 +73,8 @@ export async function operationsOf(
       group: await groupOf(workings, edit),
     });
     // A renamed file's parts go with it.
-    const old = from === undefined ? (isSameFile ? before : undefined) : { ...(befores.get(from) as FileState), id };
+    const inPlace = isSameFile ? before : undefined;
+    const old = from === undefined ? inPlace : { ...(befores.get(from) as FileState), id };
     if ((old || edit.evidence) && !edit.conflict && hasParts(path) && !sameContent(old, after)) {
       parts.push(await partOperations(workings, { ...edit, before: old }, old?.id ?? id ?? path));
     }

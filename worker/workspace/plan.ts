@@ -29,12 +29,11 @@ export async function planEdits(
   const changes = rooted(engine.scope, given);
   const isLinkedSecret = (path: string): boolean => otherSecrets?.paths.has(relativeTo(engine.scope, path)) ?? false;
   const code = (changes.length > 0 && (await hostCode?.())) || [];
-  const guard = <E extends Edit>(edit: E): E =>
-    isLinkedSecret(edit.path) || code.some((path) => isWithin(path, relativeTo(engine.scope, edit.path)))
-      ? { ...edit, guarded: true }
-      : isGit && isWithin(".git/refs/remotes", relativeTo(engine.scope, edit.path))
-        ? { ...edit, fetched: true }
-        : edit;
+  const guard = <E extends Edit>(edit: E): E => {
+    const path = relativeTo(engine.scope, edit.path);
+    if (isLinkedSecret(edit.path) || code.some((each) => isWithin(each, path))) return { ...edit, guarded: true };
+    return isGit && isWithin(".git/refs/remotes", path) ? { ...edit, fetched: true } : edit;
+  };
   for (const change of changes) {
     if (engine.privacy && change.op !== "folder" && isSecret(change.path))
       throw new BothyError("bad-path", `${change.path} is a secret file's name, and a room holds none.`);

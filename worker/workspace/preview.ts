@@ -72,7 +72,8 @@ const EMPTY = new Uint8Array();
 
 export function changeKindOf({ before, after, from }: Edit): ChangeKind {
   if (from !== undefined) return "renamed";
-  return before ? (after ? "changed" : "removed") : "added";
+  if (!before) return "added";
+  return after ? "changed" : "removed";
 }
 
 function shownLine({ sign, bytes }: Line, maxBytes: number): DiffLine {

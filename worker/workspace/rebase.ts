@@ -82,8 +82,10 @@ async function mergeParts(workings: Workings, edit: Edit, now: FileState, author
     author,
   );
   const attributes = { mode: edit.after?.mode ?? now.mode, mtimeMs: workings.engine.host.clock.nowMs() };
-  const state =
-    version === ours ? edit.after : version === theirs ? now : version && (await versions.hold(version, attributes));
+  let state: FileState | undefined;
+  if (version === ours) state = edit.after;
+  else if (version === theirs) state = now;
+  else state = version && (await versions.hold(version, attributes));
   if (state?.digest && state !== now && state !== edit.after && edit.before && edit.after)
     workings.engine.recipes.note({ digest: state.digest, base: edit.before, ours: edit.after, theirs: now });
   return { state, clashes: [...clashes, ...others] };

@@ -105,8 +105,11 @@ export class Transaction implements Workings {
       const captured = isSealed ? value : await this.contents.capture(path, probe);
       const state = captured && value?.id !== undefined ? { ...captured, id: value.id } : captured;
       found.set(path, { version, state, probe });
-      const known = version > 0 ? undefined : earlier?.(path);
-      const before = version > 0 ? value : known === null ? undefined : (known ?? state);
+      let before = value;
+      if (version === 0) {
+        const known = earlier?.(path);
+        before = known === null ? undefined : (known ?? state);
+      }
       if (!sameState(before, state)) noticed.push({ path, version, before, after: state });
     }
     if (noticed.length === 0) return found;

@@ -127,14 +127,16 @@ async function converse(
   ): Promise<void> => {
     if (session && !noted) await conversation.note({ session, mark: 1 });
     noted ||= session !== undefined;
-    if (isNew) conversation.show(call ? `● ${call}\n` : text ? text + (isWhole ? "\n" : "") : "");
-    said.reply = call ? "" : text ? (isWhole ? "" : said.reply) + text : said.reply;
-    Object.assign(
-      said,
-      { tokens: said.tokens + tokens },
-      cost !== undefined && { cost: (said.cost ?? 0) + cost },
-      failure && { failure },
-    );
+    if (call) {
+      if (isNew) conversation.show(`● ${call}\n`);
+      said.reply = "";
+    } else if (text) {
+      if (isNew) conversation.show(isWhole ? `${text}\n` : text);
+      said.reply = isWhole ? text : said.reply + text;
+    }
+    said.tokens += tokens;
+    if (cost !== undefined) said.cost = (said.cost ?? 0) + cost;
+    if (failure) said.failure = failure;
   };
   const shown = Number(program.read("shown") ?? 0);
   const exitCode = await follow(program, signal, async () => {

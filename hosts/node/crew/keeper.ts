@@ -60,11 +60,13 @@ function typedAfter(count: number, keys: string): number {
   const plain = keys.replace(/\p{Cc}(\[[\d;?>]*[A-Za-z~]|O.|\].*?(\p{Cc}\\?|$))/gu, (sequence) =>
     sequence.startsWith("\x1b") ? "" : sequence,
   );
-  return [...plain].reduce(
-    (now, key) =>
-      "\r\n\x03\x15".includes(key) ? 0 : "\x7f\b".includes(key) ? Math.max(0, now - 1) : now + Number(key >= " "),
-    count,
-  );
+  let typed = count;
+  for (const key of plain) {
+    if ("\r\n\x03\x15".includes(key)) typed = 0;
+    else if ("\x7f\b".includes(key)) typed = Math.max(0, typed - 1);
+    else if (key >= " ") typed++;
+  }
+  return typed;
 }
 
 function serve(running: Running): void {

@@ -123,7 +123,8 @@ export function hostRepository(
       const patches = `\n${whole}`.split(/(?<=\n)diff --git /).slice(1);
       const files: ChangedFile[] = [];
       for (let at = 0; at < fields.length; at += 2) {
-        const [status = "", path = ""] = [fields[at], fields[at + 1]];
+        const status = fields[at] ?? "";
+const path = fields[at + 1] ?? "";
         // A file that becomes a link has two.
         const own = patches.splice(0, status === "T" ? 2 : 1).map((patch) => /^@@ .*/ms.exec(patch)?.[0] ?? "");
         const patch = isSecret(path) ? "" : own.join("");

@@ -68,7 +68,8 @@ async function show(url: URL, response: Response, offset: number, { redactor }: 
   await redactor.lookFar();
   const text = redactor.redact(type.includes("html") ? textOfPage(source, url) : source);
   const end = offset + MAX_SHOWN_CHARACTERS;
-  const more = end < text.length ? ` Use offset ${end} for more.` : isWhole ? "" : " Only its first 2 MiB were read.";
+  const atEnd = isWhole ? "" : " Only its first 2 MiB were read.";
+  const more = end < text.length ? ` Use offset ${end} for more.` : atEnd;
   return `${text.slice(offset, end)}\n[Status ${response.status} from ${url.href.slice(0, 1000)}.${more}]`;
 }
 

@@ -20,7 +20,9 @@ export function textOfPage(html: string, base: URL): string {
   let link: string | undefined;
   const text = html.replace(UNSEEN, "").replace(TAG, (_, closes: string, tag: string, attributes: string) => {
     const name = tag.toLowerCase();
-    if (name !== "a") return BLOCK.test(name) ? "\n" : name === "td" || name === "th" ? " " : "";
+    if (BLOCK.test(name)) return "\n";
+    if (name === "td" || name === "th") return " ";
+    if (name !== "a") return "";
     if (closes) return link ? ` (${link})` : "";
     const href = /\bhref=["']?([^"'\s#]+)/i.exec(attributes)?.[1];
     link = href && URL.canParse(href, base) ? new URL(href, base).href : undefined;

@@ -53,14 +53,10 @@ function account(base: SheetVersion, made: SheetVersion, now: SheetVersion): str
     const meant = labelAt(made.document, to);
     const label = labelAt(now.document, place);
     const data = cellData(now.document, ...place);
-    const result =
-      data?.formula &&
-      ` → ${valueText(data.value)}${data.notCalculated ? ` (not calculated: ${data.notCalculated})` : ""}`;
-    return meant !== label
-      ? [`${meant} is now ${label}, as others have moved it${result ?? ""}`]
-      : result
-        ? [label + result]
-        : [];
+    const caveat = data?.notCalculated ? ` (not calculated: ${data.notCalculated})` : "";
+    const result = data?.formula ? ` → ${valueText(data.value)}${caveat}` : "";
+    if (meant !== label) return [`${meant} is now ${label}, as others have moved it${result}`];
+    return result ? [label + result] : [];
   });
   const done = [
     ...(written.length > 0 ? [`set ${written.length} cell${written.length > 1 ? "s" : ""}`] : []),

@@ -73,7 +73,8 @@ class CsvReader {
     const { bare, bareText, quotedFreely } = this.#fields;
     const quotes = quotedFreely === 0 || bareText > 0 ? "needed" : bare === 0 ? "all" : "text";
     const notices = this.#settle(quotes);
-    const [lineEnd = "\n", endsLastLine] = [mostCommon(ends), text === "" || /[\r\n]$/.test(text)];
+    const lineEnd = mostCommon(ends) ?? "\n";
+const endsLastLine = text === "" || /[\r\n]$/.test(text);
     const dialect: Dialect = {
       ...this.#conventions(),
       separator: this.#separator,

@@ -85,7 +85,8 @@ function percentRank(excludes: boolean): Definition {
     need(sorted.length > 0 && digits >= 1);
     need(number >= (sorted[0] as number) && number <= (sorted.at(-1) as number), NA);
     const below = countBelow(sorted, number);
-    const [previous = 0, next = 0] = [sorted[below - 1], sorted[below]];
+    const previous = sorted[below - 1] ?? 0;
+const next = sorted[below] ?? 0;
     const position = next === number ? below : below - 1 + (number - previous) / (next - previous);
     const share = excludes ? (position + 1) / (sorted.length + 1) : position / (sorted.length - 1);
     return sorted.length === 1 ? 1 : rounded(share, digits, Math.floor);

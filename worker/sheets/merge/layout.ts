@@ -86,7 +86,8 @@ export function movedLayout(layout: Layout, move: BookMove, names: readonly stri
 export function moveBetween(from: SheetVersion, to: Layout, names: readonly string[]): BookMove {
   return from.identities.sheets.map(({ id, rows, columns }, index) => {
     const target = to.sheets.findIndex((sheet) => sheet.id === id);
-    const [name = "", after] = [from.document.sheets[index]?.name, to.sheets[target]];
+    const name = from.document.sheets[index]?.name ?? "";
+const after = to.sheets[target];
     if (!after) return { name, to: undefined, newName: name, rows: STILL, columns: STILL };
     return {
       name,

@@ -67,7 +67,8 @@ function drawingsOf(parts: Package, part: string): Drawing[] {
       const found = element(element(inner, end)?.inner, axis);
       return found && Number(found.inner);
     };
-    const [top = 0, left = 0] = [place("from", "row"), place("from", "col")];
+    const top = place("from", "row") ?? 0;
+const left = place("from", "col") ?? 0;
     const area = {
       ...cellArea(top, left),
       bottom: place("to", "row") ?? top + 12,

@@ -16,7 +16,8 @@ function allows({ operator, version: wanted }: Relation, version: string | undef
   if (!operator || !wanted) return true;
   if (!version) return false;
   const order = compareVersions(version, wanted);
-  return operator.includes(order < 0 ? "<" : order > 0 ? ">" : "=");
+  if (order === 0) return operator.includes("=");
+  return operator.includes(order < 0 ? "<" : ">");
 }
 
 function satisfies(candidate: Package, relation: Relation): boolean {
