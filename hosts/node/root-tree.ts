@@ -14,6 +14,7 @@ import {
 import { join, relative, resolve } from "node:path";
 import { BothyError } from "../../worker/errors.ts";
 import type { Entry, ListedEntry, Tree } from "../../worker/ports/tree.ts";
+import { kindOf } from "./entry-kind.ts";
 
 const SHOWN = /^(usr|bin|sbin|lib[^/]*|etc)(\/|$)/;
 const SETTINGS = /^etc(\/|$)/;
@@ -71,7 +72,7 @@ export class RootTree implements Tree {
     const isSettings = SETTINGS.test(path);
     const found = readdirSync(join(this.#root, path), { withFileTypes: true }).flatMap((entry): ListedEntry[] => {
       const { name } = entry;
-      const kind = entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() && "link";
+      const kind = kindOf(entry);
       return kind && (isSettings ? this.stat(prefix + name) : this.#isShown(prefix + name)) ? [{ name, kind }] : [];
     });
     return [...empty, ...found];

@@ -1,34 +1,30 @@
-// A hub workspace's own page: its members and invitations, its agents' limits, and the person's devices.
+// A hub workspace's own page: its members and invitations, its agents' limits, and its storage.
 
 import "../settings/settings.css";
-import { LogOut, MonitorSmartphone, UserMinus, UserPlus } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import type { Device, Invitation, Me, Member, RoomDetails } from "../../worker/sync/api.ts";
+import { LogOut, UserMinus, UserPlus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Invitation, Member, RoomDetails } from "../../worker/sync/api.ts";
 import type { Role } from "../../worker/workspace/engine.ts";
 import { workspace } from "../engine.ts";
-import { useAnswer, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { askText, choose, confirm } from "../parts/dialogs.tsx";
-import { sizeOf, When } from "../parts/formats.tsx";
+import { sizeOf } from "../parts/formats.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
 import { attempt, toast } from "../parts/toasts.tsx";
 import { Group, Item, OneOf } from "../settings/rows.tsx";
 import { workspaceName } from "../workspaces/switcher.tsx";
 import { shareWorkspace, showSecret } from "./actions.tsx";
 import { Avatar } from "./avatar.tsx";
+import { Devices, OnThisDevice } from "./devices.tsx";
 import { linkTo } from "./hub.ts";
-import { askRoom, hub, sync, useRoom } from "./live.ts";
+import { askRoom, sync, useRoom } from "./live.ts";
 import { present } from "./presence.ts";
+import { button } from "./row-button.tsx";
 import { whereIs } from "./sidebar.tsx";
 import { t } from "./strings.ts";
 
 const ROLES = ["owner", "editor", "viewer"] as const;
 const MODES = ["review", "automatic", "read-only"] as const;
-
-const button = (label: string, run: () => unknown, tone = ""): ReactNode => (
-  <button type="button" className={`button ${tone}`} onClick={() => attempt(run)}>
-    {label}
-  </button>
-);
 
 async function invite(): Promise<void> {
   const choices = [
@@ -36,12 +32,9 @@ async function invite(): Promise<void> {
     { value: "editor", label: t.editor, tone: "primary" },
   ] as const;
   const role = await choose<Role>(t.invite, t.inviteAbout, choices);
-  if (role)
-    await showSecret(
-      t.invitation,
-      t.invitationAbout,
-      linkTo((await askRoom<Invitation>("POST invitations", { role })).code),
-    );
+  if (!role) return;
+  const { code } = await askRoom<Invitation>("POST invitations", { role });
+  await showSecret(t.invitation, t.invitationAbout, linkTo(code));
 }
 
 async function remove({ person, name }: Member): Promise<void> {
@@ -70,13 +63,9 @@ function Members({ members, isOwner }: { readonly members: readonly Member[]; re
         const { person, name, role } = member;
         const isMe = name === workspace.hub?.member;
         const place = here.findLast((each) => each.person === person);
+        const whereabouts = place ? whereIs(place) : t.isAway;
         return (
-          <Item
-            key={person}
-            icon={<Avatar name={name} />}
-            label={name}
-            about={isMe ? t.you : place ? whereIs(place) : t.isAway}
-          >
+          <Item key={person} icon={<Avatar name={name} />} label={name} about={isMe ? t.you : whereabouts}>
             {isOwner ? (
               <select
                 className="field"
@@ -157,80 +146,6 @@ function Storage({ room, isOwner }: { readonly room: RoomDetails; readonly isOwn
           {button(t.delete, erase, "danger")}
         </Item>
       )}
-    </Group>
-  );
-}
-
-function Devices(): ReactNode {
-  const [changes, setChanges] = useState(0);
-  const ask = (): Promise<[Device[], Me] | undefined> =>
-    Promise.all([hub().call<Device[]>("GET /api/devices"), hub().call<Me>("GET /api/me")]).catch(() => undefined);
-  const [devices = [], me] = useAnswer(ask, changes, ({ type }) => type === "room") ?? [];
-  const refresh = (): void => setChanges(changes + 1);
-  const add = async (): Promise<void> => {
-    await showSecret(t.addDevice, t.addDeviceAbout, linkTo((await hub().call<Invitation>("POST /api/devices")).code));
-    refresh();
-  };
-  const replaceCode = async (current?: string): Promise<void> => {
-    const { recoveryCode } = await hub().call<{ recoveryCode: string }>("POST /api/recovery-code", { current });
-    refresh();
-    showSecret(t.recoveryCode, t.recoveryAbout, recoveryCode);
-  };
-  const renew = async (): Promise<void> => {
-    const hasIt = await choose(t.recoveryCode, t.renewAbout, [
-      { value: false, label: t.lackCode },
-      { value: true, label: t.haveCode, tone: "primary" },
-    ]);
-    if (hasIt) await askText({ title: t.recoveryCode, label: t.currentCode, action: t.renew }, replaceCode);
-    else if (hasIt === false) await replaceCode();
-  };
-  const formerUntil = me?.formerCodeUntilMs && new Date(me.formerCodeUntilMs);
-  return (
-    <Group title={t.devices} action={button(t.addDevice, add)}>
-      {devices.toReversed().map(({ id, name, timeMs }) => (
-        <Item key={id} icon={<MonitorSmartphone />} label={name} about={<When time={new Date(timeMs).toISOString()} />}>
-          {id === me?.device ? (
-            <span className="tag">{t.thisDevice}</span>
-          ) : (
-            button(t.signOut, () => hub().call("DELETE /api/devices/:id", { id }).then(refresh), "quiet")
-          )}
-        </Item>
-      ))}
-      <Item label={t.recoveryCode} about={formerUntil ? t.formerCode(formerUntil) : t.recoveryShort}>
-        {button(t.renew, renew)}
-      </Item>
-    </Group>
-  );
-}
-
-function OnThisDevice(): ReactNode {
-  const { connection, pending, problem } = useStore(sync);
-  const [state, setState] = useState<"on" | "off" | "fetching">();
-  const keepsAll = useAnswer(
-    async () => (await hub().status()).keepsAll,
-    "",
-    () => false,
-  );
-  const keep = async (isWanted: boolean): Promise<void> => {
-    setState(isWanted ? "fetching" : "off");
-    await hub()
-      .keepOffline(isWanted)
-      .finally(() => setState(isWanted ? "on" : "off"));
-  };
-  const about = { connecting: t.connecting, online: t.onlineAbout, offline: t.offlineAbout, refused: t.refusedAbout }[
-    connection
-  ];
-  return (
-    <Group title={t.sync}>
-      <Item label={pending > 0 ? t.changesWait(pending) : t.nothingWaits} about={problem ?? about} />
-      <Item label={t.keepOffline} about={state === "fetching" ? t.fetching : t.keepOfflineAbout}>
-        <input
-          type="checkbox"
-          aria-label={t.keepOffline}
-          checked={state ? state !== "off" : Boolean(keepsAll)}
-          onChange={({ target }) => attempt(() => keep(target.checked))}
-        />
-      </Item>
     </Group>
   );
 }

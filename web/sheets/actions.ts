@@ -1,9 +1,6 @@
 // What a person can do to the selected cells, from the toolbar, a menu, the palette or a key.
 
 import {
-  AlignCenter,
-  AlignLeft,
-  AlignRight,
   ArrowDownAZ,
   ArrowDownToLine,
   ArrowRightToLine,
@@ -11,25 +8,20 @@ import {
   AtSign,
   BetweenHorizontalStart,
   BetweenVerticalStart,
-  Bold,
   ClipboardPaste,
   Copy,
   Eraser,
   Funnel,
   FunnelX,
   HistoryIcon,
-  Italic,
   MoveHorizontal,
   Redo2,
   Scissors,
   Snowflake,
   Trash2,
-  Underline,
   Undo2,
 } from "lucide-react";
-import { type Area, columnName } from "../../worker/sheets/address.ts";
-import type { SheetEdit } from "../../worker/sheets/edit/edits.ts";
-import type { Style, StyleChange } from "../../worker/sheets/styles.ts";
+import type { Area } from "../../worker/sheets/address.ts";
 import { mention } from "../chat/requests.ts";
 import { engine } from "../engine.ts";
 import { showHistory } from "../history/filter.ts";
@@ -37,111 +29,17 @@ import { askText } from "../parts/dialogs.tsx";
 import type { Action } from "../parts/menus.tsx";
 import { words } from "../parts/strings.ts";
 import { openFile } from "../shell/view.ts";
-import { clipped, copy, paste } from "./clipboard.ts";
+import { copy, paste } from "./clipboard.ts";
 import { askFilter } from "./filter-dialog.tsx";
 import type { OpenSheet } from "./open-sheet.ts";
 import { areaOf, isOneCell, widened } from "./selection.ts";
+import { clear, fillOn, onShown, sort } from "./selection-edits.ts";
 import { CHARACTER_PX, isWholeColumns, isWholeRows } from "./snapshot.ts";
 import { t } from "./strings.ts";
 
-type Group = (Action | false)[];
+export type Group = (Action | false)[];
 
-const FORMATS = {
-  general: null,
-  number: "#,##0.00",
-  whole: "#,##0",
-  percent: "0.0%",
-  pounds: "£#,##0.00",
-  dollars: "$#,##0.00",
-  euros: "€#,##0.00",
-  yuan: "¥#,##0.00",
-  date: "yyyy-mm-dd",
-  time: "hh:mm",
-  text: "@",
-} as const;
-const FILLS = {
-  noFill: null,
-  yellow: "#FFF2CC",
-  green: "#DDEEDB",
-  blue: "#DDEAF7",
-  red: "#F9DCDA",
-  grey: "#E9E9E9",
-} as const;
-
-const styleAt = ({ snapshot, selection }: OpenSheet): Style => snapshot.cell(selection.cursor)?.style ?? {};
 export const hasLooks = ({ snapshot }: OpenSheet): boolean => snapshot.sheet.kind === "xlsx";
-
-/** One edit for each stretch of the selection that shows, from the bottom up. */
-function onShown(
-  sheet: OpenSheet,
-  area: Area,
-  edit: (range: string) => SheetEdit,
-  reason: (range: string) => string,
-): Promise<void> {
-  const { snapshot } = sheet;
-  const parts = snapshot.shownParts(area).toReversed();
-  return sheet.edit(
-    parts.map((part) => edit(snapshot.label(part))),
-    reason(snapshot.label(area)),
-  );
-}
-
-export function clear(sheet: OpenSheet): Promise<void> {
-  return onShown(sheet, sheet.selection.area, (range) => ({ op: "clear", range }), t.cleared);
-}
-
-function format(sheet: OpenSheet, style: StyleChange): Promise<void> {
-  const { snapshot, selection } = sheet;
-  const range = snapshot.label(selection.area);
-  if (isWholeColumns(selection.area)) return sheet.edit([{ op: "format", range, style }], t.formatted(range));
-  return onShown(sheet, selection.area, (part) => ({ op: "format", range: part, style }), t.formatted);
-}
-
-/** Repeats `from` over the rest of the area. Across hidden rows it can only be copied, and is no series. */
-export function fill(sheet: OpenSheet, from: Area, area: Area, series: boolean): Promise<void> {
-  const { snapshot } = sheet;
-  const source = snapshot.label(from);
-  const isDown = from.top !== area.top || from.bottom !== area.bottom;
-  const edit = (range: string): SheetEdit => ({ op: "fill", range, from: source, series });
-  if (snapshot.shownParts(area).length === 1) return onShown(sheet, area, edit, t.filled);
-  const first = snapshot.label({ ...from, bottom: from.top });
-  return onShown(
-    sheet,
-    area,
-    (range) => (isDown ? { op: "copy", range: first, to: range } : { op: "fill", range }),
-    t.filled,
-  );
-}
-
-/** From the selection's first row or column, or from the one before it if it has no other. */
-function fillOn(sheet: OpenSheet, isDown: boolean): Promise<void> {
-  const { rows, columns } = sheet.snapshot;
-  const area = clipped(sheet.snapshot, sheet.selection.area);
-  const top = isDown && area.top === area.bottom ? rows.step(area.top, -1) : area.top;
-  const left = !isDown && area.left === area.right ? columns.step(area.left, -1) : area.left;
-  const whole = { ...area, top, left };
-  return fill(sheet, { ...whole, ...(isDown ? { bottom: top } : { right: left }) }, whole, false);
-}
-
-/** A range of several rows and columns is sorted alone. Otherwise the table's rows move whole. */
-function sort(sheet: OpenSheet, descending: boolean): Promise<void> {
-  const { snapshot, selection } = sheet;
-  const { area, cursor } = selection;
-  const { first, last } = snapshot.sheet.outline;
-  const isTable =
-    isOneCell(snapshot, selection) || isWholeColumns(area) || area.left === area.right || area.top === area.bottom;
-  const table = {
-    top: first,
-    bottom: Math.max(first, last),
-    left: 0,
-    right: Math.max(cursor.column, snapshot.sheet.width - 1),
-  };
-  const column = columnName(cursor.column);
-  return sheet.edit(
-    [{ op: "sort", range: snapshot.label(isTable ? table : area), by: [{ column, descending }] }],
-    t.sorted(column),
-  );
-}
 
 export function undoActions(sheet: OpenSheet): Action[] {
   return [
@@ -272,52 +170,6 @@ export function askingActions({ path, snapshot, selection }: OpenSheet): Group {
       keys: "Mod+Alt+M",
       run: () => mention(path, snapshot.label(selection.area)),
     },
-  ];
-}
-
-export function emphasisActions(sheet: OpenSheet): Action[] {
-  const toggle = (name: "bold" | "italic" | "underline", icon: Action["icon"], keys: string): Action => {
-    const isChosen = styleAt(sheet)[name] ?? false;
-    return { label: t[name], icon, keys, isChosen, run: () => format(sheet, { [name]: isChosen ? null : true }) };
-  };
-  return hasLooks(sheet)
-    ? [toggle("bold", Bold, "Mod+B"), toggle("italic", Italic, "Mod+I"), toggle("underline", Underline, "Mod+U")]
-    : [];
-}
-
-export function numberActions(sheet: OpenSheet): Group {
-  const now = styleAt(sheet).format ?? null;
-  const question = {
-    title: t.customFormat,
-    label: t.pattern,
-    action: words.save,
-    initial: now ?? "",
-    hint: t.patternHint,
-  };
-  return [
-    ...Object.entries(FORMATS).map(([name, pattern]) => ({
-      label: t[name as keyof typeof FORMATS],
-      isChosen: pattern === now,
-      run: () => format(sheet, { format: pattern }),
-    })),
-    { label: t.customFormat, run: () => askText(question, (pattern) => format(sheet, { format: pattern })) },
-  ];
-}
-
-export function lookActions(sheet: OpenSheet): Group[] {
-  const icons = { left: AlignLeft, center: AlignCenter, right: AlignRight };
-  const now = styleAt(sheet);
-  return [
-    (["left", "center", "right"] as const).map((align) => ({
-      label: t[align],
-      icon: icons[align],
-      run: () => format(sheet, { align: now.align === align ? null : align }),
-    })),
-    Object.entries(FILLS).map(([name, colour]) => ({
-      label: t[name as keyof typeof FILLS],
-      isChosen: colour === (now.fill ?? null),
-      run: () => format(sheet, { fill: colour }),
-    })),
   ];
 }
 

@@ -3,11 +3,13 @@
 import type { Cell } from "../../worker/sheets/grid/queries.ts";
 import { engine } from "../engine.ts";
 import { isPressed } from "../parts/keys.tsx";
-import { clear, emphasisActions, fillActions, undoActions } from "./actions.ts";
+import { fillActions, undoActions } from "./actions.ts";
 import { copied } from "./clipboard.ts";
+import { emphasisActions } from "./look-actions.ts";
 import type { OpenSheet } from "./open-sheet.ts";
 import { withNextAnchoring } from "./references.ts";
 import { areaOf, HOME, type Selection, type Span, selectionOf, stepFrom, stepWithin } from "./selection.ts";
+import { clear } from "./selection-edits.ts";
 import { isWholeColumns, isWholeRows, ROW_PX } from "./snapshot.ts";
 import { t } from "./strings.ts";
 import type { Draft, Typing } from "./typing.ts";

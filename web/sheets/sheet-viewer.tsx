@@ -1,5 +1,6 @@
 // A workbook or CSV file in the grid, with its toolbar, formula bar, proposals and sheets.
 
+import { emphasisActions, lookActions, numberActions } from "./look-actions.ts";
 import "./sheets.css";
 import { ArrowDownUp, Hash, Info, type LucideIcon, PaintBucket, Search } from "lucide-react";
 import { type FocusEvent, type ReactNode, useEffect, useRef, useState, useSyncExternalStore } from "react";
@@ -61,7 +62,7 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
   }, [sheet, place]);
   useCommands(() => {
     if (!isActive) return [];
-    const looks = actions.hasLooks(sheet) ? [...actions.emphasisActions(sheet), ...sheetActions(sheet)] : [];
+    const looks = actions.hasLooks(sheet) ? [...emphasisActions(sheet), ...sheetActions(sheet)] : [];
     const own = [...actions.lineActions(sheet), ...actions.fillActions(sheet), ...actions.viewActions(sheet), ...looks];
     const onTable = [...actions.orderActions(sheet), ...actions.tidyActions(sheet), actions.saveAsAction(sheet)];
     return [find, ...actions.askingActions(sheet), ...onTable, ...own.map(keyless)];
@@ -94,15 +95,14 @@ function Workbench({ sheet, isActive, place }: Omit<ViewerProps, "path"> & { rea
       <ViewerBar path={path} actions={groups}>
         <span className="row sheet-tools">
           {actions.undoActions(sheet).map((action, index) => button(action, [done, undone][index]?.length === 0))}
-          {actions
-            .emphasisActions(sheet)
+          {emphasisActions(sheet)
             .slice(0, 2)
             .map((action) => button(action))}
           {actions.hasLooks(sheet) && (
-            <MenuButton icon={Hash} label={t.numberFormat} actions={() => [actions.numberActions(sheet)]} />
+            <MenuButton icon={Hash} label={t.numberFormat} actions={() => [numberActions(sheet)]} />
           )}
           {actions.hasLooks(sheet) && (
-            <MenuButton icon={PaintBucket} label={t.alignAndFill} actions={() => actions.lookActions(sheet)} />
+            <MenuButton icon={PaintBucket} label={t.alignAndFill} actions={() => lookActions(sheet)} />
           )}
           <MenuButton
             icon={ArrowDownUp}

@@ -7,8 +7,8 @@ import { totalUsage } from "../agent/usage.ts";
 import { BothyError } from "../errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Context, inWorkspace } from "./context.ts";
+import { type Member, signedBy } from "./member-record.ts";
 import type { Conversation, Harness, Said } from "./ports.ts";
-import { type Member, signedBy } from "./roster.ts";
 
 const MAX_STEPS = 500;
 

@@ -3,8 +3,8 @@
 import { environmentsFor } from "../agent/project.ts";
 import { runCommand } from "../sandbox/run-command.ts";
 import { type Context, inWorkspace } from "./context.ts";
+import type { Builder } from "./member-record.ts";
 import type { Phase } from "./protocols.ts";
-import type { Builder } from "./roster.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT_CHARACTERS = 6000;

@@ -6,10 +6,10 @@ import type { HarnessChoice, Review } from "./api.ts";
 import { hasNoModel } from "./built-in.ts";
 import type { Context } from "./context.ts";
 import { choiceOf, harnessOf } from "./harnesses.ts";
+import type { Builder, Member } from "./member-record.ts";
 import { readGuidance } from "./project.ts";
 import { named, REVIEWER_ROLE, reviewPrompt, type Subject } from "./prompts.ts";
 import { DOCUMENTS } from "./protocols.ts";
-import type { Builder, Member } from "./roster.ts";
 import { patchOf } from "./tools.ts";
 
 const TIMEOUT_MS = 20 * 60_000;

@@ -5,8 +5,9 @@ import type { Json } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import type { Member, Place } from "./member-record.ts";
 import type { CrewHost } from "./ports.ts";
-import type { Member, Place, Roster } from "./roster.ts";
+import type { Roster } from "./roster.ts";
 
 export interface Context {
   readonly host: CrewHost;

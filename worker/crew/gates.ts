@@ -4,9 +4,9 @@ import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import type { Approval, BuilderDiff } from "./api.ts";
 import { type Context, decide } from "./context.ts";
+import type { Builder, Shown } from "./member-record.ts";
 import { offer } from "./merging.ts";
 import { commitWork, digestOf, FRESH_PHASE, onwards, standingOf } from "./phases.ts";
-import type { Builder, Shown } from "./roster.ts";
 import { giveTurn } from "./turns.ts";
 
 const MAX_SHOWN = 100;

@@ -5,8 +5,8 @@ import { BothyError } from "../errors.ts";
 import { HARNESSES, type HarnessChoice, type HarnessKind } from "./api.ts";
 import { builtIn } from "./built-in.ts";
 import type { Context } from "./context.ts";
+import type { Member } from "./member-record.ts";
 import type { Harness } from "./ports.ts";
-import type { Member } from "./roster.ts";
 
 /** Only by the program's own name. A wrapper or an unknown command is not taken for any of them. */
 export function kindOfCommand(command: string): HarnessKind {

@@ -9,8 +9,8 @@ import type { SpawnRequest } from "./api.ts";
 import { type Context, decide, inWorkspace } from "./context.ts";
 import { elementOf } from "./gates.ts";
 import { checkReady, choiceOf } from "./harnesses.ts";
+import { type Builder, isBuilder, MAIN, type Member } from "./member-record.ts";
 import { readProtocol } from "./project.ts";
-import { type Builder, isBuilder, MAIN, type Member } from "./roster.ts";
 
 const MAX_MEMBERS = 500;
 const MAX_TITLE_CHARACTERS = 72;

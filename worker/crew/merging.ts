@@ -5,10 +5,10 @@ import type { Issues, PullRequests } from "../forges/forge.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { type Checked, failureOf, runChecks } from "./checks.ts";
 import type { Context } from "./context.ts";
+import type { Builder } from "./member-record.ts";
 import { commitWork, mergeApproval, onwards, standingOf } from "./phases.ts";
 import { mendingPrompt } from "./prompts.ts";
 import type { Phase } from "./protocols.ts";
-import type { Builder } from "./roster.ts";
 import { closeTask } from "./tasks.ts";
 import { giveTurn } from "./turns.ts";
 

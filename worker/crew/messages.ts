@@ -6,7 +6,7 @@ import type { Author } from "../ledger/change-set.ts";
 import { hasNoModel } from "./built-in.ts";
 import type { Context } from "./context.ts";
 import { choiceOf } from "./harnesses.ts";
-import { addressOf, isBuilder, isBusy, type Member } from "./roster.ts";
+import { addressOf, isBuilder, isBusy, type Member } from "./member-record.ts";
 
 const MAX_INBOX = 100;
 /** Two agents could otherwise answer each other for ever, at a person's expense. */

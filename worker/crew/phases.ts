@@ -6,11 +6,11 @@ import { hasNoModel } from "./built-in.ts";
 import { failureOf, runChecks } from "./checks.ts";
 import { consult } from "./consult.ts";
 import { type Context, inWorkspace } from "./context.ts";
+import type { Builder } from "./member-record.ts";
 import type { Head } from "./ports.ts";
 import { readGuidance, readProtocol } from "./project.ts";
 import { mendingPrompt, named, phasePrompt } from "./prompts.ts";
 import { DOCUMENTS, type Phase, type Protocol, stepsIn } from "./protocols.ts";
-import type { Builder } from "./roster.ts";
 import { giveTurn, listed } from "./turns.ts";
 
 const CONFLICT_MARKER = /^\+<{7} /m;

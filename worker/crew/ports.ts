@@ -6,7 +6,7 @@ import type { Tool } from "../agent/tool.ts";
 import type { Issues, PullRequests } from "../forges/forge.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { ChangedFile, CrewApi, HarnessKind, TerminalOutput } from "./api.ts";
-import type { Member, Message, Place, Turn } from "./roster.ts";
+import type { Member, Message, Place, Turn } from "./member-record.ts";
 import type { CrewSettings } from "./settings.ts";
 
 export interface Head {

@@ -1,7 +1,7 @@
 // What agents are told of their roles and their work.
 
+import { type Builder, isBuilder, MAIN, type Member, type Message } from "./member-record.ts";
 import { DOCUMENTS, type Phase } from "./protocols.ts";
-import { type Builder, isBuilder, MAIN, type Member, type Message } from "./roster.ts";
 
 export const named = (text: string, { name }: Pick<Builder, "name">): string =>
   text.replace(/\{(spec|plan)\}/g, (_, kind: keyof typeof DOCUMENTS) => DOCUMENTS[kind]).replaceAll("{name}", name);

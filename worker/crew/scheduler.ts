@@ -2,8 +2,8 @@
 
 import { BothyError } from "../errors.ts";
 import type { Context } from "./context.ts";
+import { type Builder, isBuilder, isBusy, type Member } from "./member-record.ts";
 import { beginPhase, judge, setUp } from "./phases.ts";
-import { type Builder, isBuilder, isBusy, type Member } from "./roster.ts";
 import { giveTurn, takeTurn } from "./turns.ts";
 
 const DEFAULT_MAX_BUILDERS = 4;

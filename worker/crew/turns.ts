@@ -4,10 +4,10 @@ import { randomHex } from "../core/bytes.ts";
 import { hasNoModel } from "./built-in.ts";
 import type { Context } from "./context.ts";
 import { harnessOf } from "./harnesses.ts";
+import { type Builder, isBuilder, type Member, type Turn } from "./member-record.ts";
 import type { Conversation } from "./ports.ts";
 import { readGuidance } from "./project.ts";
 import { briefOf, roleOf, spoken } from "./prompts.ts";
-import { type Builder, isBuilder, type Member, type Turn } from "./roster.ts";
 
 const MAX_NAMED = 5;
 const FRESH_START = "Its conversation could not be found, so it has begun a new one, from its role and its brief.";

@@ -46,7 +46,7 @@ function enqueue(queue: GitCommit[], commit: GitCommit): void {
 export async function latest(repository: Repository, tip: string, limit: number): Promise<GitCommit[]> {
   const queue = [await commitOf(repository, tip)];
   const seen = new Set([tip]);
-  const found = [] as GitCommit[];
+  const found: GitCommit[] = [];
   for (let commit = queue.pop(); commit && found.length < limit; commit = queue.pop()) {
     found.push(commit);
     for (const parent of commit.parents.filter((id) => !seen.has(id))) {

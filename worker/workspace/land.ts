@@ -9,13 +9,15 @@ import { Contents } from "./contents.ts";
 import { discreetReason } from "./discreet-reason.ts";
 import { mayWrite } from "./engine.ts";
 import type { FileChange } from "./file-change.ts";
-import { type Edit, notable, partOfElement, pathOfElement, sameContent, sameState } from "./file-state.ts";
+import { type Edit, notable, partOfElement, pathOfElement } from "./file-state.ts";
+import { followUp } from "./follow-up.ts";
 import type { Clash } from "./format.ts";
+import { gatherEdits } from "./gather-edits.ts";
 import { retryWhenLeasesEnd } from "./lock-retry.ts";
 import { MANY_PARTS } from "./part-operations.ts";
 import { byPath, relativeTo } from "./paths.ts";
 import { type Plan, planEdits } from "./plan.ts";
-import { allProposals, newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
+import { newProposalId, type Proposal, proposalRows, type WaitReason } from "./proposals.ts";
 import type { Session } from "./session.ts";
 import { type Transaction, transact } from "./transaction.ts";
 import type { Landing, LandOptions } from "./view.ts";
@@ -147,9 +149,9 @@ class Lander {
         inReview: inReview || interrupted !== undefined,
       },
       alongside: async (commit) => {
-        const followUp = await this.#followUp(plan, commit);
-        noteSeen = followUp.noteSeen;
-        return [...followUp.rows, ...(await this.#outcomeRows(committed(commit)))];
+        const next = await followUp(this.#transaction, this.#session, plan, commit);
+        noteSeen = next.noteSeen;
+        return [...next.rows, ...(await this.#outcomeRows(committed(commit)))];
       },
     });
     // The commit stands even if writing its files then fails.
@@ -233,71 +235,21 @@ class Lander {
     );
   }
 
-  /** Each element keeps the base that it had when the proposal first touched it. */
   async #gather(plan: Plan): Promise<Landing> {
     const { overlay, engine } = this.#session;
     const head = await engine.ledger.head();
-    const gathered = new Map(overlay.edits);
-    for (const { path, before, after, from, evidence, guarded } of plan.edits) {
-      const first: Edit = overlay.edits.get(path) ?? { path, before, asOf: head, ...(guarded && { guarded }) };
-      const source = from === undefined ? undefined : overlay.edits.get(from);
-      const origin = from === undefined ? first.from : source ? (source.from ?? (source.before && from)) : from;
-      const isTouch = after?.kind === "file" && sameContent(before, after);
-      if (sameState(first.before, after) && !isTouch) gathered.delete(path);
-      else {
-        const notes = (first.evidence ?? evidence) && { ...first.evidence, ...evidence };
-        gathered.set(path, { ...first, after, from: after && origin !== path ? origin : undefined, evidence: notes });
-      }
-    }
     const message = "The changes wait for a person's review.";
-    const edits = [...gathered.values()].sort(byPath);
+    const edits = gatherEdits(overlay.edits, plan.edits, head);
     // Read afresh: it notes what a person has been shown, which these edits must outdate.
     const stored = overlay.proposal && (await engine.records.get<Proposal>(KEY.proposal(overlay.proposal.id)));
     const proposal = stored ? { ...stored, edits } : this.#proposal("review", message, edits);
     await this.#transaction.contents.keep(plan.edits.flatMap(({ before, after }) => [before, after]));
-    const { rows, noteSeen } = await this.#followUp(plan, head);
+    const { rows, noteSeen } = await followUp(this.#transaction, this.#session, plan, head);
     const outcome: Outcome = { outcome: "proposed", proposal: proposal.id, why: "review", message };
     const landing = await this.#record(outcome, plan.edits, [...proposalRows(proposal), ...rows]);
     noteSeen();
     await this.#session.refresh();
     return landing;
-  }
-
-  /**
-   * An author has seen what it wrote, and not what that was merged with. If it wrote on top of changes that it never
-   * read, as `sed -i` does, its view keeps the older base, so that a later rewrite cannot drop those changes.
-   */
-  async #followUp({ drafted, edits, survey }: Plan, asOf: number): Promise<{ rows: Row[]; noteSeen(): void }> {
-    const session = this.#session;
-    const outer = session.parent ?? session;
-    const remembers = (edit: Edit): boolean =>
-      session.author.kind === "agent" || outer.reads.get(edit.path) !== undefined;
-    const inStep = drafted.filter(
-      (edit) => remembers(edit) && (outer.reads.isOpenTo(edit.path) || survey.isInStep(edit)),
-    );
-    const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
-    await this.#transaction.contents.keep(drafted.filter(({ path }) => merged.has(path)).map(({ after }) => after));
-    const rows = inStep.flatMap(({ path, after }) => outer.reads.rowsFor(path, { asOf, state: after }));
-    return {
-      rows: [...rows, ...(await this.#superseded(edits))],
-      noteSeen: () => {
-        for (const { path, after } of inStep) outer.reads.set(path, { asOf, state: after });
-        if (session.parent) for (const { path, after } of drafted) session.reads.set(path, { asOf, state: after });
-      },
-    };
-  }
-
-  /** A run's refused write is withdrawn once the run has written those same files again. */
-  async #superseded(edits: readonly Edit[]): Promise<Row[]> {
-    const { engine, author } = this.#session;
-    if (author.run === undefined) return [];
-    const written = new Set(edits.map(({ path }) => path));
-    return (await allProposals(engine))
-      .filter((proposal) => proposal.why === "conflict" && proposal.author.run === author.run)
-      .flatMap((proposal) => {
-        const left = proposal.edits.filter(({ path }) => !written.has(path));
-        return left.length === proposal.edits.length ? [] : proposalRows({ ...proposal, edits: left });
-      });
   }
 
   #landing(outcome: Outcome, edits: readonly Edit[]): Landing {

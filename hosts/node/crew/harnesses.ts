@@ -3,8 +3,8 @@
 import { accessSync, constants, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { addressOf } from "../../../worker/crew/member-record.ts";
 import { type Conversation, type CrewHost, DETACH, type Said } from "../../../worker/crew/ports.ts";
-import { addressOf } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import { bothyHome } from "../home.ts";
 import { isWindows } from "../windows.ts";

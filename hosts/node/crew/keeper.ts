@@ -71,8 +71,8 @@ function typedAfter(count: number, keys: string): number {
 
 function serve(running: Running): void {
   const seen = new Set<string>();
-  const waiting = [] as { id: string; line: string }[];
-  const held = [] as string[];
+  const waiting: { id: string; line: string }[] = [];
+  const held: string[] = [];
   let offset = 0;
   let typed = 0;
   let isBusy = true;

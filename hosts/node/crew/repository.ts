@@ -4,8 +4,8 @@ import { copyFileSync, existsSync, lstatSync, rmSync, utimesSync } from "node:fs
 import { join } from "node:path";
 import { randomHex } from "../../../worker/core/bytes.ts";
 import type { ChangedFile } from "../../../worker/crew/api.ts";
+import { type Place, signedBy } from "../../../worker/crew/member-record.ts";
 import type { Head, Repository } from "../../../worker/crew/ports.ts";
-import { type Place, signedBy } from "../../../worker/crew/roster.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import { cacheFolderOf, isSecret } from "../../../worker/workspace/path-kinds.ts";
 import { ask, attempt, git } from "./git.ts";
@@ -124,7 +124,7 @@ export function hostRepository(
       const files: ChangedFile[] = [];
       for (let at = 0; at < fields.length; at += 2) {
         const status = fields[at] ?? "";
-const path = fields[at + 1] ?? "";
+        const path = fields[at + 1] ?? "";
         // A file that becomes a link has two.
         const own = patches.splice(0, status === "T" ? 2 : 1).map((patch) => /^@@ .*/ms.exec(patch)?.[0] ?? "");
         const patch = isSecret(path) ? "" : own.join("");

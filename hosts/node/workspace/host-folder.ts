@@ -18,16 +18,15 @@ import {
   relativeTo,
   STAGING_PREFIX,
 } from "../../../worker/workspace/paths.ts";
+import { kindOf } from "../entry-kind.ts";
 import { isHeldOpen, isWindows, renamePatiently, windowsRefuses } from "../windows.ts";
 import type { BorrowedGit } from "./borrowed-git.ts";
 import { entriesOf, lstatOf, onDisk, realPathOf, targetOf } from "./byte-names.ts";
+import { NOT_THERE, succeeds, UNSUPPORTED, unless, worded } from "./disk-failures.ts";
 import { Spelling } from "./spelling.ts";
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0, W_OK } = fs.constants;
 const MAX_NAME_BYTES = 255;
-const NOT_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"];
-/** Node gives EISDIR for what a FAT disk cannot do on Windows. */
-const UNSUPPORTED = ["EPERM", "ENOTSUP", "ENOSYS", "EISDIR"];
 /** What may be a script, where the disk has no bit to say so. */
 const SCRIPT_NAME = /^[^.]+(?:\.sh)?$/;
 
@@ -37,22 +36,6 @@ export interface HostFolderOptions {
   readonly git?: BorrowedGit;
   /** The opened folder, whose `.git` is the borrowed one. */
   readonly scope: string;
-}
-
-/** Gives undefined for these failures, and throws any other. */
-function unless<T>(codes: readonly string[], work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (codes.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
-    throw error;
-  }
-}
-
-/** Pipes, sockets and devices are no part of a workspace. */
-function kindOf(entry: fs.Stats | fs.Dirent<string | Buffer>): Entry["kind"] | undefined {
-  if (entry.isFile()) return "file";
-  return entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : undefined;
 }
 
 function fill(bytes: Uint8Array, file: number, offsetBytes: number): number {
@@ -204,7 +187,7 @@ export class HostFolder implements Folder {
   place(from: string, path: string): boolean {
     return this.#unlessTaken(path, (place) => {
       const source = this.#require(from);
-      if (unless(UNSUPPORTED, () => fs.linkSync(source, place) ?? true)) fs.unlinkSync(source);
+      if (succeeds(UNSUPPORTED, () => fs.linkSync(source, place))) fs.unlinkSync(source);
       else if (fs.lstatSync(place, { throwIfNoEntry: false }))
         throw Object.assign(new Error("taken"), { code: "EEXIST" });
       else renamePatiently(source, place);
@@ -213,10 +196,8 @@ export class HostFolder implements Folder {
 
   displace(path: string, to: string): boolean {
     if ((this.stat(path)?.kind ?? "folder") === "folder") return false;
-    return this.#attempt(
-      path,
-      () => unless(["ENOENT"], () => renamePatiently(this.#require(path), this.#require(to)) ?? true) ?? false,
-    );
+    const move = (): void => renamePatiently(this.#require(path), this.#require(to));
+    return this.#attempt(path, () => succeeds(["ENOENT"], move));
   }
 
   remove(path: string): void {
@@ -258,7 +239,7 @@ export class HostFolder implements Folder {
     if (isWindows() && /^\/|\\/.test(target)) return false;
     if (this.#hasLinked) return true;
     const trial = this.#require(joinPath(folder, `${STAGING_PREFIX}${randomHex(4)}`));
-    this.#hasLinked = unless(UNSUPPORTED, () => fs.symlinkSync("nowhere", trial) ?? true) ?? false;
+    this.#hasLinked = succeeds(UNSUPPORTED, () => fs.symlinkSync("nowhere", trial));
     if (this.#hasLinked) fs.unlinkSync(trial);
     return this.#hasLinked;
   }
@@ -305,25 +286,18 @@ export class HostFolder implements Folder {
   }
 
   #unlessTaken(path: string, create: (place: fs.PathLike) => void): boolean {
-    return this.#attempt(path, () => unless(["EEXIST"], () => create(this.#require(path)) ?? true) ?? false);
+    return this.#attempt(path, () => succeeds(["EEXIST"], () => create(this.#require(path))));
   }
 
   #shown(path: string): string {
     return relativeTo(this.#options.scope, path) || "The workspace";
   }
 
-  /** Words a failure without the host's own paths, which an agent has no need to see. */
   #attempt<T>(path: string, work: () => T): T {
     try {
       return work();
     } catch (cause) {
-      const { code, message, syscall } = cause as NodeJS.ErrnoException;
-      if (cause instanceof BothyError || !syscall) throw cause;
-      if (code === "ENOSPC" || code === "EDQUOT") {
-        throw new BothyError("disk-full", `The disk has no room for ${this.#shown(path)}.`, { cause });
-      }
-      const why = code === "ELOOP" ? "it is a link" : (/: (.*?),/.exec(message)?.[1] ?? code);
-      throw new BothyError("file-refused", `${this.#shown(path)} could not be used: ${why}.`, { cause });
+      throw worded(cause, this.#shown(path));
     }
   }
 }

@@ -24,7 +24,7 @@ import { readZip } from "./zip.ts";
 const COMPOUND_FILE = 0xd0cf11e0;
 
 function readStrings(xml: string | undefined): SharedStrings {
-  const texts = [] as string[];
+  const texts: string[] = [];
   const rich = new Set<number>();
   for (const { inner } of elements(xml, "si")) {
     if (inner.includes("<r")) rich.add(texts.length);
@@ -68,7 +68,7 @@ function drawingsOf(parts: Package, part: string): Drawing[] {
       return found && Number(found.inner);
     };
     const top = place("from", "row") ?? 0;
-const left = place("from", "col") ?? 0;
+    const left = place("from", "col") ?? 0;
     const area = {
       ...cellArea(top, left),
       bottom: place("to", "row") ?? top + 12,
