@@ -13,7 +13,8 @@ export const token = (name: string): string => getComputedStyle(document.documen
 export function followTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = (): void => {
-    const shown = theme.get() === "system" ? (system.matches ? "dark" : "light") : theme.get();
+    const systems = system.matches ? "dark" : "light";
+    const shown = theme.get() === "system" ? systems : theme.get();
     document.documentElement.dataset.scheme = shown;
     document.querySelector("meta[name=theme-color]")?.setAttribute("content", token("page"));
     scheme.set(shown);

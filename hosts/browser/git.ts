@@ -1,4 +1,5 @@
-// What a browser lends to Git. It asks a server itself, and goes through its hub where the server does not answer pages.
+// What a browser lends to Git.
+// It asks a server itself, and goes through its hub where the server does not answer pages.
 
 import { BothyError } from "../../worker/errors.ts";
 import { parseAddress } from "../../worker/git/address.ts";

@@ -25,7 +25,8 @@ function reportUsage(journal: readonly Entry[]): void {
   const [sent, received, cached] = [inputTokens, outputTokens, cacheReadTokens].map((count) =>
     count.toLocaleString("en"),
   );
-  const tokens = `${isEstimate ? "About " : ""}${sent} tokens in${cacheReadTokens > 0 ? ` (${cached} cached)` : ""}, ${received} out`;
+  const ofThem = cacheReadTokens > 0 ? ` (${cached} cached)` : "";
+  const tokens = `${isEstimate ? "About " : ""}${sent} tokens in${ofThem}, ${received} out`;
   notice(
     paint("dim", `${tokens}${cost === undefined ? "" : `, costing ${Number(cost.toPrecision(3))}`}.`, process.stderr),
   );

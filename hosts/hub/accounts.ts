@@ -21,7 +21,10 @@ interface Person {
   readonly name: string;
   readonly devices: readonly (Device & { readonly hash: string })[];
   readonly recoveryHash?: string;
-  /** A code that was replaced without proof. It outranks those after it, so a stolen device cannot lock its owner out. */
+  /**
+   * A code that was replaced without proof.
+   * It outranks those after it, so a stolen device cannot lock its owner out.
+   */
   readonly former?: { readonly hash: string; readonly untilMs: number };
 }
 

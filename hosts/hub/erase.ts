@@ -1,4 +1,5 @@
-// Erases what deleted rooms leave behind. A row names each until that is done, so a hub that dies does not cut it short.
+// Erases what deleted rooms leave behind.
+// A row names each until that is done, so a hub that dies does not cut it short.
 
 import type { Row, Store } from "../../worker/ports/store.ts";
 import { installedPlace } from "../node/installed.ts";

@@ -9,7 +9,10 @@ import { type Caller, OPERATOR } from "./accounts.ts";
 import type { Hub } from "./hub.ts";
 import type { Served } from "./served.ts";
 
-/** A role is the least that is needed in the workspace that the path names. `host` is its owner and the hub's operator. */
+/**
+ * A role is the least that is needed in the workspace that the path names.
+ * `host` is its owner and the hub's operator.
+ */
 export type Need = "anyone" | "person" | "operator" | Role | "host";
 
 export interface InWorkspace {

@@ -30,7 +30,9 @@ import type { Served } from "./served.ts";
 
 /** Another hub may have died between a commit and telling of it. */
 const CATCH_UP_MS = 2000;
-/** After telling a busy room, it rests for this many times as long as that took, so that commits get most of the time. */
+/**
+ * After telling a busy room, it rests for this many times as long as that took, so that commits get most of the time.
+ */
 const REST_FACTOR = 8;
 const MAX_REST_MS = 20;
 
@@ -77,7 +79,11 @@ function lentTo(hub: Hub, id: string, workspace: Workspace): Lent {
   };
 }
 
-/** Tells of each commit once it is durable. Those that land meanwhile go in one event. Gives the function that stops it. */
+/**
+ * Tells of each commit once it is durable.
+ * Those that land meanwhile go in one event.
+ * Gives the function that stops it.
+ */
 async function publishNews(hub: Hub, served: Omit<Served, "close">): Promise<() => void> {
   const { id, feed, workspace } = served;
   const { ledger, records } = Workspace.engineOf(workspace);

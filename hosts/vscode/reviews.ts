@@ -60,7 +60,10 @@ export class Reviews {
     forwardSelection: () => this.#forward("selection"),
   };
 
-  /** The digest of what the person has before them. A document that is open shows as it now is, with their own comments. */
+  /**
+   * The digest of what the person has before them.
+   * A document that is open shows as it now is, with their own comments.
+   */
   async seenOf(builder: BuilderView): Promise<string | undefined> {
     const path =
       builder.gate?.document && vscode.Uri.joinPath(vscode.Uri.file(builder.worktree), builder.gate.document).fsPath;

@@ -1,4 +1,5 @@
-// What the views show, fetched again when the hub says that it has changed. A burst of events costs two fetches at most.
+// What the views show, fetched again when the hub says that it has changed.
+// A burst of events costs two fetches at most.
 
 import * as vscode from "vscode";
 import type { Waiting } from "../../worker/app/conversations.ts";

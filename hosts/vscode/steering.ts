@@ -102,7 +102,10 @@ export function steering(state: State, reviews: Reviews): Commands {
       ]);
       if (architects[0]?.harness === "built-in" && !architects[0].model && !defaultModel) {
         const detail =
-          "main makes and briefs new architects, and has no model yet. Set a default with `bothy model add NAME MODEL --default`, or set crew.architect in your settings, and send main a message to start it. Or add one yourself: `bothy crew architect NAME BRIEF`.";
+          "main makes and briefs new architects, and has no model yet. " +
+          "Set a default with `bothy model add NAME MODEL --default`, " +
+          "or set crew.architect in your settings, and send main a message to start it. " +
+          "Or add one yourself: `bothy crew architect NAME BRIEF`.";
         await confirm("main has not been started.", detail, "Ask main Anyway");
       }
       const name = await ask("Add an architect", "Its name");

@@ -80,7 +80,9 @@ function report(text: Text, skipped: i32, from: i32, to: i32): void {
   output.push<i32>(<i32>(startOf(to) - text.start));
 }
 
-/** Outputs eight integers an edit: first line, count of tokens, start and end in bytes, for the old text then the new. */
+/**
+ * Outputs eight integers an edit: first line, count of tokens, start and end in bytes, for the old text then the new.
+ */
 export function diffTexts(oldBytes: usize, newBytes: usize, byWord: bool): void {
   tokenize(2, oldBytes, newBytes, byWord);
   findEdits(texts[0], texts[1], found);

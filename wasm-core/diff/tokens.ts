@@ -47,7 +47,10 @@ function cutLines(start: usize, end: usize): void {
   if (end > start && load<u8>(end - 1) !== NEWLINE) offsets.push<i32>(<i32>(end - input.start));
 }
 
-/** Letters of two bytes (Latin, Greek, Cyrillic, Arabic) join words. Longer characters, such as Chinese, stand alone. */
+/**
+ * Letters of two bytes (Latin, Greek, Cyrillic, Arabic) join words.
+ * Longer characters, such as Chinese, stand alone.
+ */
 function isWordByte(byte: u32): bool {
   return (byte | 0x20) - 0x61 < 26 || byte - 0x30 < 10 || byte === 0x5f || byte - 0x80 < 0x60;
 }

@@ -35,7 +35,10 @@ class Digits {
   }
 }
 
-/** Whether no shorter decimal gives the same double, and none as short is nearer to it. False when too close to call. */
+/**
+ * Whether no shorter decimal gives the same double, and none as short is nearer to it.
+ * False when too close to call.
+ */
 function isShortestAndNearest(digits: u64, power: i32): bool {
   const zeros = clz(digits);
   const scale = Power.ofTen(power).high;

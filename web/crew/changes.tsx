@@ -1,4 +1,5 @@
-// A builder's changes. A comment on a hunk goes back to the builder, with the lines that were selected or else all of it.
+// A builder's changes.
+// A comment on a hunk goes back to the builder, with the lines that were selected or else all of it.
 
 import { ChevronRight, MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useState } from "react";

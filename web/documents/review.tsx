@@ -1,4 +1,5 @@
-// A rendered Markdown document with its review comments. It knows no engine, so that an editor's extension can show it too.
+// A rendered Markdown document with its review comments.
+// It knows no engine, so that an editor's extension can show it too.
 
 import "./documents.css";
 import { MessageSquarePlus, Pencil, Trash2 } from "lucide-react";

@@ -1,4 +1,5 @@
-// Unsaved text, kept on the device so that it outlasts a crash or a reload. A draft is its tab's for as long as that lives.
+// Unsaved text, kept on the device so that it outlasts a crash or a reload.
+// A draft is its tab's for as long as that lives.
 
 import { connectTo } from "../../hosts/browser/database.ts";
 import { workspace } from "../engine.ts";

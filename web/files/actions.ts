@@ -34,8 +34,9 @@ import { hasOwnViewer } from "./viewers.ts";
 export type Kind = "file" | "folder";
 
 export async function createEntry(folder: string, kind: Kind, workbook?: string): Promise<void> {
+  const title = kind === "file" ? t.newFile : t.newFolder;
   const question = {
-    title: workbook ? t.newWorkbook : kind === "file" ? t.newFile : t.newFolder,
+    title: workbook ? t.newWorkbook : title,
     initial: workbook,
     selected: workbook ? ([0, workbook.lastIndexOf(".")] as const) : undefined,
     label: words.name,

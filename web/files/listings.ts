@@ -10,7 +10,9 @@ import { createStore } from "../store.ts";
 
 export const listings = createStore<ReadonlyMap<string, readonly ListedEntry[]>>(new Map());
 
-/** For each folder that has been asked for, whether it is being listed, and whether that listing is already out of date. */
+/**
+ * For each folder that has been asked for, whether it is being listed, and whether that listing is already out of date.
+ */
 const states = new Map<string, "fresh" | "listing" | "outdated">();
 
 async function list(folder: string, waitMs = 0): Promise<void> {

@@ -2,7 +2,10 @@
 
 import { useEffect, useState } from "react";
 
-/** An SVG that is opened from a `blob:` address would run its scripts as the app. From a `data:` one it has no origin. */
+/**
+ * An SVG that is opened from a `blob:` address would run its scripts as the app.
+ * From a `data:` one it has no origin.
+ */
 export function dataUrlOf(blob: Blob): Promise<string> {
   const reader = new FileReader();
   reader.readAsDataURL(blob);

@@ -137,8 +137,10 @@ export default function Channel({ isActive }: { readonly isActive: boolean }): R
   const before = all[0]?.[0] ?? 0;
   // A run's work is shown once, after the last message that it was given.
   const lastOfRuns = [...new Map(all.flatMap(([at, { run }]) => (run ? [[run, at] as const] : []))).values()];
-  const workAt = (at: number): "open" | "folded" | undefined =>
-    lastOfRuns.slice(-OPEN_RUNS).includes(at) ? "open" : lastOfRuns.includes(at) ? "folded" : undefined;
+  const workAt = (at: number): "open" | "folded" | undefined => {
+    if (lastOfRuns.slice(-OPEN_RUNS).includes(at)) return "open";
+    return lastOfRuns.includes(at) ? "folded" : undefined;
+  };
   return (
     <div className="column channel">
       <div className="bar">

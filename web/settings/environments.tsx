@@ -43,12 +43,9 @@ const contents = strings({
 
 function Environment({ name, compressedBytes, kept, progress }: ListedEnvironment): ReactNode {
   const holds = Object.hasOwn(contents, name) ? contents[name as keyof typeof contents] : t.package(name);
-  const [label, act] =
-    progress !== undefined
-      ? [words.cancel, "cancel" as const]
-      : kept
-        ? [words.remove, "remove" as const]
-        : [t.download, "download" as const];
+  const whenIdle = kept ? "remove" : "download";
+  const act = progress === undefined ? whenIdle : "cancel";
+  const label = { cancel: words.cancel, remove: words.remove, download: t.download }[act];
   const icon = kept ? (
     <CircleCheck className="accent" role="img" aria-hidden={false} aria-label={t.kept} />
   ) : (

@@ -25,5 +25,7 @@ export function showSettings(wanted: Section): void {
   focusPane("editor");
 }
 
-/** xterm.js reads its screen out only when asked, since that slows it, and a page cannot tell that a reader is there. */
+/**
+ * xterm.js reads its screen out only when asked, since that slows it, and a page cannot tell that a reader is there.
+ */
 export const screenReader = storedChoice("screen-reader", ["off", "on"], "off");

@@ -72,6 +72,12 @@ const tag = (isGood: boolean, label: string): ReactNode => (
   <span className={isGood ? "tag added" : "tag warning"}>{label}</span>
 );
 
+function translatorWords(translations: number | undefined): { state: string; about: string } {
+  if (translations) return { state: t.on, about: t.translatorOn(translations) };
+  if (translations === 0) return { state: t.off, about: t.translatorOff };
+  return { state: t.unknown, about: t.translatorUnknown };
+}
+
 export function Status(): ReactNode {
   const { isAppKept = false, isPersistent = false } = useStore(device);
   const [round, setRound] = useState(0);
@@ -80,6 +86,7 @@ export function Status(): ReactNode {
   const latest = useAnswer(async () => ({ round, ...(await engine.machine.selfTest()) }), round, never);
   const test = latest?.round === round ? latest : undefined;
   const translations = test?.translations;
+  const translator = translatorWords(translations);
   const again = (
     <button type="button" className="button" disabled={!test} onClick={() => setRound(round + 1)}>
       {t.again}
@@ -114,23 +121,8 @@ export function Status(): ReactNode {
             </Item>
           </>
         )}
-        <Item
-          label={t.translator}
-          about={
-            test
-              ? translations
-                ? t.translatorOn(translations)
-                : translations === 0
-                  ? t.translatorOff
-                  : t.translatorUnknown
-              : t.running
-          }
-        >
-          {test ? (
-            tag(Boolean(translations), translations ? t.on : translations === 0 ? t.off : t.unknown)
-          ) : (
-            <Spinner />
-          )}
+        <Item label={t.translator} about={test ? translator.about : t.running}>
+          {test ? tag(Boolean(translations), translator.state) : <Spinner />}
         </Item>
         <Item label={t.offline} about={isAppKept ? t.offlineKept : t.offlineNotKept}>
           {tag(isAppKept, isAppKept ? t.on : t.off)}

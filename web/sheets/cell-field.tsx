@@ -1,4 +1,5 @@
-// The field that holds the grid's focus. It lies unseen on the cursor, taking keys and the clipboard, until typing starts.
+// The field that holds the grid's focus.
+// It lies unseen on the cursor, taking keys and the clipboard, until typing starts.
 
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, type RefObject, useLayoutEffect } from "react";
 import { useStore } from "../hooks.ts";

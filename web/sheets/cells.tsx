@@ -19,7 +19,10 @@ const isDark = (colour: string): boolean =>
     0,
   ) < 140;
 
-/** A workbook's colours were chosen for white paper. On its own fill a text keeps its colour; otherwise it suits the theme. */
+/**
+ * A workbook's colours were chosen for white paper.
+ * On its own fill a text keeps its colour; otherwise it suits the theme.
+ */
 function lookOf({ style = {} }: ShownCell): CSSProperties {
   const { fill, color, border, underline, strike } = style;
   const onFill = fill && (color ?? (isDark(fill) ? "#fff" : "#1e2421"));

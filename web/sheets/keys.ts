@@ -58,7 +58,9 @@ function moving(
 ): Handling {
   const { cursor, head, area } = selection;
   const to = destination(sheet, event.shiftKey ? head : cursor, event);
-  const span: Span = isWholeRows(area) ? "rows" : isWholeColumns(area) ? "columns" : "cells";
+  let span: Span = "cells";
+  if (isWholeRows(area)) span = "rows";
+  else if (isWholeColumns(area)) span = "columns";
   const arrive = (cell: Cell): void =>
     use(event.shiftKey ? selectionOf(sheet.snapshot, cursor, cell, span) : selectionOf(sheet.snapshot, cell));
   return to && (() => (to instanceof Promise ? to.then(arrive) : arrive(to)));
@@ -127,11 +129,8 @@ function atRest(sheet: OpenSheet, typing: Typing, event: KeyboardEvent): Handlin
   }
   const own = [...undoActions(sheet), ...fillActions(sheet), ...emphasisActions(sheet)];
   const action = own.find((each) => each.keys && isPressed(each.keys, event));
-  return action
-    ? action.run
-    : event.altKey
-      ? undefined
-      : moving(sheet, selection, event, (moved) => sheet.select(moved));
+  if (action) return action.run;
+  return event.altKey ? undefined : moving(sheet, selection, event, (moved) => sheet.select(moved));
 }
 
 export function handlingOf(sheet: OpenSheet, typing: Typing, event: KeyboardEvent): Handling {

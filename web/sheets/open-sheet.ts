@@ -188,11 +188,8 @@ export class OpenSheet {
 
       const follow = before && movesBetween(before.sheet, sheet);
       const move = staysPut ? undefined : follow?.();
-      const selection = !isSameSheet
-        ? selectionOf(snapshot, HOME)
-        : move
-          ? movedSelection(this.selection, move)
-          : this.selection;
+      let selection = isSameSheet ? this.selection : selectionOf(snapshot, HOME);
+      if (isSameSheet && move) selection = movedSelection(selection, move);
       this.#sheetId = snapshot.layout.id;
       this.#tell({ snapshot, selection, filters, failure: undefined });
       if (!isSameSheet) this.wanted.set({ ...HOME });

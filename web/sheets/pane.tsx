@@ -45,7 +45,7 @@ export function Pane({ viewport, isTop, isLeft, ...marks }: Props): ReactNode {
   const { snapshot, frozenWidthPx, frozenHeightPx, downPx, scrolled } = viewport;
   const { selection, filters } = useStore(marks.sheet.shown);
   const rows = viewport.rows[isTop ? 0 : 1] ?? [];
-const columns = viewport.columns[isLeft ? 0 : 1] ?? [];
+  const columns = viewport.columns[isLeft ? 0 : 1] ?? [];
   const within = { top: rows[0] ?? 0, bottom: rows.at(-1) ?? -1, left: columns[0] ?? 0, right: columns.at(-1) ?? -1 };
   const merges = snapshot.sheet.merges.filter((merge) => overlap(merge, within));
   const { area } = selection;

@@ -81,7 +81,9 @@ export class Pointer {
     const { snapshot } = this.#sheet;
     const { left, top } = this.#scroller().getBoundingClientRect();
     const { x, y } = new Viewport(snapshot, this.#scroller()).pointAt(clientX - left, clientY - top);
-    const span = x < 0 ? (y < 0 ? "all" : "rows") : y < 0 ? "columns" : "cells";
+    const inGutter = y < 0 ? "all" : "rows";
+    const pastGutter = y < 0 ? "columns" : "cells";
+    const span = x < 0 ? inGutter : pastGutter;
     return { cell: { row: snapshot.rows.at(y), column: snapshot.columns.at(x) }, span };
   }
 

@@ -42,18 +42,13 @@ export function ProposalBar({ sheet, proposal, changes }: Proposed & { readonly 
   );
   const said = (change: PartChange): string =>
     `${change.label}: ${change.before ?? t.blank} → ${change.after ?? t.blank}`;
+  const why = proposal.why === "review" ? proposal.reason : proposal.message;
   return (
     <section className="notice flush sheet-proposal" aria-label={t.proposal}>
       <GitPullRequestArrow />
       <p>
         {t.proposes(nameOfAuthor(proposal.author), changes.length)}
-        <small>
-          {here
-            ? [said(here), here.evidence].filter(Boolean).join(" · ")
-            : proposal.why === "review"
-              ? proposal.reason
-              : proposal.message}
-        </small>
+        <small>{here ? [said(here), here.evidence].filter(Boolean).join(" · ") : why}</small>
         {!here &&
           unplaced
             .slice(0, 3)

@@ -41,11 +41,10 @@ export function withMovedReferences(text: string, moveOf: (sheet: string | undef
     const moved = movedArea(area, move);
     if (!moved) return "#REF!";
     const { top, left, bottom, right } = moved;
-    const ends = isWholeColumns(area)
-      ? [columnName(left), columnName(right)]
-      : isWholeRows(area)
-        ? [String(top + 1), String(bottom + 1)]
-        : `${cellName(top, left)} ${cellName(bottom, right)}`.match(/\d+|[A-Z]+/g);
+    let ends: string[] | null;
+    if (isWholeColumns(area)) ends = [columnName(left), columnName(right)];
+    else if (isWholeRows(area)) ends = [String(top + 1), String(bottom + 1)];
+    else ends = `${cellName(top, left)} ${cellName(bottom, right)}`.match(/\d+|[A-Z]+/g);
     return spelled.replace(/\d+|[a-z]+/gi, (old) => ends?.shift() ?? old);
   });
 }
@@ -55,7 +54,8 @@ export const awaitsReference = (before: string): boolean => /^=(.*[-+*/^&=<>(,:]
 
 /** F4 goes from A1 to $A$1, A$1, $A1 and back. */
 export function withNextAnchoring(before: string): string {
-  return before.replace(/(?<![\w$])(\$?)([a-z]{1,3})(\$?)(\d+)$/i, (_, onColumn, column, onRow, row) =>
-    onColumn ? (onRow ? `${column}$${row}` : column + row) : onRow ? `$${column}${row}` : `$${column}$${row}`,
-  );
+  return before.replace(/(?<![\w$])(\$?)([a-z]{1,3})(\$?)(\d+)$/i, (_, onColumn, column, onRow, row) => {
+    if (onColumn) return onRow ? `${column}$${row}` : column + row;
+    return onRow ? `$${column}${row}` : `$${column}$${row}`;
+  });
 }

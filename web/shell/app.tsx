@@ -1,4 +1,5 @@
-// The screen's layout. A wide one shows the sidebar, tabs, terminal and chat together; a narrow one shows one at a time.
+// The screen's layout.
+// A wide one shows the sidebar, tabs, terminal and chat together; a narrow one shows one at a time.
 
 import "./shell.css";
 import { FileText, Folder, Inbox, type LucideIcon, MessageSquare, SquareTerminal } from "lucide-react";

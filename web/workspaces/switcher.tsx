@@ -52,7 +52,8 @@ async function rename(name: string): Promise<void> {
 
 async function destroy(): Promise<void> {
   const { id, folder, hub } = workspace;
-  const about = hub ? t.forgetCopyAbout : folder ? t.forgetAbout : t.deleteAbout;
+  const ownAbout = folder ? t.forgetAbout : t.deleteAbout;
+  const about = hub ? t.forgetCopyAbout : ownAbout;
   if (!(await confirm(t.deleteNamed(workspaceName.get()), about, words.delete))) return;
   if (hub?.kind !== "folder") await engine.machine.resetInstalled();
   await deleteWorkspace(id);

@@ -12,7 +12,9 @@ import { pacer } from "./pacer.ts";
 import { valuesIn, valuesInGitConfig } from "./secret-values.ts";
 import { TOKEN_SHAPES } from "./token-shapes.ts";
 
-/** Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one. */
+/**
+ * Only the shallowest are seen before the first request, so that a large workspace starts as quickly as a small one.
+ */
 const NEAR_ENTRIES = 3000;
 const FAR_ENTRIES = 1_000_000;
 /** What listing a folder costs, counted in entries. */

@@ -28,7 +28,10 @@ export interface ToolContext {
   readonly mode: Mode;
   readonly rights: CallRights;
   readonly redactor: Redactor;
-  /** Await it before an effect that the ledger cannot hold, such as a request. After a crash, the call is not repeated. */
+  /**
+   * Await it before an effect that the ledger cannot hold, such as a request.
+   * After a crash, the call is not repeated.
+   */
   readonly goingOutside: () => Promise<void>;
 }
 

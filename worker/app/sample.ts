@@ -95,7 +95,10 @@ Ben,Map,1299
 `,
 };
 
-/** `budget` is what `budgetWorkbook` gave when the app was built. The id makes two tabs that open at once add it once. */
+/**
+ * `budget` is what `budgetWorkbook` gave when the app was built.
+ * The id makes two tabs that open at once add it once.
+ */
 export async function addSample(workspace: Workspace, budget: Uint8Array): Promise<void> {
   const files: { path: string; content: Uint8Array }[] = Object.entries(SAMPLE).map(([path, text]) => ({
     path,

@@ -121,13 +121,18 @@ export function appTerminals({ workspace, sandboxes, emit, claim }: Context): Ap
     type: async (id, text) => void terminals.get(id)?.keys.write(toBytes(text)),
     resize: async (id, size) => {
       const terminal = terminals.get(id);
-      if (terminal) Object.assign(terminal, { size }).job?.resize(size);
+      if (!terminal) return;
+      terminal.size = size;
+      terminal.job?.resize(size);
     },
     close: async (id) => {
       const closing = [...terminals]
         .filter(([each]) => id === undefined || each === id)
         .map(([, terminal]) => terminal);
-      for (const terminal of closing) Object.assign(terminal, { isClosing: true }).job?.kill(SIGKILL);
+      for (const terminal of closing) {
+        terminal.isClosing = true;
+        terminal.job?.kill(SIGKILL);
+      }
       await Promise.all(closing.map(({ ended }) => ended));
     },
     servers: async () => {

@@ -162,7 +162,10 @@ export interface CrewApi {
   cleanUp(request: Named & { readonly force?: boolean }): Promise<{ readonly savedAs?: string }>;
   receipts(request: Named): Promise<Receipt[]>;
   devServer(request: Named & { readonly isOn: boolean }): Promise<{ readonly url?: string }>;
-  /** `name` is an address, or `NAME:dev`. Without an offset it gives the scrollback; with one it waits a while for more. */
+  /**
+   * `name` is an address, or `NAME:dev`.
+   * Without an offset it gives the scrollback; with one it waits a while for more.
+   */
   terminal(request: Named & { readonly offset?: number }): Promise<TerminalOutput>;
   type(
     request: Named & { readonly keys?: string; readonly size?: { readonly columns: number; readonly rows: number } },

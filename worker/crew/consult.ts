@@ -1,4 +1,5 @@
-// Has several reviewers read a builder's spec, plan or diff at once, each in a conversation of its own that can only read.
+// Has several reviewers read a builder's spec, plan or diff at once, each in a conversation of its own that can only
+// read.
 
 import { randomHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";

@@ -29,7 +29,10 @@ export async function inWorkspace<T>(
   return work(workspace).finally(() => workspace.close());
 }
 
-/** Makes a decision a commit of the main checkout's ledger, with a receipt. An agent cannot make one that is a person's. */
+/**
+ * Makes a decision a commit of the main checkout's ledger, with a receipt.
+ * An agent cannot make one that is a person's.
+ */
 export function decide(
   workspace: Workspace,
   element: string,

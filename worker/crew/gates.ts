@@ -53,7 +53,8 @@ export async function approve(context: Context, builder: Builder, by: Author, se
   const gate = gateOf(builder);
   const head = await commitWork(context, builder);
   const digest = await digestOf(context, head, gate.document);
-  // Whoever has read the change since, such as a person who commented on the plan, may approve the document as it now is.
+  // Whoever has read the change since, such as a person who commented on the plan, may approve the document as it now
+  // is.
   if (digest !== gate.digest && !(gate.document && digest === seen)) {
     await roster.change(builder, { state: "queued", todo: "judge" });
     throw new BothyError(

@@ -22,7 +22,10 @@ export function harnessOf(context: Context, { harness, command }: Member["choice
   return harness === "built-in" ? builtIn(context) : context.host.harness(harness, command);
 }
 
-/** The first choice that names a harness wins. A command or a model that was meant for another harness is never passed to it. */
+/**
+ * The first choice that names a harness wins.
+ * A command or a model that was meant for another harness is never passed to it.
+ */
 export function choiceOf(
   { host }: Context,
   given: HarnessChoice,

@@ -1,4 +1,5 @@
-// The protocols that ship with Bothy. In a prompt or a path, {name} is the builder's, and {spec} and {plan} its documents.
+// The protocols that ship with Bothy.
+// In a prompt or a path, {name} is the builder's, and {spec} and {plan} its documents.
 
 export interface Phase {
   readonly name: string;

@@ -1,4 +1,5 @@
-// Merges what a merge by line cannot: two replies in one thread, or a comment under a block that the other side rewrote.
+// Merges what a merge by line cannot: two replies in one thread, or a comment under a block that the other side
+// rewrote.
 
 import { BothyError } from "../errors.ts";
 import { type Block, readDocument } from "./blocks.ts";

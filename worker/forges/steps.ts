@@ -28,7 +28,10 @@ export function onIssue<T>(service: Service, id: string, work: (number: string) 
 
 export const segments = (project: string): string => project.split("/").map(encodeURIComponent).join("/");
 
-/** Cuts a pull request's words to what every forge takes. The body keeps its end, which names the issue that it closes. */
+/**
+ * Cuts a pull request's words to what every forge takes.
+ * The body keeps its end, which names the issue that it closes.
+ */
 export function fitted(title: string, body: string): { title: string; body: string } {
   const half = MAX_BODY_CHARACTERS / 2;
   const short = title.length > MAX_TITLE_CHARACTERS ? `${title.slice(0, MAX_TITLE_CHARACTERS)}…` : title;

@@ -43,7 +43,10 @@ export const emptyIndex = (): Index => ({ entries: new Map(), conflicts: new Map
 export const stagedIn = ({ entries }: Index): Map<string, IndexEntry> =>
   new Map([...entries].filter(([, { isIntended }]) => !isIntended));
 
-/** `writtenMs` is the index's own time. A file that is no older could have changed again without its stamp showing it. */
+/**
+ * `writtenMs` is the index's own time.
+ * A file that is no older could have changed again without its stamp showing it.
+ */
 export async function parseIndex(bytes: Uint8Array, writtenMs: number): Promise<Index> {
   const fields = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const sum = bytes.subarray(-OID_BYTES);

@@ -20,7 +20,10 @@ const UNFINISHED = {
   REVERT_HEAD: "A revert",
 } as const;
 
-/** Git refuses a repository with an extension that it does not know. These leave alone what is read and written here. */
+/**
+ * Git refuses a repository with an extension that it does not know.
+ * These leave alone what is read and written here.
+ */
 const HARMLESS_EXTENSION = /^(?:noop|preciousobjects|worktreeconfig|relativeworktrees|objectformat|refstorage)/i;
 
 export interface Identity {

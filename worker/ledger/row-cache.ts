@@ -1,4 +1,5 @@
-// What is known of a store without asking it: small rows, rows that are absent, and the keys under a few short prefixes.
+// What is known of a store without asking it: small rows, rows that are absent, and the keys under a few short
+// prefixes.
 
 import type { Range } from "../ports/store.ts";
 import { KEY, numberOfKey, PREFIX } from "./keys.ts";

@@ -95,7 +95,10 @@ class SheetAudit {
     return ownFormula(this.#sheet.rows[row]?.formulas?.[column]);
   }
 
-  /** The formula on both sides of a cell, or in the three before it. A cell that goes with its row or its column has none. */
+  /**
+   * The formula on both sides of a cell, or in the three before it.
+   * A cell that goes with its row or its column has none.
+   */
   #patternAt(row: number, column: number): Formula | undefined {
     const own = this.#formula(row, column);
     const along = DIRECTIONS.map(

@@ -1,4 +1,5 @@
-// Works out the edits that fill a column, from the formula that its cells or its neighbours already use, or a stated one.
+// Works out the edits that fill a column, from the formula that its cells or its neighbours already use, or a stated
+// one.
 
 import { BothyError } from "../errors.ts";
 import { cellName, columnName, columnNumber, sameName, splitSheet } from "./address.ts";

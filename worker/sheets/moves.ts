@@ -70,7 +70,10 @@ export class AxisMove {
     ]);
   }
 
-  /** `sources` gives, for each new place, the old one, or undefined if it is new. The old from `rest` on follow them. */
+  /**
+   * `sources` gives, for each new place, the old one, or undefined if it is new.
+   * The old from `rest` on follow them.
+   */
   static fromSources(sources: readonly (number | undefined)[], rest: number): AxisMove {
     const stretches: { from: number; to: number; length: number }[] = [];
     sources.forEach((from, to) => {

@@ -24,9 +24,11 @@ function filled(pieces: readonly Piece[], digits: string): string {
 /** Undefined unless the pattern is one section with a fraction whose denominator is free. */
 function fraction(pattern: string, number: number): string | undefined {
   const tokens = tokenize(pattern);
-  const kinds = tokens.map(({ type }) =>
-    type in DIGITS ? "d" : type === "SLASH" ? "/" : /CHAR|SPACE|STRING|ESCAPED|SKIP|MINUS/.test(type) ? "t" : "x",
-  );
+  const kinds = tokens.map(({ type }) => {
+    if (type in DIGITS) return "d";
+    if (type === "SLASH") return "/";
+    return /CHAR|SPACE|STRING|ESCAPED|SKIP|MINUS/.test(type) ? "t" : "x";
+  });
   const groups = /^(t*)((?:d[dt]*)?d|)((?<!d)|t+)(d+)(t*\/t*)(d+)(t*)$/d.exec(kinds.join(""))?.indices?.slice(1);
   if (!groups) return undefined;
   const pieces = tokens.map(({ type, value }): Piece => DIGITS[type] ?? { text: type === "SKIP" ? " " : value });

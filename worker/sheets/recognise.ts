@@ -40,7 +40,8 @@ function amount(text: string, { decimal }: Conventions): Recognised | undefined 
   const withComma = numberIn(digits, ",");
   const isTwoWays = withPoint !== undefined && withComma !== undefined && withPoint !== withComma;
   if (isTwoWays && !decimal) return { value: text, needs: "decimal" };
-  const mark = isTwoWays ? decimal : withPoint === undefined ? "," : ".";
+  const onlyMark = withPoint === undefined ? "," : ".";
+  const mark = isTwoWays ? decimal : onlyMark;
   const size = mark === "." ? withPoint : withComma;
   if (size === undefined) return undefined;
   const [whole = "", fraction] = digits.split(mark as string);
@@ -57,7 +58,8 @@ function time(text: string): Recognised | undefined {
   const [, hours, minutes, seconds, half] = TIME.exec(text) ?? [];
   if (hours === undefined || (half && Number(hours) > 12)) return undefined;
   const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : Number(hours);
-  const format = `${hour > 23 ? "[h]" : hours.length > 1 ? "hh" : "h"}:mm${seconds ? ":ss" : ""}${half ? " AM/PM" : ""}`;
+  const ofDay = hours.length > 1 ? "hh" : "h";
+  const format = `${hour > 23 ? "[h]" : ofDay}:mm${seconds ? ":ss" : ""}${half ? " AM/PM" : ""}`;
   return { value: (hour * 3600 + Number(minutes) * 60 + Number(seconds ?? 0)) / 86_400, format };
 }
 

@@ -90,14 +90,10 @@ function columnLine(book: Workbook, sheet: Sheet, column: number): string | unde
   for (let row = first; row <= last; row++) {
     const value = sheet.rows[row]?.values[column];
     const formula = ownFormula(sheet.rows[row]?.formulas?.[column]);
-    const kind =
-      value instanceof CellError
-        ? "error"
-        : value === undefined
-          ? "empty"
-          : typeof value === "string"
-            ? "text"
-            : typeof value;
+    let kind: string = typeof value;
+    if (value instanceof CellError) kind = "error";
+    else if (value === undefined) kind = "empty";
+    else if (typeof value === "string") kind = "text";
     kinds.set(kind, (kinds.get(kind) ?? 0) + 1);
     if (formula && !formulas.get(formula)?.push(row)) formulas.set(formula, [row]);
     if (typeof value === "number" && !(numberAt(low) <= value)) low = row;
@@ -115,7 +111,8 @@ function columnLine(book: Workbook, sheet: Sheet, column: number): string | unde
   const pattern =
     usual &&
     `; ${rows.length} like ${cellName(rows[0] as number, column)} ${typedText(usual, rows[0] as number, column)}`;
-  return `  ${columnName(column)}${heading === undefined ? "" : ` ${JSON.stringify(heading)}`}: ${counts.join(", ")}${pattern ?? ""}`;
+  const title = heading === undefined ? "" : ` ${JSON.stringify(heading)}`;
+  return `  ${columnName(column)}${title}: ${counts.join(", ")}${pattern ?? ""}`;
 }
 
 export function description(version: SheetVersion): Report {

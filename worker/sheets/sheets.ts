@@ -1,4 +1,5 @@
-// Reading and editing a sheet in a workspace. Every edit is made on the version that its author saw, and merged from there.
+// Reading and editing a sheet in a workspace.
+// Every edit is made on the version that its author saw, and merged from there.
 
 import { BothyError } from "../errors.ts";
 import type { ChangeOptions } from "../workspace/parted-view.ts";

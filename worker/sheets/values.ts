@@ -68,7 +68,8 @@ export function valueText(value: Value): string {
 export function compareNumbers(a: number, b: number): number {
   if (a === b) return 0;
   const isNear = Math.abs(a - b) < Math.abs(a) * 1e-14;
-  return isNear && significant(a) === significant(b) ? 0 : a < b ? -1 : 1;
+  if (isNear && significant(a) === significant(b)) return 0;
+  return a < b ? -1 : 1;
 }
 
 let collator: Intl.Collator | undefined;
@@ -76,7 +77,8 @@ let collator: Intl.Collator | undefined;
 function rankOf(value: Value): number {
   if (typeof value === "number") return 0;
   if (typeof value === "string") return 1;
-  return typeof value === "boolean" ? 2 : value ? 3 : 4;
+  if (typeof value === "boolean") return 2;
+  return value ? 3 : 4;
 }
 
 /** Sorting order: numbers, text without regard to case, booleans, errors, and then empty cells. */

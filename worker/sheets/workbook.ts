@@ -120,7 +120,10 @@ export interface BookFile {
   save(book: Workbook): Uint8Array;
   /** The same file, with the references in what Bothy does not model moved too. */
   moved(before: Workbook, move: BookMove): BookFile;
-  /** All that the file holds besides cells and what an edit can set. Two files with the same lose nothing in a merge. */
+  /**
+   * All that the file holds besides cells and what an edit can set.
+   * Two files with the same lose nothing in a merge.
+   */
   rest(book: Workbook): string;
   /** A cell's text in the file, for a format that is nothing but text. */
   spell?(book: Workbook, row: number, column: number): string;

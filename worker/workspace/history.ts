@@ -32,7 +32,10 @@ export async function* trackedFiles({ records }: Engine): AsyncGenerator<[string
   }
 }
 
-/** Records the edits that were made outside to any tracked file. One that has not changed since the last look is not read. */
+/**
+ * Records the edits that were made outside to any tracked file.
+ * One that has not changed since the last look is not read.
+ */
 export async function noticeOutsideEdits(engine: Engine): Promise<void> {
   const { host, records, files } = engine;
   if (!host.folder) return;

@@ -17,7 +17,11 @@ function traceBack(edits: readonly LineEdit[], line: number): { line?: number; i
   return { line: into < last.oldCount ? last.oldLine + into : undefined, isWritten: true };
 }
 
-/** Newest first. `lineNumber` counts from 1, in the file as it is now. The story ends where content is no longer kept. */
+/**
+ * Newest first.
+ * `lineNumber` counts from 1, in the file as it is now.
+ * The story ends where content is no longer kept.
+ */
 export async function whyLine(engine: Engine, path: string, lineNumber: number): Promise<Receipt[]> {
   const contents = new Contents(engine);
   const textOf = async (state: FileState | undefined): Promise<Uint8Array | undefined> =>

@@ -71,7 +71,10 @@ export class PartedView<V extends Version> {
     });
   }
 
-  /** A file that does not exist is made from an empty one. `made`, in `state`, is the version as its author meant it. */
+  /**
+   * A file that does not exist is made from an empty one.
+   * `made`, in `state`, is the version as its author meant it.
+   */
   async change(
     make: (base: V) => { version: V; evidence?: string; steps?: readonly object[] },
     { base: given, ...options }: ChangeOptions,

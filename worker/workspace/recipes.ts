@@ -1,5 +1,6 @@
 // How recent versions of sheets were made. Another device that has what went into one can make it again in a few
-// milliseconds, where fetching and reading the file would take hundreds. The digest shows whether that came out the same.
+// milliseconds, where fetching and reading the file would take hundreds.
+// The digest shows whether that came out the same.
 
 import type { Json } from "../core/json.ts";
 import { BothyError } from "../errors.ts";

@@ -62,7 +62,8 @@ export async function rowsToRestore(workings: Workings, edit: Rebased): Promise<
   const reverts = ({ replaced }: Step, { part, after }: PartChange): boolean =>
     replaced.has(part) && replaced.get(part) === after;
   const seenFrom = (base: Version): Version => ({ ...saved, identities: format.identify(saved.document, base) });
-  // A row that comes back has a new identity, so a change of layout is known only by how near the save is to what was before it.
+  // A row that comes back has a new identity, so a change of layout is known only by how near the save is to what was
+  // before it.
   const moved = steps.find(({ replaced }) =>
     changes.some(({ part }) => replaced.has(part) && !format.partIn(latest, part)),
   );

@@ -11,7 +11,10 @@ import type { Format, Version } from "./format.ts";
 import { isSecret } from "./path-kinds.ts";
 
 const MAX_REMEMBERED = 12;
-/** Of the files that they were read from. Versions made by edits share nearly all their memory, and count as nothing. */
+/**
+ * Of the files that they were read from.
+ * Versions made by edits share nearly all their memory, and count as nothing.
+ */
 const MAX_REMEMBERED_BYTES = 24 * 2 ** 20;
 const MIN_REMEMBERED = 3;
 

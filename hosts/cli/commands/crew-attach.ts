@@ -1,4 +1,5 @@
-// `bothy crew attach`: an agent's terminal, with its scrollback. A program there takes keys, and any other agent whole lines.
+// `bothy crew attach`: an agent's terminal, with its scrollback.
+// A program there takes keys, and any other agent whole lines.
 
 import { clearLine, createInterface, cursorTo } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";

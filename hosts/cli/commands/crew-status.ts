@@ -12,8 +12,11 @@ import { withWorkspace } from "../workspace.ts";
 type Listed = MemberView & Partial<BuilderView>;
 
 const stateOf = ({ state, gate }: Listed): string => (gate ? `at gate ${gate.name}` : state);
-const costOf = ({ cost, tokens }: Listed): string =>
-  cost ? cost.toFixed(2) : tokens > 0 ? `${Math.ceil(tokens / 1000)}k tokens` : "";
+
+function costOf({ cost, tokens }: Listed): string {
+  if (cost) return cost.toFixed(2);
+  return tokens > 0 ? `${Math.ceil(tokens / 1000)}k tokens` : "";
+}
 
 function nextStep({ name, state, gate, message }: Listed): string | undefined {
   if (gate) return `bothy crew diff ${name}, and then approve or reject`;
@@ -76,7 +79,8 @@ export async function status({ folder, args: [name], options }: Invocation<{ arc
       [each.name, each.id, `architect:${each.name}`].includes(name),
     );
   if (name && !one) throw new BothyError("no-agent", `Nobody here is called ${name}.`);
-  const listed = one ? [one] : options.architects ? architects : builders;
+  const everyone = options.architects ? architects : builders;
+  const listed = one ? [one] : everyone;
   if (options.json) printJson(listed);
   else if (one) printAll(one);
   else if (listed.length > 0) printTable(listed);

@@ -22,9 +22,6 @@ export async function stop(invocation: Invocation): Promise<number> {
   await withWorkspace(path, (workspace) => new HostTerminals(crewFolder(workspace)).endAll());
   const isHubStopped = !stopped?.othersLeft;
   if (isHubStopped) await stopBackgroundHub();
-  return report(invocation, { isHubStopped }, () =>
-    print(
-      `The crew is paused until you next steer it. ${isHubStopped ? "No background hub is running." : "The hub goes on serving other folders."}`,
-    ),
-  );
+  const hub = isHubStopped ? "No background hub is running." : "The hub goes on serving other folders.";
+  return report(invocation, { isHubStopped }, () => print(`The crew is paused until you next steer it. ${hub}`));
 }

@@ -11,7 +11,10 @@ const CHANNEL = "bothy";
 /** A notification holds under 8,000 bytes. */
 const PIECE_CHARACTERS = 7900;
 const RETRY_MS = 500;
-/** Together under the time in which PostgreSQL gives a silent hub's claims away. It also keeps the session from idling out. */
+/**
+ * Together under the time in which PostgreSQL gives a silent hub's claims away.
+ * It also keeps the session from idling out.
+ */
 const PING_MS = 5000;
 const ANSWER_MS = 20_000;
 /** A hub whose machine has vanished loses its claims in about half a minute. */

@@ -6,7 +6,10 @@ import { TOKEN_VARIABLES } from "../git/tokens.ts";
 const unset = (names: readonly string[]): NodeJS.ProcessEnv =>
   Object.fromEntries(names.map((name) => [name, undefined]));
 
-/** No token lets it push or merge unasked, and `bothy` does not take it for a person. `agent` is as `harnessed` reads it. */
+/**
+ * No token lets it push or merge unasked, and `bothy` does not take it for a person.
+ * `agent` is as `harnessed` reads it.
+ */
 export const agentEnvironment = (agent: string): NodeJS.ProcessEnv => ({
   ...process.env,
   ...unset([...TOKEN_VARIABLES, "BOTHY_API_KEY"]),

@@ -18,7 +18,10 @@ const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const ONLY_SPEAKS = /^bothy crew( +([\w:#.,=/-]+|'[^']*'|"[^"$`\\]*"))*$/;
 const MAX_LINKS = 40;
 
-/** Where a write would land, through links that exist or dangle. `..` is taken after the link before it, as the kernel does. */
+/**
+ * Where a write would land, through links that exist or dangle.
+ * `..` is taken after the link before it, as the kernel does.
+ */
 function landingOf(path: string, links = 0): string {
   if (links > MAX_LINKS) throw new Error("There are too many links.");
   if (dirname(path) === path) return path;

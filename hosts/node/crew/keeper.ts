@@ -7,7 +7,10 @@ import { type Input, Kept, type Program, readFrom } from "./kept.ts";
 
 const MAX_TERMINAL_BYTES = 64 * 2 ** 20;
 const GRACE_MS = 3000;
-/** A program that is starting may throw away what is typed, and one that draws a prompt may take a quick Enter for a paste. */
+/**
+ * A program that is starting may throw away what is typed, and one that draws a prompt may take a quick Enter for a
+ * paste.
+ */
 const START_MS = 500;
 const ENTER_MS = 30;
 

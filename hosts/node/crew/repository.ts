@@ -17,7 +17,10 @@ const CHANGES = { A: "added", D: "removed" } as const;
 const entries = (output: string): string[] => output.split("\0").filter(Boolean);
 const branchRef = (branch: string): string => `refs/heads/${branch}`;
 
-/** Gives the secret files and inner repositories that it left out. Dependency and cache folders that nobody has ignored stay out too. */
+/**
+ * Gives the secret files and inner repositories that it left out.
+ * Dependency and cache folders that nobody has ignored stay out too.
+ */
 async function stageAll(worktree: string, variables?: NodeJS.ProcessEnv): Promise<string[]> {
   const fresh = entries(await git(worktree, ["ls-files", "-z", "--others", "--exclude-standard"], variables));
   // Git lists another repository as a folder, and would commit only a pointer to it.

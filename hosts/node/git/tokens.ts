@@ -43,7 +43,9 @@ export async function signIn(origin: string, credential?: GitCredential): Promis
   await (credential ? storeKey(slotOf(origin), JSON.stringify(credential)) : removeKey(slotOf(origin)));
 }
 
-/** For a server that the person's trusted settings name: a self-hosted kind's variable, if nothing gives it an origin. */
+/**
+ * For a server that the person's trusted settings name: a self-hosted kind's variable, if nothing gives it an origin.
+ */
 export function looseToken(kind: string): GitCredential | undefined {
   const { GITEA_HOST, GITEA_TOKEN, GH_HOST, GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN } = process.env;
   const gitea = kind === "gitea" && !GITEA_HOST && GITEA_TOKEN;

@@ -302,7 +302,10 @@ export class HostFolder implements Folder {
   }
 }
 
-/** As a string, since Node takes a negative number to mean now. The extra half microsecond survives its rounding down. */
+/**
+ * As a string, since Node takes a negative number to mean now.
+ * The extra half microsecond survives its rounding down.
+ */
 function secondsOf(timeMs: number): string {
   return String(timeMs / 1000 + (timeMs % 1000 === 0 ? 0 : 5e-7));
 }

@@ -44,7 +44,10 @@ export class Spelling {
     return this.#folds;
   }
 
-  /** Something is at `place`. A real path has the disk's spelling on macOS and Windows, but a link has none of its own. */
+  /**
+   * Something is at `place`.
+   * A real path has the disk's spelling on macOS and Windows, but a link has none of its own.
+   */
   isOwn(place: string, isLink: boolean): boolean {
     if (process.platform !== "linux" && !isLink) return realPathOf(place) === place;
     return place === this.#root || !this.folds() || this.#isListed(place);

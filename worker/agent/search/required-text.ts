@@ -6,7 +6,10 @@ const ITSELF = /^(?:\\[^\p{L}\p{N}]|[^\\^$.*+?()[\]{}|\ufffd])$/u;
 /** These escapes go on past their second character. */
 const LONG_ESCAPE = /\\[cukx\d]/;
 
-/** The longest such text outside any group. Empty when there is none, or when the pattern is not plain enough to tell. */
+/**
+ * The longest such text outside any group.
+ * Empty when there is none, or when the pattern is not plain enough to tell.
+ */
 export function requiredText({ source, ignoreCase }: RegExp): string {
   if (ignoreCase || LONG_ESCAPE.test(source) || !source.isWellFormed()) return "";
   const tokens = source.match(TOKEN) ?? [];

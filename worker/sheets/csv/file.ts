@@ -97,7 +97,8 @@ export class CsvFile implements BookFile {
     const formula = ownFormula(marked);
     const spelling = row?.spellings?.[column];
     if (spelling !== undefined) return spelling;
-    let text = marked === SPILLED ? "" : formula ? typedText(formula, index, column) : valueText(value);
+    let text = "";
+    if (marked !== SPILLED) text = formula ? typedText(formula, index, column) : valueText(value);
     let isQuoted = quotes === "all";
     if (typeof value === "number" && !marked) {
       const moment = this.#moment(value, book.styles.at(row?.styles?.[column]).format, book.is1904);
@@ -113,7 +114,8 @@ export class CsvFile implements BookFile {
   #moment(value: number, format: string | undefined, is1904: boolean): string | undefined {
     if (!format || !/[dhy]/i.test(format.replace(/"[^"]*"|\[[^h\]]*\]/g, ""))) return undefined;
     const isExact = (text: string): boolean => Math.abs(Number(recognise(text, this.conventions).value) - value) < 1e-6;
-    const patterns = [format, value < 1 ? "hh:mm:ss" : Number.isInteger(value) ? "yyyy-mm-dd" : "yyyy-mm-dd hh:mm:ss"];
+    const dated = Number.isInteger(value) ? "yyyy-mm-dd" : "yyyy-mm-dd hh:mm:ss";
+    const patterns = [format, value < 1 ? "hh:mm:ss" : dated];
     return patterns
       .map((pattern) => formatted(value, pattern, is1904))
       .find((text, at) => isExact(text) || (at > 0 && value >= 0));

@@ -1,4 +1,5 @@
-// Opens a CSV or TSV file. What its numbers and dates mean is settled by the evidence in each column, and then in the file.
+// Opens a CSV or TSV file.
+// What its numbers and dates mean is settled by the evidence in each column, and then in the file.
 
 import { BothyError } from "../../errors.ts";
 import { cellName, columnName, MAX_COLUMNS, MAX_ROWS } from "../address.ts";
@@ -71,10 +72,11 @@ class CsvReader {
       sheet.rows.push(row);
     });
     const { bare, bareText, quotedFreely } = this.#fields;
-    const quotes = quotedFreely === 0 || bareText > 0 ? "needed" : bare === 0 ? "all" : "text";
+    const whenFree = bare === 0 ? "all" : "text";
+    const quotes = quotedFreely === 0 || bareText > 0 ? "needed" : whenFree;
     const notices = this.#settle(quotes);
     const lineEnd = mostCommon(ends) ?? "\n";
-const endsLastLine = text === "" || /[\r\n]$/.test(text);
+    const endsLastLine = text === "" || /[\r\n]$/.test(text);
     const dialect: Dialect = {
       ...this.#conventions(),
       separator: this.#separator,
@@ -117,10 +119,10 @@ const endsLastLine = text === "" || /[\r\n]$/.test(text);
       row.values[column] = undefined;
       // Its references may move.
       row.spellings = withItem(row.spellings, column, undefined);
-    } else if (isText)
-      row.values[column] =
-        text === "" ? undefined : text.startsWith("'") && LOOKS_LIKE_FORMULA.test(text) ? text.slice(1) : text;
-    else if (found.needs || found.shows || (isFreelyQuoted && !found.format)) this.#open.push(index, column);
+    } else if (isText) {
+      const isEscaped = text.startsWith("'") && LOOKS_LIKE_FORMULA.test(text);
+      row.values[column] = isEscaped ? text.slice(1) : text || undefined;
+    } else if (found.needs || found.shows || (isFreelyQuoted && !found.format)) this.#open.push(index, column);
     else this.#put(row, column, found);
     row.values[column] ??= undefined;
   }

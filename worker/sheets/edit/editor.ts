@@ -1,4 +1,5 @@
-// Changes a workbook, and keeps its results fresh. It passes from each workbook to the next, so an edit costs only what it reaches.
+// Changes a workbook, and keeps its results fresh.
+// It passes from each workbook to the next, so an edit costs only what it reaches.
 
 import { parseStructRef, stringifyStructRef, tokenize } from "@borgar/fx/xlsx";
 import { BothyError } from "../../errors.ts";

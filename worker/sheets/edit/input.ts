@@ -16,7 +16,9 @@ const TEXT_FORMAT = "@";
 
 /** A date is typed the way that its cell shows dates, or else its file. */
 function conventionsFor(book: Workbook, text: string, format = ""): Conventions {
-  const own = /^\W*d+\W+m/i.test(format) ? "dmy" : /^\W*m+\W+d/i.test(format) ? "mdy" : undefined;
+  let own: Conventions["dates"];
+  if (/^\W*d+\W+m/i.test(format)) own = "dmy";
+  else if (/^\W*m+\W+d/i.test(format)) own = "mdy";
   const isPoint = /^-?\d*\.\d+$/.test(text);
   return {
     dates: own ?? book.file.conventions?.dates,

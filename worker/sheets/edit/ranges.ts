@@ -137,7 +137,8 @@ export function move(editor: Editor, from: Range, to: Range): void {
       const area = areaAt(ref, row, column);
       const follows = target === from.sheet && ref.shape !== "name" && isMoved(area);
       const ends = follows ? to.sheet : target;
-      const prefix = ref.prefix === "" ? (ends === home ? "" : undefined) : ends === target ? ref.prefix : undefined;
+      const named = ref.prefix === "" ? home : target;
+      const prefix = ends === named ? ref.prefix : undefined;
       return refTo(
         ref,
         follows ? shifted(area) : area,

@@ -7,7 +7,8 @@ import { need } from "./define.ts";
 
 export function blocksOf(operand: Operand): readonly Block[] | undefined {
   need(!(operand instanceof Lambda), VALUE);
-  return operand instanceof Block ? [operand] : operand instanceof Union ? operand.blocks : undefined;
+  if (operand instanceof Block) return [operand];
+  return operand instanceof Union ? operand.blocks : undefined;
 }
 
 export function eachValue(operands: readonly Operand[], visit: (value: Value, isTyped: boolean) => void): void {

@@ -53,12 +53,14 @@ export const LOGIC: Definitions = {
   ISODD: fn("strict", (number) => Math.trunc(number) % 2 !== 0),
   ISREF: fn("any", (operand) => operand instanceof Reference || operand instanceof Union),
   "ERROR.TYPE": fn("value", (value) => (value instanceof CellError && ERROR_TYPES.get(value)) || NA),
-  TYPE: fn("any", (operand) =>
-    operand instanceof Lambda ? 128 : isArray(operand) ? 64 : TYPES[typeof toValue(operand)],
-  ),
+  TYPE: fn("any", (operand) => {
+    if (operand instanceof Lambda) return 128;
+    return isArray(operand) ? 64 : TYPES[typeof toValue(operand)];
+  }),
   N: fn("any", (operand) => {
     const value = toValue(operand);
-    return value instanceof CellError ? value : typeof value === "string" ? 0 : Number(value ?? 0);
+    if (value instanceof CellError) return value;
+    return typeof value === "string" ? 0 : Number(value ?? 0);
   }),
 
   ISFORMULA: fn("reference", ({ cells, area }) => cells.sheet.rows[area.top]?.formulas?.[area.left] !== undefined),
@@ -68,9 +70,11 @@ export const LOGIC: Definitions = {
   }),
   SHEET: fn("site any?", ({ cells, world }, named) => {
     if (typeof named === "string") return world.book.sheets.findIndex(({ name }) => sameName(name, named)) + 1 || NA;
-    return named instanceof Reference ? named.cells.index + 1 : named === undefined ? cells.index + 1 : NA;
+    if (named instanceof Reference) return named.cells.index + 1;
+    return named === undefined ? cells.index + 1 : NA;
   }),
   SHEETS: fn("site any?", ({ world }, named) => {
-    return named instanceof Union ? named.blocks.length : named instanceof Reference ? 1 : world.sheets.length;
+    if (named instanceof Union) return named.blocks.length;
+    return named instanceof Reference ? 1 : world.sheets.length;
   }),
 };

@@ -151,11 +151,8 @@ export const LOOKUP: Definitions = {
     const found = match(height >= width ? table.part(0, 0, height, 1) : table.part(0, 0, 1, width), wanted, 1);
     if (!results) return height >= width ? table.at(found, width - 1) : table.at(height - 1, found);
     if (results.width > 1 && results.height > 1) return NA;
-    return found >= results.size && results instanceof Matrix
-      ? NA
-      : results.height > 1
-        ? results.at(found, 0)
-        : results.at(0, found);
+    if (found >= results.size && results instanceof Matrix) return NA;
+    return results.height > 1 ? results.at(found, 0) : results.at(0, found);
   }),
   XMATCH: fn(
     "scalar array int~ int~",
@@ -199,9 +196,10 @@ export const LOOKUP: Definitions = {
   COLUMN: places(false),
   ROWS: fn("array", ({ height }) => height),
   COLUMNS: fn("array", ({ width }) => width),
-  AREAS: fn("any", (operand) =>
-    operand instanceof Union ? operand.blocks.length : operand instanceof Reference ? 1 : VALUE,
-  ),
+  AREAS: fn("any", (operand) => {
+    if (operand instanceof Union) return operand.blocks.length;
+    return operand instanceof Reference ? 1 : VALUE;
+  }),
   ADDRESS: fn("int int int~ bool~ text~", (row, column, kind = 1, isA1 = true, sheet) => {
     need(row >= 1 && row <= MAX_ROWS && column >= 1 && column <= MAX_COLUMNS && kind >= 1 && kind <= 4, VALUE);
     const fixesRow = kind <= 2;

@@ -48,7 +48,10 @@ function wholeNumbers(combine: (numbers: number[]) => number): Definition {
 const of = (apply: (number: number) => number): Definition => fn("number", apply);
 const periodic = (apply: (number: number) => number): Definition => of((x) => (Math.abs(x) < 2 ** 27 ? apply(x) : NaN));
 const reciprocal = (apply: (number: number) => number): Definition =>
-  fn("number", (x) => (x === 0 ? DIV0 : Math.abs(x) < 2 ** 27 ? 1 / apply(x) : NUM));
+  fn("number", (x) => {
+    if (x === 0) return DIV0;
+    return Math.abs(x) < 2 ** 27 ? 1 / apply(x) : NUM;
+  });
 const awayFromZero = (apply: (size: number) => number): Definition => of((x) => (x < 0 ? -apply(-x) : apply(x)));
 const precisely = (toWhole: (count: number) => number): Definition =>
   fn("number number~", (number, step = 1) => toMultiple(number, Math.abs(step), toWhole));
@@ -88,12 +91,15 @@ export const MATH: Definitions = {
   LOG10: of(Math.log10),
   LOG: fn("number number?", (x, base = 10) => {
     need(x > 0 && base > 0);
-    return base === 1 ? DIV0 : base === 10 ? Math.log10(x) : base === 2 ? Math.log2(x) : Math.log(x) / Math.log(base);
+    if (base === 1) return DIV0;
+    if (base === 10) return Math.log10(x);
+    return base === 2 ? Math.log2(x) : Math.log(x) / Math.log(base);
   }),
   POWER: fn("number number", power),
   MOD: fn("number number", (x, by) => {
+    if (by === 0) return DIV0;
     const left = x % by;
-    return by === 0 ? DIV0 : left !== 0 && left < 0 !== by < 0 ? left + by : left;
+    return left !== 0 && left < 0 !== by < 0 ? left + by : left;
   }),
   QUOTIENT: fn("strict strict", (x, by) => (by === 0 ? DIV0 : Math.trunc(x / by))),
   PI: fn("", () => Math.PI),
@@ -114,7 +120,8 @@ export const MATH: Definitions = {
   MROUND: fn("strict strict", (x, step) => (x * step < 0 ? NUM : toMultiple(x, step, Math.round))),
   CEILING: fn("number number", (x, step) => (x > 0 && step < 0 ? NUM : toMultiple(x, step, Math.ceil))),
   FLOOR: fn("number number", (x, step) => {
-    return x > 0 && step < 0 ? NUM : step === 0 && x !== 0 ? DIV0 : toMultiple(x, step, Math.floor);
+    if (x > 0 && step < 0) return NUM;
+    return step === 0 && x !== 0 ? DIV0 : toMultiple(x, step, Math.floor);
   }),
   "CEILING.MATH": mathematically(Math.ceil),
   "FLOOR.MATH": mathematically(Math.floor),

@@ -86,7 +86,7 @@ function percentRank(excludes: boolean): Definition {
     need(number >= (sorted[0] as number) && number <= (sorted.at(-1) as number), NA);
     const below = countBelow(sorted, number);
     const previous = sorted[below - 1] ?? 0;
-const next = sorted[below] ?? 0;
+    const next = sorted[below] ?? 0;
     const position = next === number ? below : below - 1 + (number - previous) / (next - previous);
     const share = excludes ? (position + 1) / (sorted.length + 1) : position / (sorted.length - 1);
     return sorted.length === 1 ? 1 : rounded(share, digits, Math.floor);
@@ -168,7 +168,10 @@ export const STATISTICS: Definitions = {
   }),
   AVERAGEA: listed(mean, true),
   GEOMEAN: listed((xs) => (xs.length > 0 && xs.every((x) => x > 0) ? Math.exp(mean(xs.map(Math.log))) : NUM)),
-  HARMEAN: listed((xs) => (xs.length === 0 ? NA : xs.every((x) => x > 0) ? xs.length / sum(xs, (x) => 1 / x) : NUM)),
+  HARMEAN: listed((xs) => {
+    if (xs.length === 0) return NA;
+    return xs.every((x) => x > 0) ? xs.length / sum(xs, (x) => 1 / x) : NUM;
+  }),
   MEDIAN: fn("any*", (...operands) => {
     const sorted = operands.length === 1 ? sortedNumbersOf(operands[0]) : numbersOf(operands).sort((a, b) => a - b);
     return inclusive(sorted, 0.5);

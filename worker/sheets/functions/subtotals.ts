@@ -103,6 +103,7 @@ export const SUBTOTAL_FUNCTIONS: Definitions = {
   DVARP: onDatabase("VAR.P"),
   DGET: fn("range value range", (database, field, criteria) => {
     const values = recordsOf(database, field ?? 0, criteria).filter((value) => value !== undefined);
-    return values.length === 1 ? values[0] : values.length > 1 ? NUM : VALUE;
+    if (values.length === 1) return values[0];
+    return values.length > 1 ? NUM : VALUE;
   }),
 };

@@ -40,8 +40,10 @@ function beside(isAfter: boolean): Definition {
       const pattern = anyOf(delimiters, ignoresCase);
       const found = [...text.matchAll(pattern)].map(({ index, 0: match }) => [index, index + match.length] as const);
       if (matchesEnd) found.splice(which > 0 ? found.length : 0, 0, which > 0 ? [text.length, text.length] : [0, 0]);
-      const place = found.at(pattern.source === "(?:)" ? Math.min(0, Math.sign(which)) : which > 0 ? which - 1 : which);
-      return place ? (isAfter ? text.slice(place[1]) : text.slice(0, place[0])) : otherwise;
+      const index = which > 0 ? which - 1 : which;
+      const place = found.at(pattern.source === "(?:)" ? Math.min(0, Math.sign(which)) : index);
+      if (!place) return otherwise;
+      return isAfter ? text.slice(place[1]) : text.slice(0, place[0]);
     },
   );
 }
@@ -127,11 +129,14 @@ export const TEXT: Definitions = {
     need(text !== "", VALUE);
     const code = text.charCodeAt(0);
     const high = WINDOWS_HIGH.indexOf(text.charAt(0));
-    return high >= 0 ? 128 + high : code < 256 ? code : "?".charCodeAt(0);
+    if (high >= 0) return 128 + high;
+    return code < 256 ? code : "?".charCodeAt(0);
   }),
-  UNICHAR: fn("int", (code) =>
-    code < 1 || code > 0x10ffff ? VALUE : code >> 11 === 27 ? NA : String.fromCodePoint(code),
-  ),
+  UNICHAR: fn("int", (code) => {
+    if (code < 1 || code > 0x10ffff) return VALUE;
+    const isSurrogate = code >> 11 === 27;
+    return isSurrogate ? NA : String.fromCodePoint(code);
+  }),
   UNICODE: fn("text", (text) => text.codePointAt(0) ?? VALUE),
 
   T: fn("any", (operand) => {

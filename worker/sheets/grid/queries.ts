@@ -39,7 +39,9 @@ const MAX_CHOICES = 1000;
 
 /** Where Ctrl and an arrow lead: the end of this block of cells, or else the start of the next. */
 export function edgeFrom(sheet: Sheet, { row, column }: Cell, down: number, across: number): Cell {
-  const room = down ? (down > 0 ? usedHeight(sheet) - 1 - row : row) : across > 0 ? sheet.width - 1 - column : column;
+  let room: number;
+  if (down) room = down > 0 ? usedHeight(sheet) - 1 - row : row;
+  else room = across > 0 ? sheet.width - 1 - column : column;
   const isFilled = (steps: number): boolean =>
     sheet.rows[row + down * steps]?.values[column + across * steps] !== undefined;
   let steps = Math.max(0, Math.min(1, room));
@@ -69,7 +71,8 @@ export function nextMatch(book: Workbook, sheet: Sheet, search: Search, from: Ce
   const all = [...cellsMatching(book, sheet, WHOLE_SHEET, search)];
   const order = ([row, column]: [number, number]): number => row - from.row || column - from.column;
   const at = step < 0 ? all.findLastIndex((each) => order(each) < 0) : all.findIndex((each) => order(each) >= step);
-  const index = at >= 0 ? at : step < 0 ? all.length - 1 : 0;
+  const wrapped = step < 0 ? all.length - 1 : 0;
+  const index = at >= 0 ? at : wrapped;
   const [row, column = 0] = all[index] ?? [];
   return { cell: row === undefined ? undefined : { row, column }, number: index + 1, count: all.length };
 }
@@ -89,7 +92,8 @@ function copiedCell(book: Workbook, sheet: Sheet, row: number, column: number): 
   const text = shownText(book, sheet, row, column);
   if (typeof held === "string") return { text, isText: true, value: `'${held}` };
   const isDate = !cells?.formulas?.[column] && showsDate(book.styles.at(cells?.styles?.[column]).format);
-  const value = isDate ? inputOf(book, sheet, row, column) : typeof held === "object" ? valueText(held) : held;
+  if (isDate) return { text, isText: false, value: inputOf(book, sheet, row, column) ?? null };
+  const value = typeof held === "object" ? valueText(held) : held;
   return { text, isText: false, value: value ?? null };
 }
 

@@ -131,9 +131,10 @@ function pairedSheets(old: Workbook, fresh: Workbook): (number | undefined)[] {
   const names = namesOf(fresh);
   const spare = [...names.keys()].filter((index) => !namesOf(old).includes(names[index] as string));
   const mayRename = old.sheets.length === fresh.sheets.length;
-  return old.sheets.map(({ name }) =>
-    names.includes(name) ? names.indexOf(name) : mayRename ? spare.shift() : undefined,
-  );
+  return old.sheets.map(({ name }) => {
+    if (names.includes(name)) return names.indexOf(name);
+    return mayRename ? spare.shift() : undefined;
+  });
 }
 
 /** Any pairing gives a true account of the difference. This looks for the one that makes it smallest. */

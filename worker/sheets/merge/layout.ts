@@ -87,7 +87,7 @@ export function moveBetween(from: SheetVersion, to: Layout, names: readonly stri
   return from.identities.sheets.map(({ id, rows, columns }, index) => {
     const target = to.sheets.findIndex((sheet) => sheet.id === id);
     const name = from.document.sheets[index]?.name ?? "";
-const after = to.sheets[target];
+    const after = to.sheets[target];
     if (!after) return { name, to: undefined, newName: name, rows: STILL, columns: STILL };
     return {
       name,
@@ -137,7 +137,9 @@ function spelledOut(axes: readonly Axis[]): { lists: number[][]; rest: number } 
   return { lists, rest };
 }
 
-/** Keeps what each side inserted, drops what either deleted, and takes the order of the one that sorted: ours if both. */
+/**
+ * Keeps what each side inserted, drops what either deleted, and takes the order of the one that sorted: ours if both.
+ */
 export function mergedAxis(base: Axis, ours: Axis, theirs: Axis): Axis {
   const oursMoved = moveBetweenAxes(base, ours);
   if (oursMoved.isStill || moveBetweenAxes(base, theirs).isStill) return oursMoved.isStill ? theirs : ours;

@@ -127,7 +127,9 @@ class Meeting {
   }
 }
 
-/** Where both sides wrote under the last row, and clash there, ours were meant as rows of their own, so they move down. */
+/**
+ * Where both sides wrote under the last row, and clash there, ours were meant as rows of their own, so they move down.
+ */
 function withAppendsStacked({ ours, theirs }: Meeting, clashes: readonly Clash[]): SheetVersion {
   let version = ours.after;
   const clashing = clashes.flatMap(({ part }) => [placeOfPart(ours.before.identities, part) ?? []]);
@@ -163,7 +165,8 @@ function carrierOf(base: SheetVersion, ours: SheetVersion, theirs: SheetVersion)
   if (ours.identities.origin === base.identities.origin) return theirs;
   if (theirs.identities.origin === base.identities.origin) return ours;
   const [was, mine, other] = [base, ours, theirs].map(({ document }) => document.file.rest(document));
-  return mine === other || mine === was ? theirs : other === was ? ours : undefined;
+  if (mine === other || mine === was) return theirs;
+  return other === was ? ours : undefined;
 }
 
 export function merge(base: SheetVersion, ours: SheetVersion, theirs: SheetVersion): Merged<SheetVersion> {

@@ -24,7 +24,7 @@ export function placeAfter(move: BookMove, [sheet, row, column]: Place): Place |
 
 export function formulaAfter({ document }: SheetVersion, move: BookMove, place: Place): Formula | undefined {
   const [sheet, row, column] = place;
-const [, toRow = 0, toColumn = 0] = placeAfter(move, place) ?? [];
+  const [, toRow = 0, toColumn = 0] = placeAfter(move, place) ?? [];
   return formulaAt(document, place)?.moved({ move, own: move[sheet], row, column, toRow, toColumn });
 }
 

@@ -93,20 +93,13 @@ export class CellReader {
       const type = usualType ?? attribute(others, "t");
       const stored = usualValue ?? (rest ? element(rest, "v")?.inner : undefined);
       const inline = type === "inlineStr" ? (element(rest, "is")?.inner ?? "") : undefined;
-      const formula =
-        text === undefined
-          ? rest && !inline
-            ? this.#formulaIn(rest, others, index, column)
-            : undefined
-          : this.#parsed(text, index, column);
+      let formula: Formula | undefined;
+      if (text !== undefined) formula = this.#parsed(text, index, column);
+      else if (rest && !inline) formula = this.#formulaIn(rest, others, index, column);
       // A newer error, such as #SPILL!, is stored as #VALUE! with a note elsewhere.
       const isNoted = attribute(others, "vm") !== undefined;
-      row.values[column] =
-        formula && isNoted
-          ? undefined
-          : inline === undefined
-            ? storedValue(type, stored, this.#reading)
-            : textOf(inline);
+      if (formula && isNoted) row.values[column] = undefined;
+      else row.values[column] = inline === undefined ? storedValue(type, stored, this.#reading) : textOf(inline);
       if (formula) row.formulas = withItem(row.formulas, column, formula);
       const look = Number(style ?? attribute(others, "s") ?? 0);
       if (look) row.styles = withItem(row.styles, column, look);

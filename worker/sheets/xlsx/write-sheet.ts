@@ -1,4 +1,5 @@
-// Writes one worksheet. Its rows are compressed in bands, and a band that has not changed since the last save is reused.
+// Writes one worksheet.
+// Its rows are compressed in bands, and a band that has not changed since the last save is reused.
 
 import { areaName, cellArea, cellKey, columnName } from "../address.ts";
 import { ownFormula } from "../formula/formula.ts";

@@ -75,7 +75,8 @@ class Writer {
     const writing = { strings, dynamicMark: this.#dynamicMark() };
     const ids = sheets.map((sheet) => this.#writeSheet(sheet, writing));
     parts.change(main, (xml) => this.#withNames(this.#withSheets(xml, ids)));
-    // It lists every formula's cell. Excel calls the file damaged if it is out of date, and makes it again if it is gone.
+    // It lists every formula's cell.
+    // Excel calls the file damaged if it is out of date, and makes it again if it is gone.
     for (const { id } of parts.related(main, "calcChain")) parts.unrelate(main, id);
     const stylesPart = this.#partOf("styles", "styles", BLANK_STYLES);
     if (styles.origins.size > 0) parts.change(stylesPart, (xml) => withAddedStyles(xml, styles));

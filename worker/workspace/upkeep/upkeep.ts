@@ -35,7 +35,9 @@ export class Upkeep {
     return transact(this.#engine, (transaction) => restore(transaction, this.#rooted(path), by));
   }
 
-  /** Puts a file or folder back as it was just after a commit, whoever has changed it since. "0" is before the first. */
+  /**
+   * Puts a file or folder back as it was just after a commit, whoever has changed it since. "0" is before the first.
+   */
   async restoreAt(commit: string, path = "", by: Author = this.#engine.person): Promise<Rewound> {
     await noticeOutsideEdits(this.#engine);
     return transact(this.#engine, (transaction) => rewind(transaction, commit, this.#rooted(path), by));

@@ -44,7 +44,9 @@ function paragraphSources(text: string): AptSource[] {
     );
 }
 
-/** Makers' own repositories often use the suite `stable` too, but with a key of their own and in a file of their own. */
+/**
+ * Makers' own repositories often use the suite `stable` too, but with a key of their own and in a file of their own.
+ */
 function isDebian({ suites, components, signedBy }: AptSource, file: string): boolean {
   if (!components.includes("main") || !suites.some((suite) => DEBIAN_SUITE.test(suite))) return false;
   return signedBy ? signedBy.includes("debian-archive") : /^(sources|debian|official).*\.\w+$/.test(file);

@@ -28,7 +28,10 @@ function satisfies(candidate: Package, relation: Relation): boolean {
 const rank = (candidate: Package, relation: Relation): number =>
   candidate.name === relation.name ? PRIORITIES.length : PRIORITIES.indexOf(candidate.fields.get("priority") ?? "");
 
-/** Whether the first says that it cannot be installed beside the second. One may conflict with a name that it provides. */
+/**
+ * Whether the first says that it cannot be installed beside the second.
+ * One may conflict with a name that it provides.
+ */
 const excludes = (one: Package, other: Package): boolean =>
   one.name !== other.name &&
   ["conflicts", "breaks"].some((field) =>

@@ -108,7 +108,10 @@ function keepDraft(block: Block, unit: Unit): void {
   if (ending >= Does.Branch && ending <= Does.Call) block.taken = unit.blockAt(Draft.taken);
 }
 
-/** Lowers a block of a unit that `AddressSpace.active` has mapped. False, with the stop recorded, if it cannot be read. */
+/**
+ * Lowers a block of a unit that `AddressSpace.active` has mapped.
+ * False, with the stop recorded, if it cannot be read.
+ */
 export function lowerBlock(block: Block): bool {
   const caller = Profile.enter(Activity.Decoding);
   if (!tableFilled) fillTable();

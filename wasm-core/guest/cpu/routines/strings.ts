@@ -29,7 +29,10 @@ function bytesLeftInPage(address: u64): u32 {
   return PAGE_BYTES - (<u32>address & PAGE_MASK);
 }
 
-/** Moves or stores forwards to the end of a page. Returns how many elements: 0 if none can go in bulk, -1 on a fault. */
+/**
+ * Moves or stores forwards to the end of a page.
+ * Returns how many elements: 0 if none can go in bulk, -1 on a fault.
+ */
 function transferInBulk(moving: bool, size: u32, source: u64, target: u64, count: u64): i32 {
   let room = bytesLeftInPage(target);
   // A target just ahead of its source repeats a pattern, which a bulk copy would not.

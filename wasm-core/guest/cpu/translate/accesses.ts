@@ -1,7 +1,8 @@
 // Translates loads and stores. Every guest access in translated code is emitted here, behind a TLB check.
 //
 // Accesses through one address expression share a check: the first one checks a range that covers the rest of its
-// block, and keeps the host address and the room left in locals. A failed check hands the instruction to the interpreter.
+// block, and keeps the host address and the room left in locals.
+// A failed check hands the instruction to the interpreter.
 
 import { PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
 import {

@@ -51,7 +51,10 @@ export class Translator {
   }
 }
 
-/** Translated functions go into the table from `tableLength` on. An eager translator leaves no code to the interpreter. */
+/**
+ * Translated functions go into the table from `tableLength` on.
+ * An eager translator leaves no code to the interpreter.
+ */
 export function enableTranslator(tableLength: u32, hasTailCalls: bool, eager: bool): void {
   firstIndex = tableLength;
   isEager = eager;

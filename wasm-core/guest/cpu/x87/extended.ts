@@ -119,7 +119,10 @@ export function roundToWhole(x: Wide, mode: Rounding): Wide {
   return whole;
 }
 
-/** Rounds to `bits` of significand and exponents of up to `bias`. One more than that, with only the top bit, is infinity. */
+/**
+ * Rounds to `bits` of significand and exponents of up to `bias`.
+ * One more than that, with only the top bit, is infinity.
+ */
 function roundToFormat(x: Wide, bits: i32, bias: i32): Wide {
   if (!headOf(x)) return x;
   const mode = rounding();

@@ -68,7 +68,10 @@ export class Thread {
     if (this.canRun) schedule(this);
   }
 
-  /** The signals that it should handle now. Those sent to the process go to its first thread unless that blocks them. */
+  /**
+   * The signals that it should handle now.
+   * Those sent to the process go to its first thread unless that blocks them.
+   */
   deliverable(): u64 {
     const shared = this.process.pendingSignals.set;
     if ((shared | this.pendingSignals.set) === 0) return 0;
