@@ -37,7 +37,7 @@ export function partLine({ part, label, before, after, evidence, conflict }: Par
 }
 
 /** Empty for an empty diff. The stream decides only whether there is colour. */
-export function formatDiff({ files, groups }: Diff, stream: NodeJS.WriteStream = process.stdout): string {
+function formatDiff({ files, groups }: Diff, stream: NodeJS.WriteStream = process.stdout): string {
   const painted: Painter = (style, text) => paint(style, text, stream);
   const lines: string[] = [];
   for (const file of files) {

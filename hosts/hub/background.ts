@@ -45,7 +45,7 @@ export async function findBackgroundHub(): Promise<HubClient | undefined> {
 }
 
 /** It starts with this process's environment, and keeps that. `command` is the path of bothy.js. */
-export async function backgroundHub(command = COMMAND): Promise<HubClient> {
+async function backgroundHub(command = COMMAND): Promise<HubClient> {
   const found = await findBackgroundHub();
   if (found) return found;
   mkdirSync(hubFile(""), { recursive: true, mode: 0o700 });

@@ -11,7 +11,7 @@ import { HubClient } from "../../worker/sync/client.ts";
 import { workspace } from "../engine.ts";
 import { recall, remember } from "../store.ts";
 
-export const HUB_ADDRESS = new URL(".", document.baseURI).href;
+const HUB_ADDRESS = new URL(".", document.baseURI).href;
 const TOKEN = `token/${HUB_ADDRESS}`;
 
 /** Without a token, the one that this browser was last given. */

@@ -48,7 +48,7 @@ export function undoActions(sheet: OpenSheet): Action[] {
   ];
 }
 
-export function clipboardActions(sheet: OpenSheet): Group {
+function clipboardActions(sheet: OpenSheet): Group {
   const pasted = async (onlyValues: boolean): Promise<void> =>
     paste(sheet, await navigator.clipboard.readText(), onlyValues);
   return [

@@ -14,7 +14,7 @@ const text = z.string().trim().min(1).max(MAX_MESSAGE_CHARACTERS);
 const name = word;
 const flag = z.boolean().optional();
 const size = z.int().min(1).max(1000);
-export const NEW_NAME = z
+const NEW_NAME = z
   .string()
   .regex(
     /^(?!architect$)[a-z0-9][a-z0-9_-]{0,39}$/i,

@@ -28,7 +28,7 @@ function checked(body: string): string {
   return body;
 }
 
-export function commentEdit(text: string, change: CommentChange, author: string): LineEdit {
+function commentEdit(text: string, change: CommentChange, author: string): LineEdit {
   const { blocks } = readDocument(text);
   if (change.op === "add") {
     // Others' comments above it move a block down, and that is no reason to refuse.

@@ -1,5 +1,6 @@
 // What an environment is on disk and on the wire. docs/environments.md describes it.
 
+import { toBytes } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 
 export const FORMAT = 1;
@@ -75,4 +76,4 @@ export interface Index {
 export const parseIndex = (bytes: Uint8Array): Index => parse<Index>(bytes, "The index of environments");
 
 export const encodeIndex = (environments: readonly Summary[], problem?: string): Uint8Array =>
-  new TextEncoder().encode(JSON.stringify({ format: FORMAT, environments, problem } satisfies Index));
+  toBytes(JSON.stringify({ format: FORMAT, environments, problem } satisfies Index));

@@ -1,6 +1,6 @@
 // Places that hold the files of environments, and moving environments between them.
 
-import { toHex } from "../core/bytes.ts";
+import { toBytes, toHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { Awaitable } from "../ports/tree.ts";
 import type { Progress } from "../sandbox/port.ts";
@@ -51,10 +51,10 @@ export async function readManifest(source: Source, name: string): Promise<Manife
 }
 
 export function writeManifest(shelf: Shelf, manifest: Manifest): Promise<void> {
-  return shelf.put(manifestFile(manifest.name), new TextEncoder().encode(JSON.stringify(manifest)));
+  return shelf.put(manifestFile(manifest.name), toBytes(JSON.stringify(manifest)));
 }
 
-export async function shelvedNames(shelf: Shelf): Promise<string[]> {
+async function shelvedNames(shelf: Shelf): Promise<string[]> {
   const files = await shelf.list(MANIFESTS_FOLDER);
   return files.flatMap((file) => file.match(/^(.+)\.json$/)?.[1] ?? []).sort();
 }

@@ -8,7 +8,7 @@ import { fitted, mergeWhenReady, numberOf, segments } from "./steps.ts";
 const PAGE = { per_page: 100 };
 
 /** An Enterprise Server has it below its site. The hosted ones have it on a host of its own. */
-export function githubApi(url: string): string {
+function githubApi(url: string): string {
   const { hostname } = new URL(url);
   return hostname === "github.com" || hostname.endsWith(".ghe.com") ? `https://api.${hostname}/` : `${url}/api/v3/`;
 }

@@ -11,8 +11,6 @@ export type Migration = (records: Records) => Promise<readonly Row[]>;
 /** The first takes format 1 to format 2. */
 const MIGRATIONS: readonly Migration[] = [];
 
-export const FORMAT = MIGRATIONS.length + 1;
-
 export function newerFormat(what: string): BothyError {
   return new BothyError("newer-format", `${what} was written by a newer version of Bothy, and is left untouched.`);
 }

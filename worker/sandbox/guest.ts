@@ -1,6 +1,7 @@
 // The guest's face in core.wasm: what it exports, and the numbers that cross. The other side is
 // wasm-core/guest/kernel/exports.ts and host.ts.
 
+import { toBytes } from "../core/bytes.ts";
 import type { CoreExports, CoreInstance } from "../core/instance.ts";
 import { nameFromBytes } from "../ports/names.ts";
 
@@ -78,15 +79,13 @@ export interface GuestExports extends CoreExports {
 
 export type Guest = CoreInstance<GuestExports>;
 
-const encoder = new TextEncoder();
-
 export function readText(guest: Guest, pointer: number, sizeBytes: number): string {
   return nameFromBytes(guest.view(pointer, sizeBytes));
 }
 
 /** Lends the guest a copy of the text for the length of one call. */
 export function withText(guest: Guest, text: string, use: (pointer: number, sizeBytes: number) => void): void {
-  const bytes = encoder.encode(text);
+  const bytes = toBytes(text);
   const pointer = guest.copyIn(bytes);
   use(pointer, bytes.length);
   guest.exports.release(pointer);

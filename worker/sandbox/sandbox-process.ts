@@ -1,6 +1,6 @@
 // A command started through the library's `Sandbox`: its input, its gathered output and its result.
 
-import { joinBytes } from "../core/bytes.ts";
+import { joinBytes, toBytes } from "../core/bytes.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { SIGTERM } from "./guest.ts";
 import type { Command, Job, Machine, TerminalSize } from "./port.ts";
@@ -37,8 +37,7 @@ export interface ExecResult {
   readonly changes: readonly FileChange[];
 }
 
-const encode = (data: string | Uint8Array): Uint8Array =>
-  typeof data === "string" ? new TextEncoder().encode(data) : data;
+const encode = (data: string | Uint8Array): Uint8Array => (typeof data === "string" ? toBytes(data) : data);
 
 class Gathered {
   isTruncated = false;

@@ -1,5 +1,6 @@
 // The library's `Sandbox`: a machine with files of its own, which reach no folder unless applied.
 
+import { toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { Entry, ListedEntry } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
@@ -119,7 +120,7 @@ export class PortableSandbox {
   }
 
   async readFile(path: string): Promise<string> {
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await this.readBytes(path));
+    return toText(await this.readBytes(path));
   }
 
   readBytes(path: string): Promise<Uint8Array> {

@@ -44,7 +44,7 @@ export function significant(number: number): number {
 }
 
 /** As `&` spells it. */
-export function numberText(number: number): string {
+function numberText(number: number): string {
   if (Number.isInteger(number) && Math.abs(number) < 10 ** DIGITS) return String(number);
   const [mantissa = "", power = ""] = significant(Math.abs(number)).toExponential().split("e");
   const digits = mantissa.replace(".", "");
@@ -65,7 +65,7 @@ export function valueText(value: Value): string {
   return value?.text ?? "";
 }
 
-export function compareNumbers(a: number, b: number): number {
+function compareNumbers(a: number, b: number): number {
   if (a === b) return 0;
   const isNear = Math.abs(a - b) < Math.abs(a) * 1e-14;
   if (isNear && significant(a) === significant(b)) return 0;

@@ -1,6 +1,7 @@
 // Builds environments from Debian's packages: resolve, download, unpack, set up, and write the manifest.
 
 import { createHash } from "node:crypto";
+import { toBytes } from "../../../worker/core/bytes.ts";
 import { BASE, BUN, PRESETS } from "../../../worker/environments/catalog.ts";
 import { chunkReader } from "../../../worker/environments/chunks.ts";
 import { FORMAT, type Manifest, manifestFile } from "../../../worker/environments/format.ts";
@@ -123,7 +124,7 @@ async function build(name: string, context: Build): Promise<void> {
   }
   await unpacker.finish(below);
   for (const [path, content, mode] of name === BASE ? BASE_FILES : []) {
-    await writer.file(path, new TextEncoder().encode(content), { mode });
+    await writer.file(path, toBytes(content), { mode });
   }
 
   const machine = await context.start(new LayeredTree([...lower, await writer.layer()], readChunk));

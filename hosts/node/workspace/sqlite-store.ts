@@ -1,7 +1,7 @@
 // The store on SQLite: one database for each user, in which each workspace has a space of keys.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { sameBytes } from "../../../worker/core/bytes.ts";
+import { sameBytes, toBytes } from "../../../worker/core/bytes.ts";
 import { newerFormat } from "../../../worker/ledger/migrate.ts";
 import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../../worker/ports/store.ts";
 import { type Connection, connect, isBusy, type Statement, storeFailure } from "./sqlite.ts";
@@ -23,7 +23,7 @@ function placeholders(count: number, each: string): string {
 }
 
 function bytesOf(value: unknown): Uint8Array {
-  if (typeof value === "string") return new TextEncoder().encode(value);
+  if (typeof value === "string") return toBytes(value);
   return ArrayBuffer.isView(value)
     ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
     : new Uint8Array(value as ArrayBuffer);

@@ -1,5 +1,6 @@
 // What a guest with a network is told: where to ask for names, whom to trust, and where its packages come from.
 
+import { toBytes } from "../../core/bytes.ts";
 import { BothyError } from "../../errors.ts";
 import type { Network } from "../../ports/network.ts";
 import type { Tree } from "../../ports/tree.ts";
@@ -61,7 +62,7 @@ async function withFiles(system: Tree, files: Readonly<Record<string, string | u
   for (const [path, text] of Object.entries(files)) {
     if (!text) continue;
     const mode = text.startsWith("#!") ? 0o755 : 0o644;
-    const changes: FileChange[] = [{ op: "write", path, content: new TextEncoder().encode(text), mode }];
+    const changes: FileChange[] = [{ op: "write", path, content: toBytes(text), mode }];
     for (let folder = parentOf(path); folder !== "" && !(await tree.stat(folder)); folder = parentOf(folder)) {
       changes.unshift({ op: "folder", path: folder });
     }

@@ -21,7 +21,7 @@ export function daysBetween(start: number, end: number, basis: number): number {
   return basis === 0 || basis === 4 ? days360(start, end, basis === 4) : end - start;
 }
 
-export function daysInYear(start: number, end: number, basis: number): number {
+function daysInYear(start: number, end: number, basis: number): number {
   if (basis !== 1) return basis === 3 ? 365 : 360;
   const [first, month, day] = civilOf(start);
   const [last] = civilOf(end);

@@ -27,7 +27,7 @@ export function factorial(number: number, step = 1): number {
   return number <= 1 ? 1 : number * factorial(Math.max(0, number - step), step);
 }
 
-export function combinations(all: number, chosen: number): number {
+function combinations(all: number, chosen: number): number {
   need(all >= 0 && chosen >= 0 && chosen <= all);
   const fewer = Math.min(chosen, all - chosen);
   let count = 1;

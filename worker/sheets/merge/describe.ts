@@ -32,7 +32,7 @@ function calculates({ refs, parts }: Formula): boolean {
   );
 }
 
-export function cellChange({ before, after }: Delta, { part, from, to }: CellChange): PartChange {
+function cellChange({ before, after }: Delta, { part, from, to }: CellChange): PartChange {
   const was = formulaAt(before.document, from);
   const now = formulaAt(after.document, to);
   let old = inputAt(before.document, from);

@@ -37,7 +37,7 @@ export function idsOf(axis: Axis): AxisMove {
 }
 
 /** Places that have no id yet get new ones, at random, so that two writers' new rows are never taken for the same. */
-export function axisOf(ids: AxisMove): Axis {
+function axisOf(ids: AxisMove): Axis {
   const axis: Axis = [];
   const add = (id: number, length: number): void => {
     if ((axis.at(-2) ?? NaN) + (axis.at(-1) ?? NaN) === id) axis[axis.length - 1] = (axis.at(-1) as number) + length;

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import picomatch from "picomatch";
+import { toBytes } from "../../../../worker/core/bytes.ts";
 import type { LayerWriter } from "../../../../worker/environments/layer-writer.ts";
 import type { LayeredTree } from "../../../../worker/environments/layered-tree.ts";
 import { type Fields, parseFields } from "./control.ts";
@@ -24,7 +25,6 @@ const isDropped = picomatch(DROPPED, { bash: true, dot: true, ignore: KEPT });
 /** Makes dpkg in a guest drop the same files. */
 export const DPKG_SETTINGS = `force-unsafe-io\n${DROPPED.map((path) => `path-exclude=/${path}\n`).join("")}path-include=/${KEPT}\n`;
 
-const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 const lines = (file?: ControlFile): string[][] =>
   new TextDecoder()
     .decode(file?.content)
@@ -72,7 +72,7 @@ export class Unpacker {
         await this.#writer.copy(this.#writer.resolve(treePath(header.linkname ?? "")), path);
     }
 
-    await this.#writer.file(`${DATABASE}/info/${name}.list`, encode(list));
+    await this.#writer.file(`${DATABASE}/info/${name}.list`, toBytes(list));
     for (const [kind, { content, mode }] of control) {
       if (kind !== "control") await this.#writer.file(`${DATABASE}/info/${name}.${kind}`, content, { mode });
     }
@@ -90,10 +90,10 @@ export class Unpacker {
 
   /** Writes the shared files. Only this layer's records go in: the tree merges them with those below. */
   async finish(below: LayeredTree): Promise<void> {
-    for (const [file, records] of this.#shared) await this.#writer.file(`${DATABASE}/${file}`, encode(records));
+    for (const [file, records] of this.#shared) await this.#writer.file(`${DATABASE}/${file}`, toBytes(records));
     if (below.stat(DATABASE)) return;
-    await this.#writer.file(`${DATABASE}/info/format`, encode("1\n"));
-    await this.#writer.file(`${DATABASE}/triggers/Unincorp`, encode(""));
+    await this.#writer.file(`${DATABASE}/info/format`, toBytes("1\n"));
+    await this.#writer.file(`${DATABASE}/triggers/Unincorp`, toBytes(""));
     this.#writer.folder(`${DATABASE}/updates`);
   }
 
