@@ -89,7 +89,7 @@ const steps: readonly Step[] = [
     run: async () => {
       writeFileSync("dist/budget.xlsx", (await import("../worker/app/sample-budget.ts")).budgetWorkbook());
       runTool("vite/bin/vite.js", "build", "web");
-      writeNotices();
+      writeNotices("dist/web");
     },
   },
 ];

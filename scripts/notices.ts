@@ -1,4 +1,4 @@
-// Writes dist/web/NOTICES.txt: the licence of each package whose code is inside what Bothy builds.
+// Writes NOTICES.txt: the licence of each package whose code is inside what Bothy builds.
 
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,29 +7,34 @@ import { join } from "node:path";
 const BUILT_IN =
   /^(@codemirror\/|@lezer\/|@xterm\/|@tanstack\/|@assemblyscript\/|react|remark-|codemirror$|katex$|lucide-react$|workbox-window$)/;
 
-function manifestOf(folder: string): {
-  dependencies?: object;
-  devDependencies?: object;
-  name: string;
-  version: string;
-  license: string;
-} {
+/** The build's own tools put code of these into the core and the service worker. */
+const ADDED_BY_TOOLS = ["assemblyscript", "workbox-precaching", "workbox-routing", "workbox-strategies"];
+
+interface Manifest {
+  readonly name: string;
+  readonly version: string;
+  readonly license: string;
+  readonly dependencies?: object;
+  readonly devDependencies?: object;
+}
+
+function manifestOf(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
-export function writeNotices(): void {
+export function writeNotices(into: string): void {
   const { dependencies = {}, devDependencies = {} } = manifestOf(".");
   const roots = [...Object.keys(dependencies), ...Object.keys(devDependencies).filter((name) => BUILT_IN.test(name))];
   // The set grows as it is read.
   const folders = new Set(roots.map((name) => join("node_modules", name)));
   for (const folder of folders) {
-    for (const name of Object.keys(manifestOf(folder).dependencies ?? {}))
-      for (const found of [join(folder, "node_modules", name), join("node_modules", name)]
-        .filter(existsSync)
-        .slice(0, 1))
-        folders.add(found);
+    for (const name of Object.keys(manifestOf(folder).dependencies ?? {})) {
+      const found = [join(folder, "node_modules", name), join("node_modules", name)].find(existsSync);
+      if (found) folders.add(found);
+    }
   }
-  const notices = [...folders, "node_modules/assemblyscript"].sort().map((folder) => {
+  for (const name of ADDED_BY_TOOLS) folders.add(join("node_modules", name));
+  const notices = [...folders].sort().map((folder) => {
     const { name, version, license } = manifestOf(folder);
     const files = readdirSync(folder, { withFileTypes: true }).filter(
       (entry) => entry.isFile() && /^(licen[cs]e|notice|copying)/i.test(entry.name),
@@ -40,5 +45,5 @@ export function writeNotices(): void {
     ].join("\n\n");
   });
   const text = notices.join(`\n\n${"-".repeat(80)}\n\n`);
-  writeFileSync("dist/web/NOTICES.txt", text);
+  writeFileSync(join(into, "NOTICES.txt"), text);
 }

@@ -5,6 +5,7 @@ import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
+import { writeNotices } from "../../scripts/notices.ts";
 import { buildPage } from "./page.ts";
 
 const OUT = "dist/mobile";
@@ -35,6 +36,7 @@ await build({
 node("node_modules/typescript/bin/tsc", "-p", "mobile-bridge/tsconfig.types.json");
 for (const name of NATIVE) cpSync(join("mobile-bridge", name), join(OUT, name), { recursive: true });
 cpSync("LICENSE", join(OUT, "LICENSE"));
+writeNotices(OUT);
 const described = {
   name: "bothy-mobile",
   version: manifest.version,

@@ -100,3 +100,15 @@ test("every file that the manual cites exists, and has the symbol beside it", ()
       .map(([row]) => row),
   ).toEqual([]);
 });
+
+test("the notices name each package that the product imports, and each in the service worker", () => {
+  const sources = ["web", "worker", "hosts"]
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
+    .filter((path) => /\.tsx?$/.test(path) && !path.endsWith("vite.config.ts"));
+  const imported = sources.flatMap((path) => matches(read(path), /(?:from |import\()"((?:@[\w-]+\/)?[\w-]+)["/]/g));
+  const worker = readdirSync("dist/web").find((name) => name.startsWith("workbox-"));
+  const inWorker = matches(read(`dist/web/${worker}`), /workbox:(\w+)/g).map((part) => `workbox-${part}`);
+  expect([imported, inWorker]).toEqual([expect.arrayContaining(["zod"]), expect.arrayContaining(["workbox-core"])]);
+  const named = new Set(["vscode", ...matches(read("dist/web/NOTICES.txt"), /^(\S+) \d\S* \(/gm)]);
+  expect([...new Set([...imported, ...inWorker])].filter((name) => !named.has(name))).toEqual([]);
+});
