@@ -80,7 +80,7 @@ export async function stage(
     entries.delete(path);
     if (!file) continue;
     await tree.attributes.check(path);
-    await repository.objects.write("blob", file.content);
+    await repository.objects.write("blob", file.content, file.oid);
     entries.set(path, { mode: file.mode, oid: file.oid, stamp: file.stamp });
     for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder)) entries.delete(folder);
   }

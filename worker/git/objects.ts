@@ -1,10 +1,12 @@
 // Git's objects, and its trees as flat lists of files.
 
+import { zlibSync } from "fflate";
 import * as git from "isomorphic-git";
 import { joinBytes, toBytes, toHex, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import { nameFromBytes, nameToBytes } from "../ports/names.ts";
 import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
+import type { Draft } from "./draft.ts";
 
 export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
 export const OID_BYTES = 20;
@@ -17,6 +19,8 @@ function usualMode(stored: number): number {
   return stored & 0o100 ? MODE.program : MODE.file;
 }
 const MAX_DEPTH = 256;
+/** As Git's own. */
+const LOOSE_COMPRESSION = { level: 1 } as const;
 
 export interface Item {
   readonly mode: number;
@@ -45,8 +49,13 @@ export function differing(a: Snapshot, b: Snapshot): string[] {
 export const sha1 = async (bytes: Uint8Array): Promise<Uint8Array> =>
   new Uint8Array(await crypto.subtle.digest("SHA-1", bytes as Uint8Array<ArrayBuffer>));
 
-export const oidOf = async (type: "blob" | "tree", content: Uint8Array): Promise<string> =>
-  toHex(await sha1(joinBytes([toBytes(`${type} ${content.length}\0`), content])));
+type ObjectType = "blob" | "tree";
+
+const withHeader = (type: ObjectType, content: Uint8Array): Uint8Array =>
+  joinBytes([toBytes(`${type} ${content.length}\0`), content]);
+
+export const oidOf = async (type: ObjectType, content: Uint8Array): Promise<string> =>
+  toHex(await sha1(withHeader(type, content)));
 
 export function putOid(into: Uint8Array, at: number, oid: string): void {
   for (let index = 0; index < OID_BYTES; index++)
@@ -70,11 +79,13 @@ export function inGitOrder<T>(things: Iterable<T>, key: (thing: T) => string): T
 
 export class Objects {
   readonly #place: Place;
+  readonly #draft: Draft;
   /** Those that need not be written again. */
   readonly #known = new Set<string>();
   readonly #trees = new Map<string, Promise<[name: string, item: Item][]>>();
 
-  constructor(place: Place) {
+  constructor(place: Place, draft: Draft) {
+    this.#draft = draft;
     this.#place = place;
   }
 
@@ -82,9 +93,12 @@ export class Objects {
     return (await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array;
   }
 
-  async write(type: "blob" | "tree", object: Uint8Array): Promise<string> {
-    const oid = await oidOf(type, object);
-    if (!this.#known.has(oid)) await git.writeObject({ ...this.#place, type, object, format: "content" });
+  /** It is written here, since isomorphic-git would hash it again and set up a stream for each. */
+  async write(type: ObjectType, object: Uint8Array, givenOid?: string): Promise<string> {
+    const oid = givenOid ?? (await oidOf(type, object));
+    const name = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+    if (!this.#known.has(oid) && !(await this.#draft.kindOf(name)))
+      await this.#draft.write(name, zlibSync(withHeader(type, object), LOOSE_COMPRESSION));
     this.#known.add(oid);
     return oid;
   }

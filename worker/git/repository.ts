@@ -68,7 +68,7 @@ export class Repository {
     this.isPersons = view.author.kind === "person";
     this.draft = new Draft(view);
     this.place = { fs: this.draft.fileSystem(), gitdir: "/.git", cache: {} };
-    this.objects = new Objects(this.place);
+    this.objects = new Objects(this.place, this.draft);
   }
 
   async exists(): Promise<boolean> {
