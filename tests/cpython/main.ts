@@ -1,4 +1,4 @@
-// `npm run test:cpython [MODULE...]`: CPython's regression suite, natively and in the sandbox, compared test by test.
+// `npm run test:cpython [-- --eager-jit] [MODULE...]`: CPython's regression suite, natively and in the sandbox, test by test.
 // Results are kept, so a run that was cut short resumes. Modules that are named run again in the sandbox.
 
 import { spawnSync } from "node:child_process";
@@ -6,6 +6,7 @@ import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, 
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { homeShelf } from "../../hosts/node/environments/index.ts";
 import { openNodeSystem } from "../../hosts/node/system.ts";
 import { MODULES } from "./modules.ts";
@@ -29,11 +30,12 @@ Result.addSuccess = add_success
 main()
 `;
 
-type Side = "native" | "sandbox";
+type Side = "native" | "sandbox" | "eager";
 
 function commandFor(side: Side, workspace: string, argv: readonly string[]): string[] {
   if (side === "native") return nativeCommand(ROOT, workspace, argv);
   const flags = ["--throwaway", "--with", ENVIRONMENTS.join(","), "--timeout", `${TIMEOUT_S + 60}`];
+  if (side === "eager") flags.push("--eager-jit");
   return [process.execPath, BOTHY, "-C", workspace, "exec", ...flags, "--", ...argv];
 }
 
@@ -64,7 +66,8 @@ function passedOn(side: Side, module: string, isFresh: boolean): string[] {
 
 mkdirSync(RESULTS, { recursive: true });
 await unpackOnce((await openNodeSystem({ with: ENVIRONMENTS })).tree, ROOT);
-const named = process.argv.slice(2).map((name) => name.replace(/^test_/, ""));
+const { values, positionals } = parseArgs({ options: { "eager-jit": { type: "boolean" } }, allowPositionals: true });
+const named = positionals.map((name) => name.replace(/^test_/, ""));
 const modules = named.length > 0 ? named : MODULES;
 let [expected, missed] = [0, 0];
 for (const module of modules) {
@@ -73,7 +76,7 @@ for (const module of modules) {
     console.log(`${module}: nothing passed natively, so it cannot be compared. See its log.`);
     process.exitCode = 1;
   }
-  const inSandbox = new Set(passedOn("sandbox", module, named.length > 0));
+  const inSandbox = new Set(passedOn(values["eager-jit"] ? "eager" : "sandbox", module, named.length > 0));
   const failed = native.filter((name) => !inSandbox.has(name));
   console.log(`${module}: ${native.length - failed.length} of ${native.length}`);
   for (const name of failed) console.log(`  ${name}`);
