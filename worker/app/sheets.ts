@@ -184,10 +184,13 @@ export function appSheets(workspace: Workspace): AppSheets {
       const then = await versionAt(earlier);
       const now = await versionAt(at);
       const part = sheetFormat.partNamed(then, began.cell);
+      if (!sheetFormat.partIn(now, part)) return edit(earlier, [{ op: "set", cell: began.cell, value }], reason);
       const isOvertaken =
-        then.document !== now.document &&
-        (!sheetFormat.partIn(now, part) || [...sheetFormat.changes(then, now)].some((change) => change.part === part));
-      return edit(isOvertaken ? earlier : at, [{ op: "set", cell: isOvertaken ? began.cell : cell, value }], reason);
+        then.document !== now.document && [...sheetFormat.changes(then, now)].some((change) => change.part === part);
+      if (!isOvertaken) return edit(at, [{ op: "set", cell, value }], reason);
+      // The typing's references mean the rows as they are now, but the cell's base is what it held then.
+      const unseen = await (await fileAt(at.path)).without(part, baseOf(earlier), baseOf(at));
+      return edit({ ...at, version: name(at.path, unseen) }, [{ op: "set", cell, value }], reason);
     },
     saveAs: async (path, to, sheet, reason) => {
       const view = await workspace.view();

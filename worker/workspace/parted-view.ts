@@ -50,6 +50,21 @@ export class PartedView<V extends Version> {
     });
   }
 
+  /** The later of two versions, but for one part, which is as in the earlier. */
+  without(part: string, earlier: PartedBase, later: PartedBase): Promise<PartedBase> {
+    return transact(this.#session.engine, async (transaction) => {
+      const versions = await Versions.of(transaction, this.#rooted);
+      const then = await versions.open(earlier.state);
+      const now = await versions.open(later.state);
+      const state = await versions.hold(
+        versions.format.pick(then, now, (other) => other !== part),
+        later.state,
+      );
+      await transaction.contents.keep([state]);
+      return { state, asOf: earlier.asOf };
+    });
+  }
+
   /**
    * Gives what `show` makes of the file as it is now. Only the parts that it says it has shown count as read: a later
    * write to another, which someone has changed meanwhile, is still a conflict.
