@@ -15,6 +15,7 @@ import { runNatively } from "./native.ts";
 const BOTHY = [process.execPath, fileURLToPath(new URL("../../dist/node/bothy.js", import.meta.url))];
 const LARGE_FILE_BYTES = 500_000_000;
 const FILE_LAPS = 3;
+const START_LAPS = 15;
 
 const ms = (timeMs: number): string => `${timeMs.toFixed(timeMs < 20 ? 1 : 0)} ms`;
 const megabytes = (sizeBytes: number): string => `${(sizeBytes / 1e6).toFixed(0)} MB`;
@@ -46,17 +47,22 @@ function folderIn(scratch: string, name: string): string {
 }
 
 function starting(scratch: string): void {
-  const exec = (folder: string): number =>
-    runNatively([...BOTHY, "exec", "--root", "/", "--", "true"], folder, 9, { BOTHY_HOME: process.env.BOTHY_HOME })
-      .timeMs;
-  const [node, empty] = [
-    runNatively([process.execPath, "-e", "0"], scratch, 9).timeMs,
-    exec(folderIn(scratch, "empty")),
-  ];
-  printRow("`bothy exec -- true`", ms(empty), `\`node -e 0\` ${ms(node)}`, "2.5x + 100 ms", empty < 2.5 * node + 100);
   for (let file = 0; file < 100_000; file++)
     writeFileSync(join(folderIn(scratch, `crowded/${file % 300}`), `${file}`), "x");
-  const crowded = exec(join(scratch, "crowded"));
+  // The disk would otherwise still be taking those files while the commands run.
+  runNatively(["sync"], scratch, 1);
+  const env = { BOTHY_HOME: process.env.BOTHY_HOME };
+  const exec = (folder: string): number =>
+    runNatively([...BOTHY, "exec", "--root", "/", "--", "true"], folderIn(scratch, folder), 1, env).timeMs;
+  const laps = Array.from({ length: START_LAPS }, () => ({
+    node: runNatively([process.execPath, "-e", "0"], scratch, 1).timeMs,
+    empty: exec("empty"),
+    crowded: exec("crowded"),
+  }));
+  const node = median(laps.map((lap) => lap.node));
+  const empty = median(laps.map((lap) => lap.empty));
+  const crowded = median(laps.map((lap) => lap.crowded));
+  printRow("`bothy exec -- true`", ms(empty), `\`node -e 0\` ${ms(node)}`, "2.5x + 100 ms", empty < 2.5 * node + 100);
   printRow("The same among 100,000 files", ms(crowded), ms(empty), "within 10%", crowded < empty * 1.1);
 }
 
