@@ -95,6 +95,21 @@ describe.skipIf(lacks(findProgram("git"), "git"))("a Git folder", () => {
     ]);
   });
 
+  test("after an undo, Git still sees an edit that was made in the same second as the index", async () => {
+    const { main, open } = repository();
+    const backdate = (path: string) => fs.utimesSync(join(main, path), 1e9, 1e9);
+    git(main, "config", "core.trustctime", "false");
+    backdate("f");
+    git(main, "add", "f");
+    fs.writeFileSync(join(main, "f"), "2\n");
+    backdate("f");
+    backdate(".git/index");
+    const workspace = await open(main);
+    await gitThrough(await workspace.view(), ["commit", "-qam", "two"]);
+    expect((await workspace.undo()).left).toEqual([]);
+    expect(git(main, "status", "--short")).toBe("M f");
+  });
+
   test("two commits made at once are never merged", async () => {
     const { main, open } = repository();
     const workspace = await open(main);

@@ -7,7 +7,7 @@ import { type Edit, notable, sameContent, sameState } from "./file-state.ts";
 import { fitToTree } from "./fit.ts";
 import { commitsOf, unknownId } from "./history.ts";
 import type { Rebased } from "./operations.ts";
-import { gitFolderOf } from "./path-kinds.ts";
+import { gitFolderOf, isGitIndex } from "./path-kinds.ts";
 import { relativeTo } from "./paths.ts";
 import { rebase } from "./rebase.ts";
 import { editsOf, type Recorded, touchesScope, undoneBy } from "./receipts.ts";
@@ -38,9 +38,13 @@ async function latestId(engine: Engine): Promise<string> {
   throw new BothyError("not-in-history", "No agent or command has made a change here that could be undone.");
 }
 
-/** Old content comes back with a new time, so that build tools notice. */
+/**
+ * Old content comes back with a new time, so that build tools notice. Git's index keeps its old one: Git reads again
+ * only the files that are as new as the index, and would miss an edit that was made in that same second.
+ */
 export function inverseOf({ path, before, after }: Recorded, nowMs: number): Edit {
-  const restored = before?.kind === "file" && !sameContent(before, after) ? { ...before, mtimeMs: nowMs } : before;
+  const needsNewTime = before?.kind === "file" && !sameContent(before, after) && !isGitIndex(path);
+  const restored = needsNewTime ? { ...before, mtimeMs: nowMs } : before;
   return { path, before: after, after: restored };
 }
 
