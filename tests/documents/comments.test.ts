@@ -20,6 +20,11 @@ describe("comments that were made apart", () => {
     expect(mergeComments(base, ours, theirs)).toBe(add(add(theirs, "Ship", "April", "ben"), "2.", "Who?", "ben"));
   });
 
+  test("an edited comment stays above a reply to it", () => {
+    const reply = (text) => add(text, "Ship", "Yes", "ben");
+    expect(mergeComments(base, edited("How soon?"), reply(base))).toBe(reply(edited("How soon?")));
+  });
+
   test("follow a block that was rewritten, whichever came first", () => {
     const [commented, rewritten] = [add(base, "1.", "How?"), `Draft\r\n\r\n${base.replace("Design", "Sketch")}`];
     for (const merged of [mergeComments(base, commented, rewritten), mergeComments(base, rewritten, commented)])

@@ -29,6 +29,22 @@ function beyond(thread: readonly Comment[], other: readonly Comment[]): Comment[
   });
 }
 
+/** A new comment that stands where one of its author's stood is an edit, and keeps its place above any replies. */
+function stepsBetween(before: readonly Comment[], after: readonly Comment[]): { was?: Comment; now?: Comment }[] {
+  const removed = beyond(before, after);
+  const added = new Set(beyond(after, before));
+  const keptAbove = (thread: readonly Comment[], comment: Comment): number =>
+    thread.slice(0, thread.indexOf(comment)).filter((each) => !removed.includes(each) && !added.has(each)).length;
+  const unpaired = new Set(added);
+  const steps = removed.map((was) => {
+    const place = keptAbove(before, was);
+    const now = [...unpaired].find((each) => each.author === was.author && keptAbove(after, each) === place);
+    if (now) unpaired.delete(now);
+    return { was, now };
+  });
+  return [...steps, ...Array.from(unpaired, (now) => ({ now }))];
+}
+
 /** A block is known by its text or, once rewritten, by lying between the same two neighbours. */
 function placeOf(index: number, before: readonly Block[], after: readonly Block[]): number | undefined {
   const only = (places: number[]): number | undefined => (places.length === 1 ? places[0] : undefined);
@@ -45,20 +61,17 @@ function replayed(base: string, commented: string, onto: string): string | undef
   const after = blocksOf(commented);
   const others = blocksOf(onto);
   if (before.length !== after.length) return undefined;
-  const changes = before.flatMap(({ comments }, index) => {
-    const now = after[index]?.comments ?? [];
-    return [
-      ...beyond(comments, now).map((comment) => ({ index, comment, isAdded: false })),
-      ...beyond(now, comments).map((comment) => ({ index, comment, isAdded: true })),
-    ];
-  });
+  const changes = before.flatMap(({ comments }, index) =>
+    stepsBetween(comments, after[index]?.comments ?? []).map((step) => ({ index, ...step })),
+  );
   if (changes.length === 0 || changes.length > MAX_REPLAYED) return undefined;
   let text = onto;
-  for (const { index, comment, isAdded } of changes) {
+  for (const { index, was, now } of changes) {
     const block = blocksOf(text)[placeOf(index, before, others) ?? -1];
-    const old = block?.comments.find((each) => isSame(each, comment));
-    if (block && isAdded) text = withComment(text, { op: "add", block, body: comment.body }, comment.author);
-    else if (old) text = withComment(text, { op: "delete", comment: old }, comment.author);
+    const comment = was && block?.comments.find((each) => isSame(each, was));
+    if (comment && now) text = withComment(text, { op: "edit", comment, body: now.body }, now.author);
+    else if (comment) text = withComment(text, { op: "delete", comment }, comment.author);
+    else if (block && now && !was) text = withComment(text, { op: "add", block, body: now.body }, now.author);
     else return undefined;
   }
   return text;
