@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { exported } from "../../worker/sheets/export.ts";
+import { shownText } from "../../worker/sheets/find.ts";
 import { editSheet } from "../../worker/sheets/sheets.ts";
 import { agentIn, call } from "../agent/agent.ts";
 import { bookOf, cells, open, saved, set } from "./book.ts";
@@ -105,4 +107,12 @@ test("a CSV file becomes a workbook, which replaces no other file", async () => 
   expect(agent.read("taken.xlsx")).toBe("mine");
   const made = cells(open(readFileSync(join(agent.folder, path))));
   expect(made).toMatchObject({ A2: { value: "007" }, B2: { value: 1234.75 } });
+});
+
+test("a workbook shows the decimals that its CSV file did", () => {
+  const made = open(
+    exported(open("Price\n3,50\n2,25\n(4,0)\n10\n1.200,50\n".replaceAll("\n", ";x\n"), "a.csv"), 0, path),
+  );
+  const shown = [1, 2, 3, 4, 5].map((row) => shownText(made, made.sheets[0], row, 0));
+  expect([shown, cells(made).A2.value]).toEqual([["3.50", "2.25", "-4.0", "10", "1,200.50"], 3.5]);
 });

@@ -17,6 +17,12 @@ function asCsv(book: Workbook, sheet: Sheet, separator: string): Uint8Array {
   return file.save({ ...book, sheets: [{ ...sheet, rows }], file });
 }
 
+/** `3,50` needs a format to keep its last digit. */
+function formatForZeros(spelling = ""): string | undefined {
+  const [, decimals] = /[.,](\d{0,29}0)\D*$/.exec(spelling) ?? [];
+  return decimals && `0.${"0".repeat(decimals.length)}`;
+}
+
 function asXlsx(book: Workbook, sheet: Sheet): Uint8Array {
   const editor = Editor.of(blankXlsx(sheet.name));
   sheet.rows.forEach((cells, row) => {
@@ -25,6 +31,10 @@ function asXlsx(book: Workbook, sheet: Sheet): Uint8Array {
         enter(editor, 0, row, column, inputOf(book, sheet, row, column) ?? null);
       else editor.set(0, row, column, { value });
       if (cells.styles?.[column]) editor.changeStyle(0, row, column, book.styles.at(cells.styles[column]));
+      else if (typeof value === "number") {
+        const format = formatForZeros(cells.spellings?.[column]);
+        if (format) editor.changeStyle(0, row, column, { format });
+      }
     });
   });
   for (let column = 0; column < sheet.width; column++) {
