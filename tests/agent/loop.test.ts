@@ -196,6 +196,13 @@ test("a busy service is asked again, and a stream that broke off runs nothing", 
   expect([end.outcome, delays, existsSync(join(agent.folder, "f"))]).toEqual(["done", [50, 2000], false]);
 });
 
+test("a wait that is named in milliseconds outranks the one in seconds", async () => {
+  const delays: number[] = [];
+  const busy = { status: 429, headers: { "retry-after": "1", "retry-after-ms": "20" } };
+  await (await agentIn()).run([busy], { onEvent: (event) => event.type === "retry" && delays.push(event.delayMs) });
+  expect(delays).toEqual([20]);
+});
+
 test("in review mode only the run sees its changes, also when it is given another task", async () => {
   const agent = await agentIn({ f: "a" });
   await agent.run([edit("f", "a", "b")], { mode: "review" });

@@ -98,6 +98,8 @@ describe("architects and messages", SLOWLY, () => {
           sleep 1
           bothy crew approve b
           bothy trust
+          bothy share link
+          bothy invite
           bothy crew spawn --task x ;;
         *) echo "heard <$line>" ;;
       esac
@@ -111,6 +113,7 @@ describe("architects and messages", SLOWLY, () => {
     await eventually(screen).toMatch(
       /Only a person may do that.*Only a person may run `bothy trust`.*Only a person or an architect/s,
     );
+    expect(await screen()).toMatch(/Only a person may run `bothy share`.*Only a person may run `bothy invite`/s);
     expect((await builder("b")).approvals).toEqual([]);
 
     await crew.type({ name: "b", keys: "half a" });

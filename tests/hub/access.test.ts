@@ -17,7 +17,7 @@ const OF_A_VIEWER = new RegExp(
   `^(GET .*/(room|channel|notices|presence)|POST .*/(pull|download|leave|channel|notices/\\w+|presence|activity|engine/(${[
     "files\\.(list|open|bytes|trash)",
     "sheets\\.(open|cells|edge|totals|find|choices|fittedWidth|copy|origin|activity)",
-    "search\\.\\w+|transfers\\.zip|history\\.(log|diff)|review\\.(list|count)|settings\\.(read|hasKey)",
+    "search\\.\\w+|transfers\\.zip|history\\.(log|diff)|review\\.(list|show|count)|settings\\.(read|hasKey)",
     "runs\\.(list|working|questions|attachment|policy|read|export|choices)",
   ].join("|")})))$`,
 );
@@ -252,4 +252,23 @@ test("bodies that are too large, malformed or too many are refused", async () =>
     expect((await post(body)).status).toBe(400);
   const flood = await Promise.all(Array.from({ length: 150 }, () => post(bodies[200])));
   expect(flood.find(({ status }) => status === 429)?.headers.get("retry-after")).toBe("5");
+});
+
+test("a recovery code that was replaced without proof ends after 30 days", async () => {
+  let hub = await serve();
+  const room = await hub.room();
+  const [ann, ben] = [await invite(room, "Ann"), await invite(room, "Ben")];
+  await ann.call("POST /api/recovery-code");
+  const { recoveryCode: bensNew } = await ben.call("POST /api/recovery-code");
+  const recover = (code: string) => clientOf(hub.address, undefined, "").call("POST /api/join", { code });
+  const restartAfter = async (days: number) => {
+    await hub.stop();
+    const clock = `const{now}=Date;Date.now=()=>now()+${days * 86_400_000}`;
+    hub = await serve({ bothy: hub.bothy, env: { NODE_OPTIONS: `--import=data:text/javascript,${clock}` } });
+  };
+  await restartAfter(29);
+  expect(await recover(ann.recoveryCode)).toHaveProperty("token");
+  await restartAfter(31);
+  await expect(recover(ben.recoveryCode)).rejects.toMatchObject({ code: "bad-invitation" });
+  expect(await recover(bensNew)).toHaveProperty("token");
 });
