@@ -4,7 +4,7 @@ import type { Author } from "../../worker/ledger/change-set.ts";
 import type { Change, Receipt } from "../../worker/workspace/receipts.ts";
 import type { ProposalSummary } from "../../worker/workspace/review.ts";
 import { partLine } from "./diff.ts";
-import { counted, oneLine, paint, print, printable } from "./output.ts";
+import { counted, listed, oneLine, paint, print, printable } from "./output.ts";
 
 const MAX_LISTED = 20;
 const MAX_REASON_LINES = 4;
@@ -71,5 +71,9 @@ export function printProposal(proposal: ProposalSummary, listsChanges: boolean):
   printEntry(proposal, [proposal.message], listsChanges);
 }
 
-/** A room's proposals are on its hub, and not in a member's folder. */
-export const DECIDE_IN_APP = "Decide on those in the app, which `bothy invite --device` gives a link to.";
+export function heldBackNotice(paths: readonly string[]): string {
+  return [
+    `These could not be written here: ${listed(paths)}. The room still has them.`,
+    "Close any that is open. Rename, in the app, any whose name this computer refuses or takes for another's.",
+  ].join("\n");
+}

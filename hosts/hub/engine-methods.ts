@@ -171,6 +171,7 @@ export const ENGINE_METHODS: Readonly<Record<string, readonly [needs: Role | "ho
   "history.undo": ["editor", id],
 
   "review.list": ["viewer", id.optional()],
+  "review.show": ["viewer", id, flag],
   "review.count": ["viewer"],
   "review.approve": ["editor", id, approval],
   "review.reject": ["editor", id, parts.optional()],

@@ -29,6 +29,8 @@ export interface HubOptions {
   /** It serves again the folders that it served before. */
   readonly isBackground?: boolean;
   warn(problem: unknown): void;
+  /** Hears of the room's files that a shared folder could not take. */
+  onHeldBack?(paths: readonly string[]): void;
 }
 
 export class Hub {

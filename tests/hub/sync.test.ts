@@ -198,12 +198,47 @@ test("a served folder that is shared follows its room, also after a restart", as
   expect(await owner.read("a.txt")).toBe("A");
   await hub.stop();
   writeFileSync(join(hub.bothy.folder, "b.txt"), "B");
-  await hub.again();
+  const again = await hub.again();
   await eventually(() => owner.read("b.txt")).toBe("B");
   // No disk takes such a name, and it must not hold up the rest.
   await owner.write(`${"n".repeat(300)}/inside`, "x");
   await owner.write("a.txt", "changed");
   await eventually(() => readFileSync(join(hub.bothy.folder, "a.txt"), "utf8")).toBe("changed");
+  await eventually(again.said).toMatch(/could not be written here: n+\/inside/);
+});
+
+test("a folder's edit that became the room's proposal is decided from that folder, as it was shown there", async () => {
+  const hub = await serve({ flags: ["--no-folder"] });
+  const owner = await hub.room();
+  for (const path of ["a", "b"]) await owner.write(path, "1\n");
+  const ben = bothyIn();
+  const review = (...args: string[]) => ben.run(["review", ...args]);
+  const { code } = await owner.call("POST ./invitations", { role: "editor" });
+  await ben.run(["join", `${hub.address}#join=${code}`, "--name", "Ben", "--once"]);
+  for (const path of ["a", "b"]) {
+    await owner.write(path, "owner\n");
+    writeFileSync(join(ben.folder, path), "Ben\n");
+  }
+  expect(await ben.run(["sync", "--once"])).toMatchObject({ status: 3 });
+  const listed = JSON.parse((await review("list", "--json")).stdout);
+  const [a, b] = ["a", "b"].map((path) => listed.find(({ changes }) => changes[0].path === path).id);
+  expect(await review("approve", a, "--overwrite")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("Ben"),
+  });
+
+  // What the owner has seen since vouches for nothing here.
+  await owner.write("a", "later\n");
+  await owner.engine("review.list");
+  expect((await review("approve", a, "--overwrite")).stderr).toContain("Look at it again");
+  expect((await review("show", a, "--full")).stdout).toContain("later");
+  expect(await review("approve", a, "--overwrite")).toMatchObject({ status: 0 });
+  expect(await review("reject", b)).toMatchObject({ status: 0 });
+  expect([await owner.read("a"), await owner.read("b")]).toEqual(["Ben\n", "owner\n"]);
+  expect(await owner.engine("review.list")).toEqual([]);
+
+  await hub.stop();
+  expect(await review("list")).toMatchObject({ status: 0, stderr: expect.stringContaining("cannot be reached") });
 });
 
 test("a backup of a running hub restores, and replicas then follow the restored history", async () => {

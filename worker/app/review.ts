@@ -1,6 +1,7 @@
 // The proposals that wait for the person.
 
 import type { PartChoice } from "../workspace/part-choice.ts";
+import { NO_LIMITS } from "../workspace/preview.ts";
 import type { Approval, ApproveOptions, ProposalSummary, ShownProposal } from "../workspace/review.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { AppConversations } from "./conversations.ts";
@@ -8,7 +9,9 @@ import type { AppConversations } from "./conversations.ts";
 export interface AppReview {
   /** Oldest first. A run's own proposal grows while it works, so it is offered once the run has ended. */
   list(run?: string): Promise<ShownProposal[]>;
-  /** Of those, and of the questions that wait. */
+  /** With `isFull`, no line of its diff is left out. */
+  show(id: string, isFull?: boolean): Promise<ShownProposal>;
+  /** Of the proposals that are listed, and of the questions that wait. */
   count(): Promise<number>;
   approve(id: string, options: Omit<ApproveOptions, "by">): Promise<Approval>;
   /** With `only`, just those cells of one sheet. */
@@ -29,6 +32,7 @@ export function appReview({ review }: Workspace, runs: AppConversations): AppRev
       const wanted = (await offered()).filter((proposal) => run === undefined || proposal.run === run);
       return (await Promise.all(wanted.map(({ id }) => review.show(id).catch(unlessDecided)))).flat();
     },
+    show: (id, isFull) => review.show(id, isFull ? NO_LIMITS : undefined),
     count: async () => (await offered()).length + (await runs.questions()).length,
     approve: (id, options) => review.approve(id, { ...options, by: undefined }),
     reject: (id, only) => review.reject(id, undefined, only),

@@ -19,6 +19,8 @@ export const SYNC = {
   waiting: `${PREFIX.sync}waiting/`,
   /** SyncEntry, by path: news that something here was in the way of. It is tried again with all other news. */
   blocked: `${PREFIX.sync}blocked/`,
+  /** By id, the digest of a room's proposal as the command line last showed it. */
+  shown: `${PREFIX.sync}shown/`,
   /** The last answers to some of the app's questions, for when the hub is away. */
   answer: `${PREFIX.sync}answer/`,
 } as const;

@@ -9,13 +9,14 @@ import type { HubWorkspace, Invitation, Joined } from "../../../worker/sync/api.
 import { HubClient, unreachable } from "../../../worker/sync/client.ts";
 import { Link, type SyncStatus } from "../../../worker/sync/link.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
+import { heldBackTeller } from "../../node/workspace/held-back.ts";
 import { openWorkspace, personName } from "../../node/workspace/open.ts";
 import { checkUnshared, type Followed, follow, followedBy, RESCAN_MS } from "../../node/workspace/shared.ts";
 import { watchFolder } from "../../node/workspace/watch.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { counted, listed, notice, print, printable, printJson } from "../output.ts";
+import { counted, notice, print, printable, printJson } from "../output.ts";
 import { showBusy } from "../progress.ts";
-import { DECIDE_IN_APP } from "../receipts.ts";
+import { heldBackNotice } from "../receipts.ts";
 import { withWorkspace } from "../workspace.ts";
 
 type Syncing = Invocation<{ readonly name?: string; readonly once?: boolean }>;
@@ -28,19 +29,6 @@ const HELD_BACK_MS = 5000;
 
 const doingOf = ({ pending }: SyncStatus): string =>
   pending > 0 ? `Sending ${counted(pending, "change set")}` : "Comparing the folder with its room";
-
-/** Gives a function that names, once each, the room's files that this computer cannot take. */
-function heldBackTeller(link: Link, say: (line: string) => void): () => Promise<void> {
-  let told = new Set<string>();
-  return async () => {
-    const paths = await link.replica.heldBack();
-    const fresh = paths.filter((path) => !told.has(path));
-    told = new Set(paths);
-    if (fresh.length === 0) return;
-    say(`These could not be written here: ${listed(fresh)}. The room still has them.`);
-    say("Close any that is open. Rename, in the app, any whose name this computer refuses or takes for another's.");
-  };
-}
 
 function parseLink(typed = ""): { address: string; token?: string; code?: string } {
   const url = /^https?:/.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;
@@ -92,7 +80,7 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
     openSocket: (url, protocols) => new WebSocket(url, protocols) as never,
     onProposed: (message) => {
       proposals++;
-      say(`${printable(message)} Your version waits among the room's proposals. ${DECIDE_IN_APP}`);
+      say(`${printable(message)} Your version waits among the room's proposals. See \`bothy review list\`.`);
     },
     onStatus: (status) => {
       const { connection, problem } = status;
@@ -110,7 +98,7 @@ async function keepInStep(folder: string, workspace: Workspace, once: boolean | 
   busy();
   const stop = watchFolder(folder, Workspace.engineOf(workspace), (paths) => link.look(paths));
   const timer = setInterval(() => link.rescan(), RESCAN_MS);
-  const tellHeldBack = heldBackTeller(link, say);
+  const tellHeldBack = heldBackTeller(link.replica, (paths) => say(heldBackNotice(paths)));
   const teller = setInterval(tellHeldBack, HELD_BACK_MS);
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => end(link.status));
   await ended;

@@ -18,6 +18,7 @@ import { databaseOf } from "../hub-database.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { type NetworkFlags, networkOf } from "../network.ts";
 import { notice, print, printFailure } from "../output.ts";
+import { heldBackNotice } from "../receipts.ts";
 import { portOf } from "./app.ts";
 
 interface Flags extends ModelFlags, NetworkFlags {
@@ -32,6 +33,7 @@ interface Flags extends ModelFlags, NetworkFlags {
 }
 
 const warn = (problem: unknown): void => (typeof problem === "string" ? notice(problem) : printFailure(problem));
+const onHeldBack = (paths: readonly string[]): void => notice(heldBackNotice(paths));
 
 /** A second hub beside the first cannot share its SQLite file, so it gets one of its folder's own. */
 async function backendFor(folder: string, flag: string | undefined): Promise<Backend> {
@@ -93,6 +95,7 @@ export async function serve({ folder, options }: Invocation<Flags>): Promise<num
     model,
     network: networkOf(options),
     warn,
+    onHeldBack,
   });
   const { hub, token } = started;
   const address = origins[0]?.href ?? `${scheme}://${reachable(host)}:${started.port}/`;
@@ -114,7 +117,7 @@ export async function runInBackground(): Promise<number> {
   // A browser keeps its offline copies under the address, so that should stay the same.
   const former = Number(new URL(lastBackgroundHub().address ?? "http://none").port);
   const ports = former ? [former, 0] : [0];
-  const options = { folders: [], host: LOOPBACK, ports, isBackground: true, network: networkOf({}), warn };
+  const options = { folders: [], host: LOOPBACK, ports, isBackground: true, network: networkOf({}), warn, onHeldBack };
   const { hub, port, token } = await startHub(await openBackend(backgroundDatabase()), options);
   noteBackgroundHub({ address: `http://${LOOPBACK}:${port}/`, token, pid: process.pid });
   return untilStopped(hub);

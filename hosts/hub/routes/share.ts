@@ -5,6 +5,7 @@ import type { Upstream } from "../../../worker/sync/protocol.ts";
 import { Replica } from "../../../worker/sync/replica.ts";
 import { sourceFor } from "../../../worker/sync/source.ts";
 import { Workspace } from "../../../worker/workspace/workspace.ts";
+import { heldBackTeller } from "../../node/workspace/held-back.ts";
 import { checkUnshared, follow, followedBy, RESCAN_MS } from "../../node/workspace/shared.ts";
 import { OPERATOR } from "../accounts.ts";
 import type { Hub } from "../hub.ts";
@@ -32,6 +33,7 @@ function upstreamOn(hub: Hub, room: string): Upstream {
 /** Resolves once the two have first been made the same. */
 function keepInStep(hub: Hub, folder: Served, room: string): Promise<void> {
   const replica = new Replica(folder.workspace, upstreamOn(hub, room));
+  const tellHeldBack = heldBackTeller(replica, (paths) => hub.options.onHeldBack?.(paths));
   const suspects = new Set<string>();
   let mustScan = true;
   let isWanted = false;
@@ -46,6 +48,7 @@ function keepInStep(hub: Hub, folder: Served, room: string): Promise<void> {
     await (scans ? replica.scan() : replica.collect(paths));
     await replica.pull();
     while (await replica.push());
+    await tellHeldBack();
     hasFailed = false;
   };
   const wake = (): Promise<void> => {
