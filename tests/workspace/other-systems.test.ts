@@ -83,6 +83,8 @@ describe.each(["win32", "darwin", "linux"])("on %s, with a disk that ignores cas
     expect((await link.replica.heldBack()).sort()).toEqual(["a.txt", "docs/y", ...onlyOnWindows].sort());
     expect(await contentsOf(workspace)).toMatchObject({ "A.txt": "upper", "Docs/x": "1" });
 
+    // Freeing old versions spares those that wait to be written.
+    await workspace.upkeep.gc();
     await actor(await ann.workspace.view()).remove("A.txt");
     await eventually(() => readdirSync(folder)).toContain("a.txt");
   });

@@ -3,7 +3,7 @@
 import { KEY, PREFIX } from "../../ledger/keys.ts";
 import { rowOf } from "../../ledger/records.ts";
 import type { Row } from "../../ports/store.ts";
-import type { QueuedChange } from "../../sync/protocol.ts";
+import type { QueuedChange, SyncEntry } from "../../sync/protocol.ts";
 import { SYNC } from "../../sync/replica-rows.ts";
 import type { Engine } from "../engine.ts";
 import type { Edit } from "../file-state.ts";
@@ -48,6 +48,9 @@ export async function collect(engine: Engine, wantedDays: number | undefined): P
   for await (const [, { value }] of trackedFiles(engine)) needed.add(value?.digest);
   for (const { edits } of await allProposals(engine)) need(edits);
   for (const [, { edits }] of await records.scan<QueuedChange>({ prefix: SYNC.queue })) need(edits);
+  // News that was put by is not fetched a second time.
+  for (const prefix of [SYNC.waiting, SYNC.blocked])
+    for (const [, { state }] of await records.scan<SyncEntry>({ prefix })) needed.add(state?.digest);
   // What an old run read is still known by its digest; losing the bytes only turns a merge into a conflict.
   let isRecentRun = false;
   for (const [key, seen] of await records.scan<Seen & Start>({ prefix: PREFIX.seen })) {
