@@ -5,10 +5,25 @@ const TOP_BIT = 0x80000000;
 
 const shifted = (crc: number): number => (crc & 1 ? POLYNOMIAL ^ (crc >>> 1) : crc >>> 1);
 const TABLE = Int32Array.from({ length: 256 }, (_, byte) => Array.from({ length: 8 }).reduce(shifted, byte));
+const afterByte = (crc: number): number => (TABLE[crc & 0xff] as number) ^ (crc >>> 8);
+/** What a byte becomes with one, two and three more after it, so that four are taken at once. */
+const AFTER_ONE = TABLE.map(afterByte);
+const AFTER_TWO = AFTER_ONE.map(afterByte);
+const AFTER_THREE = AFTER_TWO.map(afterByte);
 
 export function crc32(bytes: Uint8Array): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let crc = -1;
-  for (let at = 0; at < bytes.length; at++) crc = (TABLE[(crc ^ (bytes[at] as number)) & 0xff] as number) ^ (crc >>> 8);
+  let at = 0;
+  for (; at + 4 <= bytes.length; at += 4) {
+    const word = crc ^ view.getInt32(at, true);
+    crc =
+      (AFTER_THREE[word & 0xff] as number) ^
+      (AFTER_TWO[(word >>> 8) & 0xff] as number) ^
+      (AFTER_ONE[(word >>> 16) & 0xff] as number) ^
+      (TABLE[word >>> 24] as number);
+  }
+  for (; at < bytes.length; at++) crc = afterByte(crc ^ view.getUint8(at));
   return ~crc >>> 0;
 }
 

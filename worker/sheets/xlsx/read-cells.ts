@@ -91,8 +91,8 @@ export class CellReader {
       column = name ? columnNumber(name) : column + 1;
       if (column >= MAX_COLUMNS) throw new RangeError("A cell is off the sheet.");
       const type = usualType ?? attribute(others, "t");
-      const stored = usualValue ?? (rest ? element(rest, "v")?.inner : undefined);
       const inline = type === "inlineStr" ? (element(rest, "is")?.inner ?? "") : undefined;
+      const stored = usualValue ?? (inline === undefined ? element(rest, "v")?.inner : undefined);
       let formula: Formula | undefined;
       if (text !== undefined) formula = this.#parsed(text, index, column);
       else if (rest && !inline) formula = this.#formulaIn(rest, others, index, column);

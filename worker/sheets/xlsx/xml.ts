@@ -5,12 +5,14 @@ const NAMES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">"
 /** What XML cannot hold is written `_x000D_`, and so is the first underscore of text that looks like that. */
 const UNWRITABLE = /[^\t\n -\ufffd]|_(?=x[\da-f]{4}_)/gi;
 const ATTRIBUTES = `(?:\\s+[\\w:.-]+\\s*=\\s*(?:"[^"]*"|'[^']*'))*\\s*`;
-const patterns = new Map<string, RegExp>();
 
-function pattern(source: string, flags: string): RegExp {
-  const known = patterns.get(source) ?? new RegExp(source, flags);
-  patterns.set(source, known);
-  return known;
+/** They are kept by name, since a million cells may ask for one. */
+function patternsOf(source: (name: string) => string, flags: string): (name: string) => RegExp {
+  const patterns = new Map<string, RegExp>();
+  return (name) => {
+    if (!patterns.has(name)) patterns.set(name, new RegExp(source(name), flags));
+    return patterns.get(name) as RegExp;
+  };
 }
 
 export function decoded(text: string): string {
@@ -29,7 +31,7 @@ export function encoded(text: string): string {
     .replace(/[&<>"]/g, (character) => NAMES[character] as string);
 }
 
-const attributePattern = (name: string): RegExp => pattern(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)')`, "");
+const attributePattern = patternsOf((name) => `\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)')`, "");
 
 export function attribute(attributes: string | undefined, name: string): string | undefined {
   const match = attributes ? attributePattern(name).exec(attributes) : null;
@@ -69,8 +71,9 @@ export interface Element {
 }
 
 /** `name` may be a pattern, and takes any prefix. No such element may lie inside another of its name. */
-const elementPattern = (name: string): RegExp =>
-  pattern(`<((?:\\w+:)?(?:${name}))(${ATTRIBUTES})(?:/>|>(.*?)</\\1\\s*>)`, "gs");
+const elementSource = (name: string): string => `<((?:\\w+:)?(?:${name}))(${ATTRIBUTES})(?:/>|>(.*?)</\\1\\s*>)`;
+const elementPattern = patternsOf(elementSource, "gs");
+const firstElementPattern = patternsOf(elementSource, "s");
 
 export function* elements(text: string | undefined, wanted: string): Generator<Element, undefined> {
   for (const [xml, name = "", attributes = "", inner = ""] of text?.matchAll(elementPattern(wanted)) ?? []) {
@@ -79,7 +82,10 @@ export function* elements(text: string | undefined, wanted: string): Generator<E
 }
 
 export function element(text: string | undefined, wanted: string): Element | undefined {
-  return elements(text, wanted).next().value;
+  const match = text ? firstElementPattern(wanted).exec(text) : null;
+  if (!match) return undefined;
+  const [xml, name = "", attributes = "", inner = ""] = match;
+  return { xml, name, attributes, inner };
 }
 
 export function written(name: string, attributes: string, inner = ""): string {
