@@ -34,7 +34,7 @@ const bundles = await Promise.all([
     outdir: `${OUT}/preview`,
     format: "esm",
     splitting: true,
-    loader: { ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
+    loader: { ".svg": "dataurl", ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
   }),
 ]);
 
