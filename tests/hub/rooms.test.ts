@@ -60,8 +60,13 @@ test("uploads that are never finished do not pile up", async () => {
   const hub = await serve();
   const owner = await hub.room();
   const bytes = Buffer.alloc(4 * 2 ** 20);
-  for (const digit of "012345678")
-    await owner.call("POST ./upload", { digest: digit.repeat(64), sizeBytes: 2 * bytes.length, offsetBytes: 0, bytes });
+  for (let count = 0; count <= 24; count++)
+    await owner.call("POST ./upload", {
+      digest: String(count).padStart(64, "0"),
+      sizeBytes: 2 * bytes.length,
+      offsetBytes: 0,
+      bytes,
+    });
   const database = await openBackend(join(hub.bothy.home, "hub", "hub.db"), true);
   onTestFinished(() => database.close());
   expect(await database.store(owner.workspace).keys({ prefix: "upload/" })).toHaveLength(16);

@@ -12,8 +12,8 @@ import { type ContentRange, type Cursor, type News, PART_BYTES, type Pushed, typ
 
 /** The store gives whole chunks, however little of one is asked for, so a false size must be found out early. */
 const RANGES_AT_ONCE = 16;
-/** For each member. Parts that wait count towards no limit on size. */
-const MAX_UNFINISHED_UPLOADS = 8;
+/** For each member, whose devices each send several at once. Parts that wait count towards no limit on size. */
+const MAX_UNFINISHED_UPLOADS = 24;
 
 export interface Feed {
   /** What has changed since the cursor, or else a snapshot. */
