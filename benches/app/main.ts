@@ -76,10 +76,10 @@ async function reportScrolling(page: Page, what: string, selector: string, stepP
   });
 }
 
-async function reportTime(work: string, act: () => Promise<unknown>): Promise<void> {
+async function reportTime(work: string, act: () => Promise<unknown>, limitMs?: number): Promise<void> {
   const startMs = performance.now();
   await act();
-  report(work, performance.now() - startMs, "ms");
+  report(work, performance.now() - startMs, "ms", limitMs);
 }
 
 const [server, model, browser] = await Promise.all([
@@ -175,17 +175,29 @@ await reportTime("Going to one of them by name", async () => {
 const blank = sheetFormat.open(new Uint8Array(), "large.xlsx");
 const filling = { op: "set-rows", cell: "A1", rows: millionCells() } as const;
 const large = applyEdits({ document: blank, identities: sheetFormat.identify(blank) }, [filling]).document;
-await reportTime("Importing and opening a workbook of 1,000,000 cells", async () => {
-  await app.pick({ "large.xlsx": sheetFormat.save(large) }, () => app.command("Import files"));
-  await app.see("Imported 1 file");
-  await app.command("large.xlsx");
-  await app.see(/^Note 2$/);
-});
-await reportScrolling(page, "1,000,000 cells", ".sheet-grid", 120);
-await page.locator(".sheet-grid").click();
-await reportTasks(page, "while typing into them", async () => {
-  await page.keyboard.type("=SUM(E1:E9)\n12\nSome words\n", { delay: 120 });
-  await page.locator(".cell.pending").first().waitFor({ state: "detached" });
+await context.close();
+// In a workspace of its own, which does not also have the 50,000 files to list.
+const sheets = drive(await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-GB" }));
+const grid = sheets.page;
+grid.setDefaultTimeout(PATIENCE_MS);
+await grid.goto(`${address}#workspace=sample`);
+await sheets.see("Ready offline");
+await sheets.pick({ "large.xlsx": sheetFormat.save(large) }, () => sheets.command("Import files"));
+await sheets.row("large.xlsx").click();
+await grid.locator(".cell").first().waitFor();
+await reportTime(
+  "Loading the page on a workbook of 1,000,000 cells",
+  async () => {
+    await grid.reload();
+    await grid.waitForFunction(() => Object(globalThis).document.querySelector(".cell"), undefined, { polling: 50 });
+  },
+  3000,
+);
+await reportScrolling(grid, "1,000,000 cells", ".sheet-grid", 120);
+await grid.locator(".sheet-grid").click();
+await reportTasks(grid, "while typing into them", async () => {
+  await grid.keyboard.type("=SUM(E1:E9)\n12\nSome words\n", { delay: 120 });
+  await grid.locator(".cell.pending").first().waitFor({ state: "detached" });
 });
 
 await browser.close();

@@ -107,7 +107,7 @@ const library: Session = async (project, step) => {
   await step("Why a file is as it is", () => workspace.why(REWRITTEN));
   await step("Undo it", () => workspace.undo("2"));
   await step("The history", () => workspace.log());
-  await step("Read a page of a CSV file", () => readSheets(view, "orders.csv", { range: "A900:D999" }));
+  await step("Read a page of a CSV file", () => readSheets(view, "orders.csv"));
   await step("Set a cell in it", () => editSheet(view, "orders.csv", [{ op: "set", cell: "C900", value: 7 }], options));
   await step("Sort it", () => editSheet(view, "orders.csv", [SORTING(project.rows)], options));
   await step("Verify", () => workspace.verify());
