@@ -41,7 +41,7 @@ export async function crewModel(
     asked.push(each);
     return (await answer(each)) ?? { text: each.isReviewer ? "Fine.\n\nAPPROVE" : "Done" };
   };
-  const { baseUrl, flags, requests } = await mockModel(Array(500).fill(step));
+  const { baseUrl, flags, requests } = await mockModel(Array(5000).fill(step));
   return { asked, requests, flags, model: { model: "mock", baseUrl } };
 }
 

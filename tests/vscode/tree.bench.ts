@@ -2,7 +2,7 @@
 
 import { test } from "vitest";
 import { median, rounded } from "../../benches/core/measure.ts";
-import { crewModel, eventually, repositoryWith } from "../crew/crew.ts";
+import { crewModel, eventually, repositoryWith, write } from "../crew/crew.ts";
 import { openEditor } from "./editor.ts";
 
 const BUILDERS = 200;
@@ -44,7 +44,7 @@ async function regroupMs(agents, by) {
 }
 
 test(`the tree with ${BUILDERS} builders`, async () => {
-  const { model } = await crewModel(() => undefined);
+  const { model } = await crewModel(({ phase }) => (phase === "implement" ? write("b.txt", "b\n") : undefined));
   const repository = repositoryWith();
   const { crew, settings, start } = repository;
   settings({ builder: { model } });
