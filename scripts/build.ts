@@ -4,8 +4,8 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
-import manifest from "../package.json" with { type: "json" };
+import { build } from "esbuild";
+import { bundleNode } from "./bundle-node.ts";
 import { writeNotices } from "./notices.ts";
 
 interface Step {
@@ -16,16 +16,16 @@ interface Step {
 }
 
 const STAMPS = "dist/.stamps";
-/** Left as packages, these would be over a hundred files to find and read before an agent's first request. */
-const NEEDED_AT_START = /^(zod|@ai-sdk\/.*)$/;
 
 function runTool(script: string, ...args: string[]): void {
   execFileSync(process.execPath, [join("node_modules", script), ...args], { stdio: ["ignore", 2, 2] });
 }
 
-async function bundle(outdir: string, options: BuildOptions): Promise<void> {
+async function bundleBrowser(): Promise<void> {
+  const outdir = "dist/browser";
   rmSync(outdir, { recursive: true, force: true });
-  await build({ bundle: true, splitting: true, format: "esm", packages: "external", outdir, ...options });
+  const entryPoints = ["index", "sandbox-worker", "search-worker"].map((name) => `hosts/browser/${name}.ts`);
+  await build({ entryPoints, bundle: true, splitting: true, format: "esm", packages: "external", outdir });
 }
 
 const steps: readonly Step[] = [
@@ -37,33 +37,12 @@ const steps: readonly Step[] = [
   {
     name: "node",
     inputs: ["worker", "hosts"],
-    run: () =>
-      bundle("dist/node", {
-        platform: "node",
-        packages: "bundle",
-        external: Object.keys(manifest.dependencies).filter((name) => !NEEDED_AT_START.test(name)),
-        entryPoints: {
-          bothy: "hosts/cli/main.ts",
-          index: "hosts/node/index.ts",
-          "crew-guard": "hosts/node/crew/guard.ts",
-          "crew-keeper": "hosts/node/crew/keeper.ts",
-          "sandbox-worker": "hosts/node/sandbox-worker.ts",
-          "search-worker": "hosts/node/search-worker.ts",
-        },
-      }),
+    run: bundleNode,
   },
   {
     name: "browser",
     inputs: ["worker", "hosts/browser"],
-    run: () =>
-      bundle("dist/browser", {
-        platform: "browser",
-        entryPoints: {
-          index: "hosts/browser/index.ts",
-          "sandbox-worker": "hosts/browser/sandbox-worker.ts",
-          "search-worker": "hosts/browser/search-worker.ts",
-        },
-      }),
+    run: bundleBrowser,
   },
   {
     name: "types",
@@ -100,7 +79,7 @@ function fingerprint(folders: readonly string[]): string {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
   const hash = createHash("sha256");
-  for (const file of [...files.sort(), "package-lock.json", "scripts/build.ts"]) {
+  for (const file of [...files.sort(), "package-lock.json", "scripts/build.ts", "scripts/bundle-node.ts"]) {
     hash.update(file).update(readFileSync(file));
   }
   return hash.digest("hex");

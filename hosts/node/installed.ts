@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { InstalledPlace } from "../../worker/ports/installed.ts";
 import { folderShelf } from "./environments/folder-shelf.ts";
 import { bothyHome } from "./home.ts";
+import { FileLock } from "./workspace/file-lock.ts";
 
 /** Within the private part of the home, since /root may hold passwords. */
 export function installedPlace(name: string, home = bothyHome()): InstalledPlace {
@@ -13,7 +14,7 @@ export function installedPlace(name: string, home = bothyHome()): InstalledPlace
     shelf: folderShelf(folder),
     async hold<T>(work: () => Promise<T>): Promise<T> {
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      const lock = new (await import("./workspace/file-lock.ts")).FileLock(join(folder, "lock"));
+      const lock = new FileLock(join(folder, "lock"));
       return lock.hold(work).finally(() => lock.close());
     },
     clear: () => rm(folder, { recursive: true, force: true }),
