@@ -1,6 +1,7 @@
 // Many hubs on one real PostgreSQL.
 
 import { randomInt } from "node:crypto";
+import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openBackend } from "../../hosts/hub/database/backend.ts";
 import { PostgresSession } from "../../hosts/hub/database/postgres-session.ts";
@@ -202,6 +203,31 @@ describe.skipIf(lacksPostgres())("on PostgreSQL", () => {
     vi.useRealTimers();
     await eventually(() => session.onGap.mock.calls).toHaveLength(2);
     expect(await session.claim("anything").finally(() => session.close())).toBeDefined();
+  });
+
+  test("messages that PostgreSQL refuses on a live connection are sent again, once and in order", async () => {
+    const connectionString = await postgres.database();
+    // It stands in for a full queue of notifications. A sequence counts even what is rolled back.
+    const admin = new pg.Client(connectionString);
+    await admin.connect();
+    await admin.query(`CREATE SEQUENCE tries;
+      CREATE FUNCTION public.pg_notify(channel text, payload text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+        PERFORM pg_catalog.pg_notify(channel, payload);
+        IF nextval('tries') = 2 THEN RAISE program_limit_exceeded; END IF;
+      END $$`);
+    await admin.end();
+    const heard: unknown[] = [];
+    const session = new PostgresSession({ connectionString, options: "-c search_path=public,pg_catalog" });
+    session.onMessage = (message) => heard.push(message);
+    onTestFinished(() => session.close());
+    await session.connect();
+    session.post("first");
+    await eventually(() => heard).toEqual(["first"]);
+    session.post("second");
+    await session.isClaimed("anything");
+    session.post("third");
+    await eventually(() => heard).toContain("third");
+    expect(heard).toEqual(["first", "second", "third"]);
   });
 
   test("one command moves a SQLite hub there, with its members' tokens and cursors", async () => {

@@ -132,10 +132,26 @@ export class PostgresSession {
         const piece = text.slice(at * PIECE_CHARACTERS, (at + 1) * PIECE_CHARACTERS);
         return `${at}${at === count - 1 ? "." : "+"}${piece}`;
       });
-      // What a lost connection drops is made known after it is mended.
-      await this.#query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [pieces]).catch(() => {});
+      await this.#notify(pieces);
     }
     this.#sending = undefined;
+  }
+
+  /**
+   * What a lost connection drops is made known after it is mended.
+   * A refusal, as when the queue is full or a statement times out, ends no connection, so those pieces are sent again.
+   */
+  async #notify(pieces: readonly string[]): Promise<void> {
+    for (;;) {
+      try {
+        await this.#query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [pieces]);
+        return;
+      } catch (error) {
+        const isRefused = (error as Error).cause instanceof pg.DatabaseError;
+        if (!isRefused || this.#isClosed) return;
+        await sleep(RETRY_MS);
+      }
+    }
   }
 
   async #reconnect(): Promise<void> {
