@@ -33,6 +33,9 @@ test.skipIf(lacksGitea())(
     here.write({ "a.txt": "two\n" });
     const { commit } = await git.commit("Mend", []);
     await git.push();
+    // Gitea takes up a push a little later, and until its first has no pull requests to list.
+    const isEmpty = async () => (await api("repos/ann/project")).empty;
+    await expect.poll(isEmpty, { timeout: 30_000 }).toBe(false);
     const request = { title: "Mend", body: "Closes #3", branch: "fix", base: "main" };
     const { id } = await pulls.open(request);
     expect(await pulls.open(request)).toMatchObject({ id, head: commit, state: "open" });
