@@ -29,9 +29,10 @@ describe("resolving", () => {
   const index = indexOf(
     "app; Version: 1; Pre-Depends: libc:any (>= 2); Depends: gawk | awk, tool; Recommends: extra",
     "tool; Version: 1; Depends: mawk, app",
-    "libc; Version: 2",
+    "libc; Version: 2; Multi-Arch: allowed",
     "gawk; Version: 1; Provides: awk; Priority: optional",
     "mawk; Version: 1; Provides: awk; Priority: required",
+    "wine; Version: 1; Depends: libc:i386",
     "extra; Version: 1; Depends: libc (>> 2)",
   );
   const resolve = (name: string, ...installed: string[]) =>
@@ -43,8 +44,8 @@ describe("resolving", () => {
   });
 
   test("takes an installed package again only when it is too old", () => {
-    expect(resolve("app", "libc; Version: 2")).not.toContain("libc");
-    expect(resolve("app", "libc; Version: 2~rc1")).toContain("libc");
+    expect(resolve("app", "libc; Version: 2; Multi-Arch: allowed")).not.toContain("libc");
+    expect(resolve("app", "libc; Version: 2~rc1; Multi-Arch: allowed")).toContain("libc");
   });
 
   test("takes the alternative that can be installed beside what is there", () => {
@@ -58,9 +59,30 @@ describe("resolving", () => {
     expect(resolvePackages(["app"], choices, installed).map(({ name }) => name)).toEqual(["app", "c"]);
   });
 
+  test.each([
+    ["Depends: libc:i386 | other", "other"],
+    ["Depends: libc:amd64 | other", "libc"],
+    ["Depends: libc:native | other", "libc"],
+    ["Depends: libc:any (>= 1) | other", "libc"],
+    ["Depends: plain:any | other", "other"],
+    ["Depends: shim | other", "other"],
+    ["Depends: shim:i386 | other", "plain"],
+    ["Depends: libc | other; Conflicts: libc:i386", "libc"],
+    ["Depends: plain | other; Conflicts: plain:any", "other"],
+  ])("heeds the architecture in %s", (fields, chosen) => {
+    const choices = indexOf(
+      `app; Version: 1; ${fields}`,
+      "libc; Version: 1; Multi-Arch: allowed",
+      "plain; Version: 1; Provides: shim:i386",
+      "other; Version: 1",
+    );
+    expect(resolvePackages(["app"], choices, indexOf()).map(({ name }) => name)).toEqual(["app", chosen]);
+  });
+
   test("names what cannot be had", () => {
     expect(() => resolve("pyhton")).toThrow("no environment named pyhton");
     expect(() => resolve("extra")).toThrow("extra needs libc");
+    expect(() => resolve("wine")).toThrow("needs libc:i386, but an environment holds packages for amd64 only");
   });
 });
 
@@ -99,9 +121,11 @@ test("Ubuntu's sources name no Debian mirror", () => {
 describe("a mirror", async () => {
   const { privateKey, publicKey } = await generateKey({ userIDs: [{ name: "Not Debian" }], format: "object" });
   const sha256 = createHash("sha256").update("index").digest("hex");
-  const RELEASE = `Codename: trixie\nVersion: 13.1\nSHA256:\n ${sha256} 5 main/binary-amd64/Packages.xz`;
-  const signed = async (text: string) =>
-    sign({ message: await createCleartextMessage({ text }), signingKeys: privateKey });
+  const DATE = "Date: Sat, 01 Jan 2022 00:00:00 +0000";
+  const RELEASE = `${DATE}\nCodename: trixie\nVersion: 13.1\nSHA256:\n ${sha256} 5 main/binary-amd64/Packages.xz`;
+  const signed = async (text: string, date?: Date) =>
+    sign({ message: await createCleartextMessage({ text }), signingKeys: privateKey, date });
+  const tomorrow = new Date(Date.now() + 86_400_000);
   const serve = async (release: string, index = "index") => {
     const files = { "dists/trixie/InRelease": release, "dists/trixie/main/binary-amd64/Packages.xz": index };
     const server = await serveFolder(scratchFolder(files));
@@ -166,6 +190,9 @@ describe("a mirror", async () => {
     ["unsigned", async () => RELEASE, "not signed"],
     ["another release's", () => signed(RELEASE.replace("trixie", "buster")), "describes buster"],
     ["expired", () => signed(`Valid-Until: Sat, 01 Jan 2022 00:00:00 UTC\n${RELEASE}`), "has expired"],
+    ["of an unreadable expiry", () => signed(`Valid-Until: soon\n${RELEASE}`), "Valid-Until that cannot be read"],
+    ["undated", () => signed(RELEASE.replace(DATE, "Label: Debian")), "no Date"],
+    ["ahead of the clock", () => signed(RELEASE.replace(DATE, `Date: ${tomorrow.toUTCString()}`), tomorrow), "clock"],
   ])("is refused an index that is %s", async (_, text, why) => {
     await expect((await serve(await text())).release()).rejects.toThrow(why);
   });

@@ -13,6 +13,7 @@ import { startMachine } from "../../../worker/sandbox/machine.ts";
 import { compileCore } from "../core.ts";
 import { BUN_ARCHIVE, chooseRegistry, unpackBun } from "./bun.ts";
 import { chooseMirror } from "./debian/choose-mirror.ts";
+import { checkNoOlder } from "./debian/dates.ts";
 import { type Package, PackageIndex } from "./debian/package-index.ts";
 import { readIndex, readRelease } from "./debian/release.ts";
 import { resolvePackages } from "./debian/resolve.ts";
@@ -59,6 +60,7 @@ async function buildFromDebian(
 ): Promise<void> {
   const mirror = new Mirror(chooseMirror(), shelf.location, options.signal);
   const described = await readRelease(mirror);
+  await checkNoOlder(shelf, mirror.address, described.madeMs);
   const { version: release, indexFile } = described;
   const index = await readIndex(mirror, described, options);
   // A misspelt name fails now, not after `base` was built.
@@ -116,7 +118,7 @@ async function build(name: string, context: Build): Promise<void> {
   await download(name, archives, context);
 
   const writer = new LayerWriter(shelf, below);
-  const unpacker = new Unpacker(writer);
+  const unpacker = new Unpacker(writer, lower[0]?.records["var/lib/dpkg/triggers/File"] ?? []);
   for (const [done, archive] of archives.entries()) {
     signal?.throwIfAborted();
     onProgress?.({ message: `Unpacking ${name}`, done, total: archives.length });
@@ -129,7 +131,7 @@ async function build(name: string, context: Build): Promise<void> {
 
   const machine = await context.start(new LayeredTree([...lower, await writer.layer()], readChunk));
   try {
-    const work = { name, packages: archives.length, withPreinst: unpacker.withPreinst, onProgress, signal };
+    const work = { name, packages: unpacker.packages, onProgress, signal };
     for (const change of await setUp(machine, work)) await writer.apply(change);
   } finally {
     await machine.close();

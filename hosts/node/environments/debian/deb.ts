@@ -1,5 +1,6 @@
 // Opens a .deb: an `ar` archive of two tar archives, one that describes the package and one that holds its files.
 
+import type { Decompress } from "fzstd";
 import { createTarDecoder, type ParsedTarEntry, unpackTar } from "modern-tar";
 import xz from "xz-decompress";
 
@@ -18,10 +19,24 @@ export interface Deb {
   readonly files: AsyncIterable<ParsedTarEntry>;
 }
 
+/** Few packages are compressed so, and its decoder is loaded for the first of them. */
+function zstdDecoder(): TransformStream<Uint8Array, Uint8Array> {
+  let decoder: Decompress;
+  return new TransformStream({
+    async start(output): Promise<void> {
+      const zstd = await import("fzstd");
+      decoder = new zstd.Decompress((piece) => output.enqueue(piece));
+    },
+    transform: (piece) => decoder.push(piece),
+    flush: () => decoder.push(new Uint8Array(), true),
+  });
+}
+
 export function decompress(name: string, bytes: Uint8Array): ReadableStream<Uint8Array> {
   const stream = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream();
   if (name.endsWith(".xz")) return new xz.XzReadableStream(stream);
   if (name.endsWith(".gz")) return stream.pipeThrough(new DecompressionStream("gzip"));
+  if (name.endsWith(".zst")) return stream.pipeThrough(zstdDecoder());
   if (name.endsWith(".tar")) return stream;
   throw new Error(`${name} is compressed in a way that Debian's archive does not use.`);
 }

@@ -1,6 +1,7 @@
 // A list of packages, from a mirror or from dpkg's database. Of its 70,000 paragraphs only those asked for are parsed.
 
 import { type Fields, paragraphs, parseFields } from "./control.ts";
+import { parseRelations } from "./relations.ts";
 import { compareVersions } from "./version.ts";
 
 export interface Package {
@@ -9,28 +10,14 @@ export interface Package {
   readonly fields: Fields;
 }
 
-/** One name in a field such as Depends or Provides, as in `libc6 (>= 2.38)`. */
-export interface Relation {
-  readonly name: string;
-  readonly operator?: string;
-  readonly version?: string;
-}
-
-/** Each inner list holds alternatives. */
-export function parseRelations(field = ""): Relation[][] {
-  const parse = (text: string): Relation[] => {
-    const [, name, operator, version] = text.match(/([^\s:(]+)[^(]*(?:\(\s*([<=>]+)\s*([^\s)]+))?/) ?? [];
-    return name ? [{ name, operator, version }] : [];
-  };
-  return field
-    .split(",")
-    .map((group) => group.split("|").flatMap(parse))
-    .filter((alternatives) => alternatives.length > 0);
-}
-
-function toPackage(paragraph: string): Package {
+export function toPackage(paragraph: string): Package {
   const fields = parseFields(paragraph);
   return { name: fields.get("package") ?? "", version: fields.get("version") ?? "", fields };
+}
+
+/** What dpkg calls a package in its commands and in the names of its files. */
+export function databaseName({ name, fields }: Package): string {
+  return fields.get("multi-arch") === "same" ? `${name}:${fields.get("architecture")}` : name;
 }
 
 export class PackageIndex {

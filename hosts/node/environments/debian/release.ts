@@ -7,6 +7,7 @@ import { BothyError } from "../../../../worker/errors.ts";
 import type { Listed, Mirror } from "../mirror.ts";
 import { ARCHIVE_KEYS, SUITE } from "./archive-keys.ts";
 import { parseFields } from "./control.ts";
+import { faultInDates } from "./dates.ts";
 import { decompress } from "./deb.ts";
 import { PackageIndex } from "./package-index.ts";
 
@@ -14,17 +15,24 @@ const INDEX_PATH = "main/binary-amd64/Packages.xz";
 
 export interface Release {
   readonly version: string;
+  readonly madeMs: number;
   readonly indexFile: Listed;
   /** A mirror that is being updated may have a newer index under its plain name. */
   readonly isByHash: boolean;
 }
 
-/** Gives only the text that the signature covers, so nothing around it can be mistaken for Debian's word. */
-async function signedText(cleartextMessage: string, armoredKeys: string): Promise<string> {
+/**
+ * Gives only the text that the signature covers, so nothing around it can be mistaken for Debian's word. A signature
+ * from the future fails too, so the caller looks at the dates first, and can say that the clock is wrong.
+ */
+async function readSigned(
+  cleartextMessage: string,
+  armoredKeys: string,
+): Promise<{ text: string; isGenuine: boolean }> {
   const message = await readCleartextMessage({ cleartextMessage });
   const { data, signatures } = await verify({ message, verificationKeys: await readKeys({ armoredKeys }) });
-  await Promise.any(signatures.map(({ verified }) => verified));
-  return data;
+  const verdicts = await Promise.allSettled(signatures.map(({ verified }) => verified));
+  return { text: data, isGenuine: verdicts.some(({ status }) => status === "fulfilled") };
 }
 
 export async function readRelease(mirror: Mirror, armoredKeys = ARCHIVE_KEYS): Promise<Release> {
@@ -32,14 +40,22 @@ export async function readRelease(mirror: Mirror, armoredKeys = ARCHIVE_KEYS): P
     throw new BothyError("mirror-untrusted", `The index at ${mirror.address} ${fault}.`, { cause });
   };
   const signed = new TextDecoder().decode(await mirror.unverified(`dists/${SUITE}/InRelease`));
-  const text = await signedText(signed, armoredKeys).catch((cause) => refuse("is not signed by Debian", cause));
+  const refuseUnsigned = (cause?: unknown): never => refuse("is not signed by Debian", cause);
+  const { text, isGenuine } = await readSigned(signed, armoredKeys).catch(refuseUnsigned);
   const fields = parseFields(text);
+  const fault = faultInDates(fields);
+  if (fault) refuse(fault);
+  if (!isGenuine) refuseUnsigned();
   if (fields.get("codename") !== SUITE) refuse(`describes ${fields.get("codename")}, not ${SUITE}`);
-  if (Date.parse(fields.get("valid-until") ?? "") < Date.now()) refuse("has expired");
   const listed = (fields.get("sha256") ?? "").split("\n").map((line) => line.trim().split(/\s+/));
   const [sha256 = "", size] = listed.find(([, , path]) => path === INDEX_PATH) ?? refuse("lists no amd64 packages");
   const indexFile = { path: `dists/${SUITE}/${INDEX_PATH}`, sha256, sizeBytes: Number(size) };
-  return { version: fields.get("version") ?? SUITE, indexFile, isByHash: fields.get("acquire-by-hash") === "yes" };
+  return {
+    version: fields.get("version") ?? SUITE,
+    madeMs: Date.parse(fields.get("date") ?? ""),
+    indexFile,
+    isByHash: fields.get("acquire-by-hash") === "yes",
+  };
 }
 
 export async function readIndex(

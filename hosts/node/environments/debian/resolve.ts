@@ -2,8 +2,8 @@
 
 import { BothyError } from "../../../../worker/errors.ts";
 import { SUITE } from "./archive-keys.ts";
-import { type Package, type PackageIndex, parseRelations, type Relation } from "./package-index.ts";
-import { compareVersions } from "./version.ts";
+import type { Package, PackageIndex } from "./package-index.ts";
+import { ARCHITECTURE, excludes, isForeign, needsOf, type Relation, satisfies } from "./relations.ts";
 
 const PRIORITIES = ["optional", "standard", "important", "required"];
 
@@ -12,33 +12,8 @@ interface Need {
   readonly by?: string;
 }
 
-function allows({ operator, version: wanted }: Relation, version: string | undefined): boolean {
-  if (!operator || !wanted) return true;
-  if (!version) return false;
-  const order = compareVersions(version, wanted);
-  if (order === 0) return operator.includes("=");
-  return operator.includes(order < 0 ? "<" : ">");
-}
-
-function satisfies(candidate: Package, relation: Relation): boolean {
-  const offers = [candidate, ...parseRelations(candidate.fields.get("provides")).flat()];
-  return offers.some(({ name, version }) => name === relation.name && allows(relation, version));
-}
-
 const rank = (candidate: Package, relation: Relation): number =>
   candidate.name === relation.name ? PRIORITIES.length : PRIORITIES.indexOf(candidate.fields.get("priority") ?? "");
-
-/**
- * Whether the first says that it cannot be installed beside the second.
- * One may conflict with a name that it provides.
- */
-const excludes = (one: Package, other: Package): boolean =>
-  one.name !== other.name &&
-  ["conflicts", "breaks"].some((field) =>
-    parseRelations(one.fields.get(field))
-      .flat()
-      .some((relation) => satisfies(other, relation)),
-  );
 
 /** An installed package is chosen again only when another needs a newer version of it. */
 export function resolvePackages(wanted: readonly string[], index: PackageIndex, installed: PackageIndex): Package[] {
@@ -66,8 +41,7 @@ export function resolvePackages(wanted: readonly string[], index: PackageIndex, 
     const choice = (choices.length > 1 && choices.find(agrees)) || choices[0];
     if (!choice) throw unmet(need);
     chosen.set(choice.name, choice);
-    const groups = ["pre-depends", "depends"].flatMap((field) => parseRelations(choice.fields.get(field)));
-    for (const alternatives of groups) {
+    for (const alternatives of needsOf(choice)) {
       const isCertain = alternatives.length === 1 && alternatives.every(({ name }) => index.get(name));
       (isCertain ? certain : open).push({ alternatives, by: choice.name });
     }
@@ -76,9 +50,13 @@ export function resolvePackages(wanted: readonly string[], index: PackageIndex, 
 }
 
 function unmet({ alternatives, by }: Need): BothyError {
-  const names = alternatives.map(({ name }) => name).join(" or ");
+  const written = ({ name, architecture }: Relation): string => (architecture ? `${name}:${architecture}` : name);
+  const names = alternatives.map(written).join(" or ");
+  const why = alternatives.every(isForeign)
+    ? `but an environment holds packages for ${ARCHITECTURE} only`
+    : `which Debian ${SUITE} does not have in a version that fits`;
   const message = by
-    ? `The package ${by} needs ${names}, which Debian ${SUITE} does not have in a version that fits.`
+    ? `The package ${by} needs ${names}, ${why}.`
     : `There is no environment named ${names}, and Debian ${SUITE} has no such package.`;
   return new BothyError("environment-unknown", message);
 }

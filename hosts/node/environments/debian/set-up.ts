@@ -1,11 +1,13 @@
 // Has Debian's own dpkg run the packages' set-up scripts in the sandbox. They also compile Python's bytecode.
 
-import { PRESETS } from "../../../../worker/environments/catalog.ts";
+import { BASE, PRESETS } from "../../../../worker/environments/catalog.ts";
 import type { TransferOptions } from "../../../../worker/environments/shelf.ts";
 import { BothyError } from "../../../../worker/errors.ts";
 import type { Tree } from "../../../../worker/ports/tree.ts";
 import type { Machine } from "../../../../worker/sandbox/port.ts";
 import type { FileChange } from "../../../../worker/workspace/file-change.ts";
+import { type Step, stepsFor, type Unpacked } from "./order.ts";
+import { databaseName } from "./package-index.ts";
 import { DPKG_SETTINGS } from "./unpack.ts";
 
 const TIMEOUT_MS = 2 * 60 * 60 * 1000;
@@ -25,30 +27,39 @@ export const BASE_FILES: readonly (readonly [path: string, content: string, mode
 /** Logs, locks and backups. */
 const LEFTOVER = /^(var\/log\/[^/]+\.log|run\/.+\.lock|etc\/\w+-|var\/cache\/ldconfig\/aux-cache|var\/.+-old)$/;
 
-/** Takes the names of the packages that have a preinst. Essential packages use one another without declaring it. */
-const SCRIPT = `
-set -e
-for package; do
-  DPKG_MAINTSCRIPT_NAME=preinst DPKG_MAINTSCRIPT_PACKAGE="\${package%:*}" DPKG_MAINTSCRIPT_ARCH=amd64 \\
-    DPKG_ROOT= DPKG_ADMINDIR=/var/lib/dpkg "/var/lib/dpkg/info/$package.preinst" install
-done
-if [ ! -e /usr/bin/awk ]; then
-  dpkg --force-depends --configure base-passwd mawk base-files 2>&1
-fi
-dpkg --configure --pending
-`;
+function commandFor(step: Step): string {
+  if ("configure" in step) {
+    const names = step.configure.map(databaseName).join(" ");
+    return `dpkg ${step.isForced ? "--force-depends " : ""}--configure ${names} 2>&1`;
+  }
+  const variables = [
+    "DPKG_ROOT=",
+    "DPKG_ADMINDIR=/var/lib/dpkg",
+    "DPKG_MAINTSCRIPT_NAME=preinst",
+    `DPKG_MAINTSCRIPT_PACKAGE=${step.preinst.name}`,
+    `DPKG_MAINTSCRIPT_ARCH=${step.preinst.fields.get("architecture")}`,
+  ];
+  const script = `/var/lib/dpkg/info/${databaseName(step.preinst)}.preinst`;
+  const failure = `echo error processing package ${step.preinst.name}; exit 1`;
+  return `${variables.join(" ")} ${script} install || { ${failure}; }`;
+}
+
+function scriptFor({ name, packages }: SetUp): string {
+  const commands = stepsFor(packages, { isBase: name === BASE }).map(commandFor);
+  return ["set -e", ...commands, "dpkg --configure --pending", PRESETS.get(name)?.finish ?? ""].join("\n");
+}
 
 export interface SetUp extends TransferOptions {
   readonly name: string;
-  readonly packages: number;
-  readonly withPreinst: readonly string[];
+  readonly packages: readonly Unpacked[];
 }
 
 export type StartMachine = (system: Tree) => Promise<Machine>;
 
 /** Gives what the scripts changed. */
 export async function setUp(machine: Machine, work: SetUp): Promise<FileChange[]> {
-  const { name, packages, withPreinst, onProgress, signal } = work;
+  const { name, packages, onProgress, signal } = work;
+  const total = packages.length;
   const log: string[] = [];
   let done = 0;
   const reader = (): ((bytes: Uint8Array) => void) => {
@@ -59,21 +70,13 @@ export async function setUp(machine: Machine, work: SetUp): Promise<FileChange[]
       log.push(...lines);
       log.splice(0, log.length - MAX_LOG_LINES);
       for (const line of lines) {
-        if (line.startsWith("Setting up "))
-          onProgress?.({ message: `Setting up ${name}`, done: done++, total: packages });
+        if (line.startsWith("Setting up ")) onProgress?.({ message: `Setting up ${name}`, done: done++, total });
       }
     };
   };
-  onProgress?.({ message: `Setting up ${name}`, done, total: packages });
-  const first = ["base-passwd", "base-files"].filter((essential) => withPreinst.includes(essential));
+  onProgress?.({ message: `Setting up ${name}`, done, total });
   const { exitCode, notices } = await machine.start({
-    argv: [
-      "/bin/sh",
-      "-c",
-      SCRIPT + (PRESETS.get(name)?.finish ?? ""),
-      "set-up",
-      ...new Set([...first, ...withPreinst]),
-    ],
+    argv: ["/bin/sh", "-c", scriptFor(work)],
     cwd: "/",
     env: {
       PATH: "/usr/sbin:/usr/bin",

@@ -6,8 +6,10 @@ import picomatch from "picomatch";
 import { toBytes } from "../../../../worker/core/bytes.ts";
 import type { LayerWriter } from "../../../../worker/environments/layer-writer.ts";
 import type { LayeredTree } from "../../../../worker/environments/layered-tree.ts";
-import { type Fields, parseFields } from "./control.ts";
 import { type ControlFile, openDeb, treePath } from "./deb.ts";
+import type { Unpacked } from "./order.ts";
+import { databaseName, toPackage } from "./package-index.ts";
+import { activationsBy, interestsOf } from "./triggers.ts";
 
 const DATABASE = "var/lib/dpkg";
 
@@ -31,27 +33,26 @@ const lines = (file?: ControlFile): string[][] =>
     .split("\n")
     .map((line) => line.replace(/#.*/, "").trim().split(/\s+/));
 
-/** What dpkg calls a package in the names of its files. */
-const databaseName = (fields: Fields): string =>
-  `${fields.get("package")}${fields.get("multi-arch") === "same" ? `:${fields.get("architecture")}` : ""}`;
-
 export class Unpacker {
-  /** The packages that have a script to run before they are configured. */
-  readonly withPreinst: string[] = [];
+  readonly packages: Unpacked[] = [];
   readonly #writer: LayerWriter;
+  readonly #watched: readonly string[];
   /** Records to add to the files of the database that all packages share. */
   readonly #shared = new Map<string, string>();
 
-  constructor(writer: LayerWriter) {
+  /** `watched` holds the file triggers of the layer below, as dpkg has recorded them. */
+  constructor(writer: LayerWriter, watched: readonly string[]) {
+    this.#watched = watched;
     this.#writer = writer;
   }
 
   async unpack(archive: Uint8Array): Promise<void> {
     const { control, files } = await openDeb(archive);
     const description = new TextDecoder().decode(control.get("control")?.content).trimEnd();
-    const name = databaseName(parseFields(description));
+    const unpacked = { ...toPackage(description), hasPreinst: control.has("preinst") };
+    const name = databaseName(unpacked);
     const conffiles = new Set(lines(control.get("conffiles")).map(([path]) => path));
-    let list = "";
+    const paths: string[] = [];
     let digests = "";
 
     for await (const { header, body } of files) {
@@ -59,7 +60,7 @@ export class Unpacker {
       const path = this.#writer.resolve(listed);
       const attributes = { mode: header.mode, mtimeMs: header.mtime?.getTime() };
       const content = await buffer(body);
-      list += `/${listed || "."}\n`;
+      paths.push(`/${listed || "."}`);
       if (conffiles.has(`/${listed}`)) digests += `\n /${listed} ${createHash("md5").update(content).digest("hex")}`;
 
       // Scripts expect the folders for manuals to be there, and a link in place of a folder of docs leads to a licence.
@@ -72,20 +73,19 @@ export class Unpacker {
         await this.#writer.copy(this.#writer.resolve(treePath(header.linkname ?? "")), path);
     }
 
-    await this.#writer.file(`${DATABASE}/info/${name}.list`, toBytes(list));
+    await this.#writer.file(`${DATABASE}/info/${name}.list`, toBytes(paths.map((path) => `${path}\n`).join("")));
     for (const [kind, { content, mode }] of control) {
       if (kind !== "control") await this.#writer.file(`${DATABASE}/info/${name}.${kind}`, content, { mode });
     }
     this.#writer.endChunk();
 
-    if (control.has("preinst")) this.withPreinst.push(name);
+    this.packages.push(unpacked);
     this.#add("status", `${description}\nStatus: install ok unpacked${digests && `\nConffiles:${digests}`}\n\n`);
-    for (const [directive = "", trigger = ""] of lines(control.get("triggers"))) {
-      if (!directive.startsWith("interest")) continue;
-      const interested = `${name}${directive.endsWith("-noawait") ? "/noawait" : ""}\n`;
-      if (trigger.startsWith("/")) this.#add("triggers/File", `${trigger} ${interested}`);
-      else this.#add(`triggers/${trigger}`, interested);
-    }
+    const triggers = [
+      ...interestsOf(name, lines(control.get("triggers"))),
+      ...activationsBy(name, paths, this.#watched),
+    ];
+    for (const [file, line] of triggers) this.#add(`triggers/${file}`, line);
   }
 
   /** Writes the shared files. Only this layer's records go in: the tree merges them with those below. */
