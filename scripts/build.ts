@@ -25,7 +25,7 @@ async function bundleBrowser(): Promise<void> {
   const outdir = "dist/browser";
   rmSync(outdir, { recursive: true, force: true });
   const entryPoints = ["index", "sandbox-worker", "search-worker"].map((name) => `hosts/browser/${name}.ts`);
-  await build({ entryPoints, bundle: true, splitting: true, format: "esm", packages: "external", outdir });
+  await build({ entryPoints, bundle: true, splitting: true, format: "esm", outdir });
 }
 
 const steps: readonly Step[] = [

@@ -5,9 +5,10 @@ import { build } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
 
 const FOLDER = "dist/node";
-/** Left as packages, these would be over a hundred files to find and read before a command starts. */
-const NEEDED_AT_START = /^(zod|commander|@ai-sdk\/.*|@bjorn3\/browser_wasi_shim)$/;
-const PACKAGES = Object.keys(manifest.dependencies).filter((name) => !NEEDED_AT_START.test(name));
+/** Every other package is built in. So is zod, which is installed only because Bothy's types name it. */
+const INSTALLED = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
+/** `pg` and `ws` would use these if they were there. */
+const OPTIONAL = ["pg-native", "bufferutil", "utf-8-validate"];
 
 /**
  * Node takes half a millisecond over each file, however small, so what is nearly always loaded together is one file.
@@ -28,7 +29,7 @@ export async function bundleNode(): Promise<void> {
   }));
   await build({
     platform: "node",
-    external: (id) => PACKAGES.some((name) => id === name || id.startsWith(`${name}/`)),
+    external: [...INSTALLED, ...OPTIONAL],
     input: {
       bothy: "hosts/cli/main.ts",
       index: "hosts/node/index.ts",

@@ -3,12 +3,18 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** Besides the dependencies, these and all that they need are built into the app, the extension or the core. */
-const BUILT_IN =
-  /^(@codemirror\/|@lezer\/|@xterm\/|@tanstack\/|@assemblyscript\/|react|remark-|codemirror$|katex$|lucide-react$|workbox-window$)/;
+const PRODUCT = ["worker", "hosts", "web", "mobile-bridge/page"];
 
-/** The build's own tools put code of these into the core and the service worker. */
-const ADDED_BY_TOOLS = ["assemblyscript", "workbox-precaching", "workbox-routing", "workbox-strategies"];
+/** The build's own tools put code of these into the core, the app and its service worker. */
+const ADDED_BY_TOOLS = [
+  "assemblyscript",
+  "@assemblyscript/wasi-shim",
+  "workbox-core",
+  "workbox-precaching",
+  "workbox-routing",
+  "workbox-strategies",
+  "workbox-window",
+];
 
 interface Manifest {
   readonly name: string;
@@ -22,11 +28,19 @@ function manifestOf(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
+function importedPackages(): string[] {
+  const source = PRODUCT.flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter(({ name }) => /(?<!\.config)\.tsx?$/.test(name))
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8"))
+    .join("\n");
+  const { dependencies, devDependencies } = manifestOf(".");
+  const names = Object.keys({ ...dependencies, ...devDependencies });
+  return names.filter((name) => RegExp(`(from |import |import\\()"${name}["/]`).test(source));
+}
+
 export function writeNotices(into: string): void {
-  const { dependencies = {}, devDependencies = {} } = manifestOf(".");
-  const roots = [...Object.keys(dependencies), ...Object.keys(devDependencies).filter((name) => BUILT_IN.test(name))];
   // The set grows as it is read.
-  const folders = new Set(roots.map((name) => join("node_modules", name)));
+  const folders = new Set(importedPackages().map((name) => join("node_modules", name)));
   for (const folder of folders) {
     for (const name of Object.keys(manifestOf(folder).dependencies ?? {})) {
       const found = [join(folder, "node_modules", name), join("node_modules", name)].find(existsSync);

@@ -1,6 +1,6 @@
 // A new Vite project with no settings, which has the built library and some exported environments.
 
-import { cpSync, symlinkSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
@@ -14,7 +14,6 @@ export async function viteProject(main: string, names: string[], env: Record<str
   for (const part of ["package.json", "dist/core.wasm", "dist/browser"]) {
     cpSync(join(ROOT, part), join(installed, part), { recursive: true });
   }
-  symlinkSync(join(ROOT, "node_modules"), join(installed, "node_modules"));
   expect((await run(["env", "export", "public/environments", ...names], { env })).status).toBe(0);
   return { root: folder, configFile: false as const, logLevel: "error" as const };
 }

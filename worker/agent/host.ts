@@ -1,6 +1,5 @@
 // What a host lends to an agent. With only the first two it still works, and says what it cannot do.
 
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { GitHost } from "../ports/git.ts";
 import type { Connection, Network } from "../ports/network.ts";
 import type { SandboxPort } from "../sandbox/port.ts";
@@ -17,6 +16,13 @@ export interface Web extends Pick<Network, "resolve" | "dial"> {
   get(url: URL, connection: Connection, signal: AbortSignal): Promise<Response>;
 }
 
+/** Any transport of the MCP SDK fits. It is spelled out so that Bothy's types do not need that package installed. */
+export interface ServerTransport {
+  start(): Promise<void>;
+  send(message: object): Promise<void>;
+  close(): Promise<void>;
+}
+
 export interface AgentHost {
   readonly sandboxes: SandboxPort;
   /** The way to a model, with its key. It throws when there is none. */
@@ -29,5 +35,5 @@ export interface AgentHost {
   /** Without it, Git reaches no remote. */
   readonly git?: GitHost;
   /** Starts an MCP server on the host itself. */
-  readonly startServer?: (program: ServerProgram, folder?: string) => Promise<Transport>;
+  readonly startServer?: (program: ServerProgram, folder?: string) => Promise<ServerTransport>;
 }
