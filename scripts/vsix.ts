@@ -39,17 +39,32 @@ const bundles = await Promise.all([
 ]);
 
 const { name, version, publisher, displayName, description, engines } = MANIFEST;
+const defaults = Object.entries(TYPES).map(
+  ([ending, type]) => `<Default Extension=".${ending}" ContentType="${type}"/>`,
+);
 const texts = {
   "[Content_Types].xml": `<?xml version="1.0" encoding="utf-8"?>
-<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">${Object.entries(TYPES)
-    .map(([ending, type]) => `<Default Extension=".${ending}" ContentType="${type}"/>`)
-    .join("")}</Types>`,
+<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
+  ${defaults.join("\n  ")}
+</Types>`,
   "extension.vsixmanifest": `<?xml version="1.0" encoding="utf-8"?>
 <PackageManifest Version="2.0.0" xmlns="http://schemas.microsoft.com/developer/vsx-schema/2011">
-<Metadata><Identity Language="en-US" Id="${name}" Version="${version}" Publisher="${publisher}"/><DisplayName>${displayName}</DisplayName><Description>${description}</Description>
-<Properties><Property Id="Microsoft.VisualStudio.Code.Engine" Value="${engines.vscode}"/></Properties></Metadata>
-<Installation><InstallationTarget Id="Microsoft.VisualStudio.Code"/></Installation><Dependencies/>
-<Assets><Asset Type="Microsoft.VisualStudio.Code.Manifest" Path="extension/package.json" Addressable="true"/></Assets></PackageManifest>`,
+  <Metadata>
+    <Identity Language="en-US" Id="${name}" Version="${version}" Publisher="${publisher}"/>
+    <DisplayName>${displayName}</DisplayName>
+    <Description>${description}</Description>
+    <Properties>
+      <Property Id="Microsoft.VisualStudio.Code.Engine" Value="${engines.vscode}"/>
+    </Properties>
+  </Metadata>
+  <Installation>
+    <InstallationTarget Id="Microsoft.VisualStudio.Code"/>
+  </Installation>
+  <Dependencies/>
+  <Assets>
+    <Asset Type="Microsoft.VisualStudio.Code.Manifest" Path="extension/package.json" Addressable="true"/>
+  </Assets>
+</PackageManifest>`,
   "extension/package.json": JSON.stringify(MANIFEST, undefined, 2),
 };
 const copies = {

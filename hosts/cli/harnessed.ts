@@ -7,12 +7,16 @@ export interface Harnessed {
 }
 
 /** What decides for a person, or loosens what agents may do. The crew's own commands are refused by the hub. */
-const PERSONAL =
-  /^(review (approve|reject)|trust|policy allow|network (allow|mirror)|key|model (add|remove)|mcp add|purge|forget|gc|import|serve|hub|share|join|invite|unshare|git|run|crew stop)( |$)/;
+const PERSONAL = [
+  ...["review approve", "review reject", "run", "git", "crew stop"],
+  ...["trust", "policy allow", "network allow", "network mirror", "key", "model add", "model remove", "mcp add"],
+  ...["purge", "forget", "gc", "import"],
+  ...["serve", "hub", "share", "join", "invite", "unshare"],
+];
 
 export function harnessed(): Harnessed | undefined {
   const [address, crew = "", secret = ""] = process.env.BOTHY_AGENT?.split(" ") ?? [];
   return address ? { address, crew, secret } : undefined;
 }
 
-export const isPersonal = (command: string): boolean => PERSONAL.test(command);
+export const isPersonal = (command: string): boolean => PERSONAL.some((words) => `${command} `.startsWith(`${words} `));

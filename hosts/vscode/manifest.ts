@@ -137,7 +137,11 @@ export const MANIFEST = {
       welcome(
         "waiting",
         "bothy.hub == lost",
-        "No hub is running. Start one in the background, here or with: bothy hub start\n[Start the Hub](command:bothy.startHub)\nOr [connect to another](command:bothy.connect).",
+        [
+          "No hub is running. Start one in the background, here or with: bothy hub start",
+          "[Start the Hub](command:bothy.startHub)",
+          "Or [connect to another](command:bothy.connect).",
+        ].join("\n"),
       ),
       welcome("waiting", "bothy.hub == live", "Nothing waits on you."),
       welcome("agents", "bothy.hub == live", "No builder is at work.\n[Spawn a Builder](command:bothy.spawn)"),

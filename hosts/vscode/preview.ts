@@ -19,9 +19,16 @@ export function offerPreview(
       webview.asWebviewUri(vscode.Uri.joinPath(root, name)),
     );
     const own = webview.cspSource;
+    const policy = [
+      "default-src 'none'",
+      `script-src ${own}`,
+      `style-src ${own} 'unsafe-inline'`,
+      `font-src ${own}`,
+      "img-src https: data:",
+    ].join("; ");
     webview.options = { enableScripts: true, localResourceRoots: [root] };
     webview.html = `<!doctype html><html lang="${vscode.env.language}"><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own} 'unsafe-inline'; font-src ${own}; img-src https: data:">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
 <link rel="stylesheet" href="${style}"><body><div id="preview"></div><script type="module" src="${script}"></script>`;
     const listeners = [
       vscode.workspace.onDidChangeTextDocument((event) => event.document === document && show()),

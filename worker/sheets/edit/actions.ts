@@ -3,7 +3,7 @@
 import { BothyError } from "../../errors.ts";
 import { parseArea, splitSheet } from "../address.ts";
 import type { StyleChange } from "../styles.ts";
-import type { SheetEdit } from "./edits.ts";
+import { NOT_IN_CSV, type SheetEdit } from "./edits.ts";
 
 export const SHEET_ACTIONS = [
   "fill",
@@ -16,12 +16,7 @@ export const SHEET_ACTIONS = [
   "delete-blank",
   "delete-duplicates",
   "sort",
-  "format",
-  "width",
-  "freeze",
-  "add-sheet",
-  "rename-sheet",
-  "delete-sheet",
+  ...NOT_IN_CSV,
 ] as const;
 
 /** Null is as good as left out, since some models must give every field. */

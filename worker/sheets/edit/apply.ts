@@ -10,7 +10,7 @@ import { AxisMove, type BookMove, moveOfOne } from "../moves.ts";
 import type { StyleChange } from "../styles.ts";
 import { type Range, rangeOf, sheetIndex, usedHeight } from "../workbook.ts";
 import { Editor } from "./editor.ts";
-import type { Input, SheetEdit } from "./edits.ts";
+import { type Input, NOT_IN_CSV, type SheetEdit } from "./edits.ts";
 import { enter, inputOf } from "./input.ts";
 import { copy, fill, fillsItsRows, move, rearrange, sortedRows, usedPart, writable } from "./ranges.ts";
 import { rowsKept } from "./tidy.ts";
@@ -19,14 +19,6 @@ type Edit<Op extends SheetEdit["op"]> = SheetEdit & { readonly op: Op };
 
 const MAX_NAME_CHARACTERS = 31;
 const MAX_WIDTH = 255;
-const NOT_IN_CSV: readonly SheetEdit["op"][] = [
-  "format",
-  "width",
-  "freeze",
-  "add-sheet",
-  "rename-sheet",
-  "delete-sheet",
-];
 
 function check(condition: unknown, message: string): asserts condition {
   if (!condition) throw new BothyError("bad-cell", message);
@@ -75,7 +67,7 @@ class Application {
   };
 
   apply(edit: SheetEdit): void {
-    const isAllowed = this.editor.book.file.kind !== "csv" || !NOT_IN_CSV.includes(edit.op);
+    const isAllowed = this.editor.book.file.kind !== "csv" || !NOT_IN_CSV.some((op) => op === edit.op);
     check(isAllowed, "A CSV file holds only values. Export it as .xlsx to do that.");
     const handle: unknown = this.#handlers[edit.op];
     check(handle, `There is no edit called ${edit.op}.`);

@@ -42,3 +42,6 @@ export interface Search {
   readonly matchesCase?: boolean;
   readonly isWholeCell?: boolean;
 }
+
+/** The edits of what only a workbook can hold. */
+export const NOT_IN_CSV = ["format", "width", "freeze", "add-sheet", "rename-sheet", "delete-sheet"] as const;
