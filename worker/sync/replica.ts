@@ -167,6 +167,7 @@ export class Replica {
 
   /** Fetches the contents that should be here for working offline. */
   async fill(): Promise<void> {
+    if (this.#engine.host.folder) return;
     const tracked = await this.#engine.records.scan<Tracked>({ prefix: SYNC.path });
     const all = tracked.map(([, { state }]) => state).filter(isContent);
     let leftBytes = MAX_SMALL_TOTAL_BYTES;
@@ -174,8 +175,7 @@ export class Replica {
       if (sizeBytes <= SMALL_BYTES) leftBytes -= sizeBytes;
       return sizeBytes <= SMALL_BYTES && leftBytes >= 0;
     };
-    if (!this.#engine.host.folder)
-      await download(this.#engine, this.#upstream, (await this.keepsAll()) ? all : all.filter(isSmall));
+    await download(this.#engine, this.#upstream, (await this.keepsAll()) ? all : all.filter(isSmall));
   }
 
   /** A version that has been purged here can never be sent, and must not hold up the queue. */
@@ -254,8 +254,8 @@ export class Replica {
   async #lackingFor(entries: readonly SyncEntry[], isFirst: boolean): Promise<BlobName[]> {
     const { records, blobs } = this.#engine;
     const tracked = await records.getAll<Tracked>(entries.map(({ path }) => SYNC.path + path));
-    const hadBefore = await blobs.has(tracked.map((each) => each?.state?.digest ?? ""));
     const keepsAll = await this.keepsAll();
+    const hadBefore = keepsAll ? [] : await blobs.has(tracked.map((each) => each?.state?.digest ?? ""));
     const wanted = entries.flatMap(({ state }, index) =>
       isContent(state) &&
       state.digest !== tracked[index]?.state?.digest &&

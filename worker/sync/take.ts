@@ -45,20 +45,31 @@ async function isOwnAlone(
   return Boolean(engine.host.folder && !own.state && (await ignored.groupOf(path, state?.kind === "folder")));
 }
 
-/** One file that a real folder cannot take must not hold up all the others. */
-async function canWrite({ engine: { host }, contents }: Transaction, { path, state }: SyncEntry): Promise<boolean> {
+/** One file that a real folder cannot take must not hold up all the others. What is learnt of their folders is kept. */
+function writingTest({ engine: { host }, contents }: Transaction): (entry: SyncEntry) => Promise<boolean> {
   const { folder } = host;
-  if (!folder) return true;
-  try {
-    for (let at = path; at !== "" && (at === path || !(await folder.stat(at))); at = parentOf(at)) {
-      const above = (await folder.stat(parentOf(at)))?.kind === "folder" ? parentOf(at) : "";
-      await folder.checkWritable(at, above, at === path ? state?.target : undefined);
+  if (!folder) return async () => true;
+  /** Of each folder, the one whose rights decide what may be put in it. */
+  const deciding = new Map<string, Promise<string>>();
+  const check = async (path: string, linkTarget?: string): Promise<void> => {
+    const parent = parentOf(path);
+    if (!deciding.has(parent)) deciding.set(parent, decidingFor(parent));
+    await folder.checkWritable(path, (await deciding.get(parent)) as string, linkTarget);
+  };
+  const decidingFor = async (path: string): Promise<string> => {
+    const kind = (await folder.stat(path))?.kind;
+    if (!kind && path !== "") await check(path);
+    return kind === "folder" ? path : "";
+  };
+  return async ({ path, state }) => {
+    try {
+      await check(path, state?.target);
+    } catch (error) {
+      if (isHostsRefusal(error)) return false;
+      throw error;
     }
-  } catch (error) {
-    if (isHostsRefusal(error)) return false;
-    throw error;
-  }
-  return !state || contents.has(state);
+    return !state || contents.has(state);
+  };
 }
 
 /** The newest entry for each path that this arrival bears on, and the keys of those that had been put by. */
@@ -119,6 +130,7 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
   );
   const tracked = await trackedAt(records, arrived, paths);
 
+  const canWrite = writingTest(transaction);
   const due: SyncEntry[] = [];
   const later: SyncEntry[] = [];
   const edits: Rebased[] = [];
@@ -129,7 +141,7 @@ export async function take(transaction: Transaction, arrived: Arrived): Promise<
     if (own.pending || !current) later.push(entry);
     else if (sameState(current.state, state)) due.push(entry);
     else if (await isOwnAlone(transaction, entry, current, own)) continue;
-    else if (!(await canWrite(transaction, entry))) later.push(entry);
+    else if (!(await canWrite(entry))) later.push(entry);
     else {
       due.push(entry);
       edits.push({ path, version: current.version, before: current.state, after: state });

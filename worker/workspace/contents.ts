@@ -1,7 +1,7 @@
 // Names file contents by digest, and holds them for one transaction. Only those that a record needs are stored.
 
 import { randomHex, toHex } from "../core/bytes.ts";
-import { BothyError } from "../errors.ts";
+import { BothyError, type ErrorCode } from "../errors.ts";
 import { type BlobName, CHUNK_BYTES, type Chunks, chunksOf } from "../ledger/blobs.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
@@ -93,14 +93,10 @@ export class Contents {
     if (held instanceof Uint8Array) return chunksOf(held);
     const name = state as BlobName;
     if (held === undefined) {
-      const damage = new BothyError("damaged", `The stored content ${name.digest.slice(0, 12)} is damaged.`);
-      return this.#checked(this.#engine.blobs.chunks(name), name, damage);
+      const damage = `The stored content ${name.digest.slice(0, 12)} is damaged.`;
+      return this.#checked(this.#engine.blobs.chunks(name), name, "damaged", damage);
     }
-    return this.#checked(
-      this.#readFolder(held),
-      name,
-      new BothyError("busy", `${held} changed while it was being read.`),
-    );
+    return this.#checked(this.#readFolder(held), name, "busy", `${held} changed while it was being read.`);
   }
 
   /** Throws if stored content is missing or damaged. */
@@ -150,15 +146,21 @@ export class Contents {
     }
   }
 
-  async *#checked(chunks: Chunks, { digest, sizeBytes }: BlobName, mismatch: BothyError): AsyncGenerator<Uint8Array> {
+  async *#checked(
+    chunks: Chunks,
+    { digest, sizeBytes }: BlobName,
+    code: ErrorCode,
+    message: string,
+  ): AsyncGenerator<Uint8Array> {
     const hasher = this.#engine.core.createSha256();
     let left = sizeBytes;
     for await (const chunk of chunks) {
       left -= chunk.length;
-      if (left < 0) throw mismatch;
+      if (left < 0) throw new BothyError(code, message);
       hasher.update(chunk);
       yield chunk;
     }
-    if ((await this.#name(hasher.digest(), digest.startsWith(SECRET_MARK))) !== digest) throw mismatch;
+    if ((await this.#name(hasher.digest(), digest.startsWith(SECRET_MARK))) !== digest)
+      throw new BothyError(code, message);
   }
 }
