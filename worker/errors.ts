@@ -14,7 +14,7 @@ const NEXT_STEPS = {
   "secret-file": "Ask the person for what you need from it.",
   "file-refused": "Check the file's permissions, and try again.",
   "file-in-use": "Close it there, and try again.",
-  "no-links": "Make a copy in its place. On Windows, Developer Mode allows links that are relative.",
+  "no-links": "Make a copy in its place. On Windows, Developer Mode lets the command line make relative links.",
   "disk-full": "Free some space, and try again.",
   "store-failed": "Check that BOTHY_HOME, or the browser's storage, can be written to.",
   "unknown-outcome": "Look in the history before trying again.",

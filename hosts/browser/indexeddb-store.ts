@@ -1,11 +1,12 @@
 // The store on IndexedDB: one database for each workspace.
 
-import { type IDBPDatabase, unwrap, wrap } from "idb";
+import { type IDBPDatabase, unwrap } from "idb";
 import { sameBytes } from "../../worker/core/bytes.ts";
 import { BothyError } from "../../worker/errors.ts";
 import { newerFormat } from "../../worker/ledger/migrate.ts";
 import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../worker/ports/store.ts";
 import { connectTo } from "./database.ts";
+import { gathering, getMany, hasMany } from "./many-keys.ts";
 
 /** The layout of the database. What is in the rows has a format of its own. */
 const LAYOUT = 1;
@@ -30,6 +31,8 @@ function trimmed(value: Uint8Array): Uint8Array {
   return value.length === value.buffer.byteLength ? value : value.slice();
 }
 
+const tableOf = (database: Database): IDBObjectStore => unwrap(database).transaction(TABLE).objectStore(TABLE);
+
 async function select(database: Database, range: Range, withValues: boolean): Promise<[string, Uint8Array][]> {
   const { lower, skipsLower, upper } = boundsOf(range);
   if (lower >= upper || range.limit === 0) return [];
@@ -50,7 +53,7 @@ async function select(database: Database, range: Range, withValues: boolean): Pr
 async function write(
   database: Database,
   rows: readonly Row[],
-  { expected = [], relaxed }: WriteOptions,
+  { expected = [], relaxed, onProgress }: WriteOptions,
 ): Promise<boolean> {
   const transaction = database.transaction(TABLE, "readwrite", { durability: relaxed ? "relaxed" : "strict" });
   const apply = async (): Promise<boolean> => {
@@ -59,7 +62,8 @@ async function write(
     // The transaction reports a failure, so each request needs no promise of its own.
     const table = unwrap(transaction.store);
     try {
-      for (const [key, value] of rows) {
+      for (const [done, [key, value]] of rows.entries()) {
+        onProgress?.(done / rows.length);
         if (value) table.put(trimmed(value), key);
         else table.delete(key);
       }
@@ -78,22 +82,18 @@ export async function openIndexedDbStore(name: string): Promise<Store> {
   await guard(connection.get);
   // A read that follows from another joins its transaction. Writers wait for that, so it is never stale.
   let reading: IDBObjectStore | undefined;
-  const get = (database: Database, key: string): Promise<Uint8Array | undefined> => {
+  const get = async (database: Database, keys: readonly string[]): Promise<(Uint8Array | undefined)[]> => {
     try {
-      if (reading) return wrap(reading.get(key));
+      if (reading) return await getMany(reading, keys);
     } catch {
       // It has ended.
     }
-    reading = unwrap(database).transaction(TABLE).objectStore(TABLE);
-    return wrap(reading.get(key));
+    reading = tableOf(database);
+    return getMany(reading, keys);
   };
   return {
-    get: (keys) => on((database) => Promise.all(keys.map((key) => get(database, key)))),
-    has: (keys) =>
-      on((database) => {
-        const { store } = database.transaction(TABLE);
-        return Promise.all(keys.map(async (key) => (await store.getKey(key)) !== undefined));
-      }),
+    get: gathering((keys) => on((database) => get(database, keys))),
+    has: (keys) => on((database) => hasMany(tableOf(database), keys)),
     scan: (range) => on((database) => select(database, range, true)),
     keys: (range) => on(async (database) => (await select(database, range, false)).map(([key]) => key)),
     write: (rows, options = {}) =>

@@ -33,7 +33,7 @@ function orAbsent(error: DOMException): undefined {
 }
 
 function refuseLink(path: string): never {
-  throw new BothyError("file-refused", `A browser cannot make the link ${path} in a folder.`);
+  throw new BothyError("no-links", `A browser cannot make the link ${path} in a folder.`);
 }
 
 export function pickedFolder(root: FileSystemDirectoryHandle): Folder {

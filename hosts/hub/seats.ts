@@ -105,7 +105,7 @@ export function openSeat(hub: Hub, id: string, person: string, lent: Lent, folde
   const engine = localEngine(host, (event) => {
     // Changes are published once for the whole workspace. A run here is no reason for a page not to reload.
     if (told.has(event) || event.type === "changed" || event.type === "working") return undefined;
-    events.publish(audience, event);
+    events.publish(audience, event, event.type === "progress");
     return event.type === "terminal-output" ? events.drained(audience) : undefined;
   });
   return {

@@ -20,6 +20,22 @@ export const storeContract: Record<string, (open: () => Promise<Store>) => Promi
     equal(await store.has(["empty", "missing", "a"]), [true, false, true]);
   },
 
+  "finds many keys at once, whether they lie together or far apart": async (open) => {
+    const store = await open();
+    const all = Array.from({ length: 1200 }, (_, index) => index);
+    const isStored = (index: number) => index % 7 !== 0;
+    const keyOf = (index: number) => `row/${String(index).padStart(4, "0")}`;
+    const valueAt = (index: number) => [index >> 8, index & 255];
+    await store.write(all.filter(isStored).map((index): Row => [keyOf(index), bytes(...valueAt(index))]));
+    const asked = [1, 2, 40].map((gap) => all.filter((index) => index % gap === 0).toReversed());
+    const expected = asked.map((some) => some.map((index) => (isStored(index) ? valueAt(index) : undefined)));
+    for (const [turn, some] of asked.entries()) {
+      equal(await store.get(some.map(keyOf)), expected[turn]);
+      equal(await store.has(some.map(keyOf)), some.map(isStored));
+    }
+    equal(await Promise.all(asked.map((some) => store.get(some.map(keyOf)))), expected);
+  },
+
   "applies a write's rows in order": async (open) => {
     const store = await open();
     await store.write(rowsFor("kept", "gone"));

@@ -22,7 +22,8 @@ import { showHistory } from "../history/filter.ts";
 import { askText } from "../parts/dialogs.tsx";
 import type { Action, Actions } from "../parts/menus.tsx";
 import { words } from "../parts/strings.ts";
-import { toast } from "../parts/toasts.tsx";
+import { toast, underWay } from "../parts/toasts.tsx";
+import { engineUnderWay } from "../parts/under-way.ts";
 import { focusPane } from "../shell/focus.ts";
 import { settle, unsaved } from "../shell/unsaved.ts";
 import { changeView, dropTabs, openFile, pathOfTab, places, type Tab, view } from "../shell/view.ts";
@@ -61,7 +62,8 @@ const settleWithin = (path: string): Promise<boolean> =>
 /** Open tabs follow. */
 async function move(from: string, typed: string): Promise<void> {
   if (typed === from) return;
-  const to = await engine.files.move(from, typed, t.moveReason(from, typed));
+  const reason = t.moveReason(from, typed);
+  const to = await engineUnderWay(t.moving(nameOf(from)), "move", () => engine.files.move(from, typed, reason));
   const follow = (path: string): string => (isWithin(from, path) ? to + path.slice(from.length) : path);
   const followTab = (tab: Tab): Tab => (tab.startsWith("/") ? `/${follow(tab.slice(1))}` : tab);
   const { tabs, active, expanded } = view.get();
@@ -89,11 +91,15 @@ export async function renameEntry(path: string): Promise<void> {
   await askText(question, (typed) => move(path, typed));
 }
 
+export function restoreEntry(path: string): Promise<void> {
+  return underWay(t.restoring(nameOf(path)), () => engine.files.restore(path));
+}
+
 export async function trashEntry(path: string): Promise<void> {
   if (!(await settleWithin(path))) return;
-  await engine.files.remove(path, t.removeReason(path));
+  await engineUnderWay(t.trashing(nameOf(path)), "remove", () => engine.files.remove(path, t.removeReason(path)));
   dropTabs((tab) => tab.startsWith("/") && isWithin(path, tab.slice(1)));
-  toast(t.trashed(nameOf(path)), { action: { label: words.undo, run: () => engine.files.restore(path) } });
+  toast(t.trashed(nameOf(path)), { action: { label: words.undo, run: () => restoreEntry(path) } });
 }
 
 const creations = (folder: string): Action[] => [

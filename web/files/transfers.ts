@@ -1,12 +1,15 @@
 // Takes files from the person's device, and hands files to it.
 
-import type { Imported, ImportOptions, IncomingFile } from "../../worker/app/transfers.ts";
+import type { Imported } from "../../worker/app/import.ts";
+import type { ImportOptions, IncomingFile } from "../../worker/app/transfers.ts";
+import type { OnProgress } from "../../worker/ports/progress.ts";
 import { gitFolderOf } from "../../worker/workspace/path-kinds.ts";
 import { nameOf } from "../../worker/workspace/paths.ts";
 import { embedder, engine } from "../engine.ts";
 import { IS_IOS, isInstalled } from "../offline/device.ts";
 import { choose, confirm } from "../parts/dialogs.tsx";
 import { toast, underWay } from "../parts/toasts.tsx";
+import { engineUnderWay } from "../parts/under-way.ts";
 import { recall, remember } from "../store.ts";
 import { workspaceName } from "../workspaces/switcher.tsx";
 import { t } from "./strings.ts";
@@ -44,23 +47,28 @@ async function mayImportHere(): Promise<boolean> {
   return isWanted;
 }
 
-async function readAll(picked: readonly Picked[]): Promise<IncomingFile[]> {
+async function readAll(picked: readonly Picked[], onProgress: OnProgress): Promise<IncomingFile[]> {
   const read = async ({ path, file }: Picked): Promise<IncomingFile> => ({
     path,
     bytes: new Uint8Array(await file.arrayBuffer()),
   });
   const files: IncomingFile[] = [];
-  for (let start = 0; start < picked.length; start += READS_AT_ONCE)
+  for (let start = 0; start < picked.length; start += READS_AT_ONCE) {
     files.push(...(await Promise.all(picked.slice(start, start + READS_AT_ONCE).map(read))));
+    onProgress(files.length / picked.length);
+  }
   return files;
 }
+
+const someOf = (paths: readonly string[]): string =>
+  paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? "…" : "");
 
 async function bringIn(all: readonly Picked[], folder: string, unzips = false): Promise<void> {
   const picked = all.filter(({ path }) => gitFolderOf(path) === undefined);
   if (all.length === 0) return;
   if (picked.reduce((sum, { file }) => sum + file.size, 0) > MAX_IMPORTED_BYTES)
     return toast(t.tooMuch, { isFailure: true });
-  const files = await underWay(t.reading(picked.length), readAll(picked));
+  const files = await underWay(t.reading(picked.length), (onProgress) => readAll(picked, onProgress));
   const tops = new Set(picked.map(({ path }) => path.split("/")[0] as string));
   const options: ImportOptions = {
     folder,
@@ -68,20 +76,27 @@ async function bringIn(all: readonly Picked[], folder: string, unzips = false): 
     reason: t.importReason(tops.size > MAX_NAMED ? t.fileCount(files.length) : [...tops].join(", ")),
   };
   const send = (existing?: ImportOptions["existing"]): Promise<Imported> =>
-    underWay(t.importing, engine.transfers.import(files, { ...options, existing }));
+    engineUnderWay(t.importing, "import", () => engine.transfers.import(files, { ...options, existing }));
   let result = await send();
   if ("existing" in result) {
-    const named = result.existing.slice(0, MAX_NAMED).join(", ") + (result.existing.length > MAX_NAMED ? "…" : "");
-    const existing = await choose<ImportOptions["existing"]>(t.alreadyThere(result.existing.length), named, [
-      { value: "keep", label: t.keepMine },
-      { value: "replace", label: t.replace, tone: "primary" },
-    ]);
+    const existing = await choose<ImportOptions["existing"]>(
+      t.alreadyThere(result.existing.length),
+      someOf(result.existing),
+      [
+        { value: "keep", label: t.keepMine },
+        { value: "replace", label: t.replace, tone: "primary" },
+      ],
+    );
     if (existing) result = await send(existing);
   }
   if ("added" in result) {
     toast(t.imported(result.added), {
       detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined,
     });
+    const { linksLeftOut } = result;
+    if (linksLeftOut.length > 0) {
+      toast(t.linksLeftOut(linksLeftOut.length), { detail: someOf(linksLeftOut), isFailure: true });
+    }
   }
 }
 
@@ -122,7 +137,7 @@ export async function importDropped(folder: string, { items }: DataTransfer): Pr
   // The items are gone once the event is over.
   const dropped = [...items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
   if (!(await mayImportHere())) return;
-  await bringIn(await underWay(t.listing, filesAmong(dropped)), folder);
+  await bringIn(await underWay(t.listing, () => filesAmong(dropped)), folder);
 }
 
 export async function handOver(
@@ -151,7 +166,7 @@ export async function exportEntry(path: string, kind: "file" | "folder"): Promis
     if (!bytes) throw new Error(`${path} is no longer there.`);
     return handOver(nameOf(path), bytes);
   }
-  const { bytes, leftOut } = await underWay(t.packing, engine.transfers.zip(path));
-  if (leftOut.length > 0) toast(t.notExported, { detail: leftOut.slice(0, MAX_NAMED).join(", ") });
+  const { bytes, leftOut } = await engineUnderWay(t.packing, "zip", () => engine.transfers.zip(path));
+  if (leftOut.length > 0) toast(t.notExported, { detail: someOf(leftOut) });
   await handOver(`${nameOf(path) || workspaceName.get()}.zip`, bytes, "application/zip");
 }

@@ -7,6 +7,7 @@ import { useAnswer } from "../hooks.ts";
 import { Empty, Loading } from "../parts/empty.tsx";
 import { nameOfAuthor, sizeOf, When } from "../parts/formats.tsx";
 import { attempt } from "../parts/toasts.tsx";
+import { restoreEntry } from "./actions.ts";
 import { t } from "./viewer-strings.ts";
 import { viewerFor } from "./viewers.ts";
 
@@ -40,7 +41,7 @@ function Removed(): ReactNode {
                   type="button"
                   className="button"
                   aria-label={t.restoreNamed(path)}
-                  onClick={() => attempt(() => engine.files.restore(path))}
+                  onClick={() => attempt(() => restoreEntry(path))}
                 >
                   {t.restore}
                 </button>

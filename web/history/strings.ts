@@ -19,6 +19,7 @@ export const t = strings({
   clear: ["Clear the filters", "清除筛选"],
   earlier: ["Show earlier", "显示更早的记录"],
   undone: ["Undone", "已撤销"],
+  undoing: ["Undoing…", "正在撤销…"],
   undid: ["Undone.", "已撤销。"],
   redo: ["Redo", "重做"],
   undoOf: (reason: string) => [`Undo: ${reason}`, `撤销：${reason}`],

@@ -2,7 +2,9 @@
 
 import { CircleAlert, X } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
-import { createStore } from "../store.ts";
+import type { OnProgress } from "../../worker/ports/progress.ts";
+import { locale } from "../language.ts";
+import { createStore, type Store } from "../store.ts";
 import { explain } from "./failures.ts";
 import { IconButton } from "./icon-button.tsx";
 import { words } from "./strings.ts";
@@ -16,7 +18,8 @@ interface Toast {
   readonly text: string;
   readonly detail?: string;
   readonly isFailure?: boolean;
-  readonly isUnderWay?: boolean;
+  /** Of work that is under way. It is undefined until the work says how far it has come. */
+  readonly progress?: Store<number | undefined>;
   readonly action?: { readonly label: string; readonly run: () => unknown };
 }
 
@@ -34,11 +37,11 @@ export function toast(text: string, more: Omit<Toast, "text"> = {}): void {
 }
 
 /** Says what is being done for as long as it takes, unless it is over at once. */
-export async function underWay<T>(text: string, work: Promise<T>): Promise<T> {
-  const made = { text, isUnderWay: true };
+export async function underWay<T>(text: string, work: (onProgress: OnProgress) => Promise<T>): Promise<T> {
+  const made = { text, progress: createStore<number | undefined>(undefined) };
   const timer = setTimeout(show, NOTICEABLE_MS, made);
   try {
-    return await work;
+    return await work(made.progress.set);
   } finally {
     clearTimeout(timer);
     dismiss(made);
@@ -62,6 +65,18 @@ export async function attempt(action: () => unknown): Promise<void> {
   }
 }
 
+function Progress({ text, progress }: Required<Pick<Toast, "text" | "progress">>): ReactNode {
+  const fraction = useSyncExternalStore(progress.subscribe, progress.get);
+  const percentage = fraction?.toLocaleString(locale(), { style: "percent", roundingMode: "floor" });
+  return (
+    <>
+      {/* A screen reader would read out each new figure. It has the bar's value. */}
+      <span aria-hidden="true"> {percentage}</span>
+      <progress aria-label={text} value={fraction} />
+    </>
+  );
+}
+
 export function Toasts(): ReactNode {
   const act = (shown: Toast): void => {
     dismiss(shown);
@@ -74,7 +89,7 @@ export function Toasts(): ReactNode {
           {shown.isFailure && <CircleAlert className="removed" />}
           <p>
             {shown.text}
-            {shown.isUnderWay && <progress aria-label={shown.text} />}
+            {shown.progress && <Progress text={shown.text} progress={shown.progress} />}
             {shown.detail && <small>{shown.detail}</small>}
           </p>
           {shown.action && (

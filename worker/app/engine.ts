@@ -11,6 +11,7 @@ import type { AppGit } from "./git.ts";
 import type { AppHistory } from "./history.ts";
 import type { RunUpdate } from "./live.ts";
 import type { AppMachine } from "./machine.ts";
+import type { LongWork } from "./progress.ts";
 import type { AppReview } from "./review.ts";
 import type { AppSearch } from "./search.ts";
 import type { AppSettings } from "./settings.ts";
@@ -30,6 +31,7 @@ export type EngineEvent =
   | { readonly type: "crew" }
   /** These are about this engine alone. */
   | { readonly type: "working"; readonly isWorking: boolean }
+  | { readonly type: "progress"; readonly work: LongWork; readonly fraction: number }
   | { readonly type: "terminal-output"; readonly terminal: string; readonly text: string }
   | { readonly type: "terminal-problem"; readonly terminal: string; readonly code?: string; readonly message: string }
   | { readonly type: "terminal-exit"; readonly terminal: string; readonly exitCode: number }

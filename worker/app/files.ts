@@ -3,6 +3,7 @@
 import { inStyleOf, isUtf8 } from "../agent/tools/text.ts";
 import { toBytes, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { ListedEntry } from "../ports/tree.ts";
 import { sheetKindOf } from "../sheets/kinds.ts";
 import type { FileChange } from "../workspace/file-change.ts";
@@ -13,6 +14,8 @@ import { loadFormat } from "../workspace/versions.ts";
 import type { Landing, View } from "../workspace/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
+import type { EngineListener } from "./engine.ts";
+import { progressOf } from "./progress.ts";
 import { type Walked, walk } from "./walk.ts";
 
 export type OpenedFile =
@@ -46,8 +49,13 @@ export const MAX_EDITED_BYTES = 16 * 2 ** 20;
 const MAX_SHOWN_BYTES = 256 * 2 ** 20;
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
-export async function landOrThrow(view: View, changes: readonly FileChange[], reason: string): Promise<void> {
-  throwUnlessLanded(await view.land(changes, { reason }));
+export async function landOrThrow(
+  view: View,
+  changes: readonly FileChange[],
+  reason: string,
+  onProgress?: OnProgress,
+): Promise<void> {
+  throwUnlessLanded(await view.land(changes, { reason, onProgress }));
 }
 
 export function throwUnlessLanded(landing: Landing): void {
@@ -93,7 +101,7 @@ async function blankFor(path: string): Promise<Uint8Array> {
 
 const removal = ({ path }: Walked): FileChange => ({ op: "remove", path });
 
-export function appFiles(workspace: Workspace): AppFiles {
+export function appFiles(workspace: Workspace, emit?: EngineListener): AppFiles {
   return {
     list: async (folder) =>
       (await (await workspace.view()).list(folder))
@@ -150,12 +158,13 @@ export function appFiles(workspace: Workspace): AppFiles {
         return kind === "folder" ? { op: "folder", path } : { op: "rename", path, from: old };
       });
       const emptied = all.filter(({ kind }) => kind === "folder").toReversed();
-      await landOrThrow(view, [...arrivals, ...emptied.map(removal)], reason);
+      await landOrThrow(view, [...arrivals, ...emptied.map(removal)], reason, progressOf("move", emit));
       return to;
     },
     remove: async (path, reason) => {
       const view = await workspace.view();
-      await landOrThrow(view, (await everythingAt(view, path)).toReversed().map(removal), reason);
+      const all = await everythingAt(view, path);
+      await landOrThrow(view, all.toReversed().map(removal), reason, progressOf("remove", emit));
     },
     trash: () => workspace.upkeep.trash(),
     restore: async (path) => void (await workspace.upkeep.restore(path)),

@@ -52,11 +52,11 @@ export function localEngine(host: AppHost, emit: EngineListener): AppEngine {
   );
   workspace.onChange(({ paths }) => emit({ type: "changed", paths }));
   return {
-    files: appFiles(workspace),
+    files: appFiles(workspace, emit),
     sheets: onDemand(async () => (await import("./sheets.ts")).appSheets(workspace)),
     documents: onDemand(async () => (await import("./documents.ts")).appDocuments(workspace)),
     search: onDemand(async () => (await import("./search.ts")).appSearch(context)),
-    transfers: onDemand(async () => (await import("./transfers.ts")).appTransfers(workspace)),
+    transfers: onDemand(async () => (await import("./transfers.ts")).appTransfers(workspace, emit)),
     history: onDemand(async () => (await import("./history.ts")).appHistory(workspace)),
     git: onDemand(async () => (await import("./git.ts")).appGit(context)),
     review: appReview(workspace, runs),

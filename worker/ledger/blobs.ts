@@ -2,11 +2,13 @@
 
 import { joinBytes } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { Row, Store } from "../ports/store.ts";
 import { KEY } from "./keys.ts";
 
 export const CHUNK_BYTES = 256 * 1024;
 const BATCH_BYTES = 16 * 2 ** 20;
+const BATCH_ROWS = 4096;
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -34,17 +36,18 @@ export class Blobs {
   }
 
   /** A blob's first chunk is written last, so a blob exists only once it is whole. */
-  async put(blobs: Iterable<readonly [digest: string, chunks: Chunks]>): Promise<void> {
+  async put(blobs: readonly (readonly [digest: string, chunks: Chunks])[], onProgress?: OnProgress): Promise<void> {
     let rows: Row[] = [];
     let sizeBytes = 0;
     const add = async (key: string, chunk: Uint8Array): Promise<void> => {
       rows.push([key, chunk]);
       sizeBytes += chunk.length;
-      if (sizeBytes < BATCH_BYTES) return;
+      if (sizeBytes < BATCH_BYTES && rows.length < BATCH_ROWS) return;
       await this.#store.write(rows, { relaxed: true });
       [rows, sizeBytes] = [[], 0];
     };
-    for (const [digest, chunks] of blobs) {
+    for (const [done, [digest, chunks]] of blobs.entries()) {
+      onProgress?.(done / blobs.length);
       let first: Uint8Array = new Uint8Array();
       let index = 0;
       for await (const chunk of chunks) {

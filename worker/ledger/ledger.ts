@@ -5,6 +5,7 @@ import { Gates, openRecord, type Standing } from "../core/gates.ts";
 import { HIGHEST_LIMITS, type Json, strictStringify } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Clock } from "../ports/host.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { Row } from "../ports/store.ts";
 import type { Answer, ChangeSet, Commit, Element, Operation, Refusal, RefusalReason } from "./change-set.ts";
 import { KEY, numberOfKey, PREFIX } from "./keys.ts";
@@ -16,6 +17,8 @@ export interface Submission {
   readonly standing: Standing;
   /** Runs once the gates have passed, with the commit's number, and gives rows to write in the same transaction. */
   readonly alongside?: (number: number) => Promise<readonly Row[]>;
+  /** Of the write that stores it. */
+  readonly onProgress?: OnProgress;
 }
 
 interface FirstAnswer<T> {
@@ -30,6 +33,7 @@ interface Batch {
   readonly answers: Map<string, FirstAnswer<Answer>>;
   leases: readonly Lease[];
   last?: Row;
+  onProgress?: OnProgress;
 }
 
 /** Past this many, the core forgets its versions and learns again those that it needs. */
@@ -207,6 +211,7 @@ export class Ledger {
     const answer: Answer = { ok: true, commit: number };
     batch.last = [KEY.commit(number), gates.commit(nowMs).slice()];
     batch.rows.push(batch.last);
+    batch.onProgress ??= submission.onProgress;
     for (const { element, after } of operations) {
       batch.rows.push(rowOf(KEY.element(element), { version: number, value: after }));
     }
@@ -221,10 +226,10 @@ export class Ledger {
     return answer;
   }
 
-  async #append({ rows, expected }: Batch, [key, record]: Row): Promise<boolean> {
+  async #append({ rows, expected, onProgress }: Batch, [key, record]: Row): Promise<boolean> {
     const { store } = this.#records;
     try {
-      return await store.write(rows, { expected });
+      return await store.write(rows, { expected, onProgress });
     } catch (error) {
       // The write may have happened. Each record is salted, so finding this very one settles it.
       const [stored] = await store.get([key]).catch((cause: unknown) => {

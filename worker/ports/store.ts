@@ -1,5 +1,7 @@
 // Where one workspace's state is kept: ordered keys, and values that are bytes.
 
+import type { OnProgress } from "./progress.ts";
+
 /** A row with no value is absent: it is deleted by a write, and expected to be missing by a condition. */
 export type Row = readonly [key: string, value: Uint8Array | undefined];
 
@@ -17,6 +19,8 @@ export interface WriteOptions {
   readonly expected?: readonly Row[];
   /** The write survives a crash, but need not survive a power cut until a later write that is not relaxed. */
   readonly relaxed?: boolean;
+  /** For a store that is slow to take many rows. Others need not call it. */
+  readonly onProgress?: OnProgress;
 }
 
 /** ASCII keys sort by character code. Other keys sort in some fixed order. */

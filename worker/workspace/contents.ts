@@ -5,6 +5,7 @@ import { BothyError, type ErrorCode } from "../errors.ts";
 import { type BlobName, CHUNK_BYTES, type Chunks, chunksOf } from "../ledger/blobs.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { Entry } from "../ports/tree.ts";
 import type { Engine } from "./engine.ts";
 import { type FileState, folderState, linkState, MODE_BITS } from "./file-state.ts";
@@ -106,7 +107,7 @@ export class Contents {
   }
 
   /** Stores those of these contents that are held and not yet stored. */
-  async keep(states: Iterable<FileState | undefined>): Promise<void> {
+  async keep(states: Iterable<FileState | undefined>, onProgress?: OnProgress): Promise<void> {
     const wanted = new Map<string, FileState>();
     for (const state of states) if (state?.digest && this.#held.has(state.digest)) wanted.set(state.digest, state);
     if (wanted.size === 0) return;
@@ -117,7 +118,10 @@ export class Contents {
         this.#engine,
         missing.map(([digest]) => digest),
       );
-    await this.#engine.blobs.put(missing.map(([digest, state]) => [digest, this.chunks(state)]));
+    await this.#engine.blobs.put(
+      missing.map(([digest, state]) => [digest, this.chunks(state)]),
+      onProgress,
+    );
     for (const digest of wanted.keys()) if (typeof this.#held.get(digest) === "string") this.#held.delete(digest);
   }
 

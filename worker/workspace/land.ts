@@ -130,7 +130,7 @@ class Lander {
 
   async #decide(plan: Plan): Promise<Landing> {
     const { engine, author, inReview, options } = this.#session;
-    const { reason, interrupted } = this.#options;
+    const { reason, interrupted, onProgress } = this.#options;
     const { edits } = plan;
     if (edits.length === 0) return this.#record({ outcome: "unchanged" }, []);
 
@@ -143,6 +143,7 @@ class Lander {
       reason,
       via: this.#via,
       ownBranch: options.ownBranch,
+      onProgress,
       standing: {
         mayWrite: options.mode !== "read-only" && mayWrite(engine, author),
         unattended: author.kind === "agent",

@@ -9,6 +9,7 @@ import type { Operation } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
 import { rowOf } from "../ledger/records.ts";
 import type { Folder } from "../ports/folder.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { Row } from "../ports/store.ts";
 import type { Contents } from "./contents.ts";
 import { type Engine, OUTSIDE } from "./engine.ts";
@@ -96,9 +97,10 @@ export class FolderLanding {
   }
 
   /** Before the commit. Gives the row that the commit must write. */
-  async stage(work: Work): Promise<Row> {
+  async stage(work: Work, onProgress?: OnProgress): Promise<Row> {
     await this.#engine.records.store.write([rowOf(KEY.landing, this.#journal)], { relaxed: true });
-    for (const step of this.#steps) {
+    for (const [done, step] of this.#steps.entries()) {
+      onProgress?.(done / this.#steps.length);
       // A folder that cannot be written to must refuse the change now, not after the commit.
       await this.#folder.checkWritable(step.path, parentOf(step.staged), step.after?.target);
       if (needsStaging(step)) await this.#stageFile(step);

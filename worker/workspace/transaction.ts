@@ -6,6 +6,7 @@ import { strictStringify } from "../core/json.ts";
 import { BothyError } from "../errors.ts";
 import type { Answer, Author, ChangeSet, Refusal } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
+import { type OnProgress, stretchOf } from "../ports/progress.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
 import { announce, type Engine, OUTSIDE } from "./engine.ts";
@@ -32,9 +33,13 @@ export interface CommitOptions extends Omit<ChangeSet, "operations" | "id"> {
   readonly ownBranch?: string;
   /** Rows to write in the commit's transaction. */
   readonly alongside?: (commit: number) => Promise<readonly Row[]>;
+  readonly onProgress?: OnProgress;
 }
 
 const MAX_ATTEMPTS = 3;
+/** How far a large commit has come when its contents are stored, and when a folder's files are staged. */
+const STORED = { withFolder: 0.2, without: 0.5 };
+const STAGED = 0.8;
 
 /** Runs the work again if a file changed under it. Nothing but outside edits has been recorded by then. */
 export function transact<T>(engine: Engine, work: (transaction: Transaction) => Promise<T>): Promise<T> {
@@ -134,10 +139,12 @@ export class Transaction implements Workings {
   /** Puts the edits to the gates. If they pass, they are in the ledger and in the folder when this resolves. */
   async commit(edits: readonly Rebased[], options: CommitOptions, writesFiles = true): Promise<Answer> {
     const { engine, contents } = this;
-    const { standing, ownBranch, alongside, ...header } = options;
+    const { standing, ownBranch, alongside, onProgress, ...header } = options;
     const operations = await operationsOf(this, edits, ownBranch);
     const refs = writesFiles ? await this.#refsAfter(edits) : undefined;
     const landing = writesFiles && engine.host.folder ? new FolderLanding(engine, contents, operations) : undefined;
+    const stored = landing ? STORED.withFolder : STORED.without;
+    const staged = landing ? STAGED : stored;
     let isStaged = false;
     const prepare = async (commit: number): Promise<Row[]> => {
       // Staging checks what it reads from the store. Without a folder nothing else would.
@@ -145,15 +152,21 @@ export class Transaction implements Workings {
       for (const { before, after } of engine.host.folder || standing.hasHappened ? [] : edits) {
         if (after && !sameContent(before, after)) await contents.check(after);
       }
-      await contents.keep(edits.flatMap(({ before, after }) => [before, after]));
+      const states = edits.flatMap(({ before, after }) => [before, after]);
+      await contents.keep(states, stretchOf(onProgress, 0, stored));
       if (isStaged) await FolderLanding.recover(engine, contents);
       isStaged = landing !== undefined;
-      const rows = landing ? [await landing.stage({ commit })] : [];
+      const rows = landing ? [await landing.stage({ commit }, stretchOf(onProgress, stored, staged))] : [];
       return [...rows, ...((await alongside?.(commit)) ?? [])];
     };
     let answer: Answer | undefined;
     try {
-      answer = await engine.ledger.submit({ changeSet: { ...header, refs, operations }, standing, alongside: prepare });
+      answer = await engine.ledger.submit({
+        changeSet: { ...header, refs, operations },
+        standing,
+        alongside: prepare,
+        onProgress: stretchOf(onProgress, staged, 1),
+      });
     } finally {
       // If clearing up fails too, the next transaction does it, and the first failure is the one to report.
       if (isStaged && !answer?.ok) await FolderLanding.recover(engine, contents).catch(() => undefined);

@@ -1,5 +1,6 @@
 // One author's window on a workspace: it remembers what was read, and lands changes against those versions.
 
+import type { OnProgress } from "../ports/progress.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "./file-change.ts";
 import type { Clash } from "./format.ts";
@@ -13,6 +14,7 @@ export interface LandOptions {
   readonly interrupted?: "timeout" | "cancel" | "fault";
   /** An entry for one of the workspace's logs, written in the same transaction as the outcome. */
   readonly journal?: (landing: Landing) => { readonly log: string; readonly entry: unknown };
+  readonly onProgress?: OnProgress;
 }
 
 interface Handled {

@@ -1,8 +1,8 @@
 // The parts of a workbook file, and the relationships that lead from one to another.
 
 import { BothyError } from "../../errors.ts";
+import { entryOf, pieceOf, unpacked, type ZipEntry } from "../../zip/zip.ts";
 import { appended, attribute, elements, replaced, withAttributes, written } from "./xml.ts";
-import { entryOf, pieceOf, unpacked, type ZipEntry } from "./zip.ts";
 
 /** Of one part, unpacked. */
 const MAX_PART_BYTES = 400 * 2 ** 20;

@@ -1,6 +1,7 @@
 // Opens an .xlsx or .xlsm file.
 
 import { BothyError } from "../../errors.ts";
+import { readZip } from "../../zip/zip.ts";
 import { type Area, cellArea, parseArea } from "../address.ts";
 import { Formula } from "../formula/formula.ts";
 import { Styles } from "../styles.ts";
@@ -19,7 +20,6 @@ import { CellReader, type Reading, type SharedStrings } from "./read-cells.ts";
 import type { Surroundings } from "./source.ts";
 import { BLANK_STYLES, readStyles } from "./styles.ts";
 import { attribute, decoded, element, elements, isOn, numberAttribute, textOf, withAttributes } from "./xml.ts";
-import { readZip } from "./zip.ts";
 
 const COMPOUND_FILE = 0xd0cf11e0;
 

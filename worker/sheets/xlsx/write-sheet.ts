@@ -1,6 +1,7 @@
 // Writes one worksheet.
 // Its rows are compressed in bands, and a band that has not changed since the last save is reused.
 
+import { entryOf, type Piece, pieceOf, type ZipEntry } from "../../zip/zip.ts";
 import { areaName, cellArea, cellKey, columnName } from "../address.ts";
 import { ownFormula } from "../formula/formula.ts";
 import { CellError, CLASSIC_ERRORS, VALUE, type Value } from "../values.ts";
@@ -8,7 +9,6 @@ import type { ColumnLook, Row, Sheet } from "../workbook.ts";
 import type { SharedStrings } from "./read-cells.ts";
 import type { Surroundings } from "./source.ts";
 import { element, encoded, replaced, replacedAttributes, withAttributes, written } from "./xml.ts";
-import { entryOf, type Piece, pieceOf, type ZipEntry } from "./zip.ts";
 
 const BAND_ROWS = 256;
 

@@ -1,6 +1,7 @@
 // Saves a workbook into the file that it came from, rewriting only the parts that it has changed.
 
 import { BothyError } from "../../errors.ts";
+import { writeZip } from "../../zip/zip.ts";
 import { areaName } from "../address.ts";
 import type { Sheet, Table, Workbook } from "../workbook.ts";
 import { MAIN_NAMESPACE, Package, PROLOGUE, RELATIONSHIPS } from "./package.ts";
@@ -18,7 +19,6 @@ import {
   withAttributes,
   written,
 } from "./xml.ts";
-import { writeZip } from "./zip.ts";
 
 const NEW_SHEET = {
   head: `${PROLOGUE}<worksheet xmlns="${MAIN_NAMESPACE}"><dimension ref="A1"/>`,

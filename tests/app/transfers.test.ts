@@ -1,0 +1,110 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { strToU8, zipSync } from "fflate";
+import { describe, expect, test, vi } from "vitest";
+import { appTransfers } from "../../worker/app/transfers.ts";
+import { BothyError } from "../../worker/errors.ts";
+import { findProgram, lacks } from "../support/programs.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { contentsOf } from "../workspace/actors.ts";
+import { folderWith } from "../workspace/real-folder.ts";
+
+const UNIX = 3;
+const LINK = { os: UNIX, attrs: 0o120777 * 2 ** 16 };
+
+/** A text that starts with an arrow is a link. */
+function zipOf(files: Record<string, string>) {
+  const entryOf = (text: string) => (text.startsWith("-> ") ? [strToU8(text.slice(3)), LINK] : strToU8(text));
+  const entries = Object.entries(files).map(([name, text]) => [name, entryOf(text)]);
+  return zipSync(Object.fromEntries(entries), { level: 0 });
+}
+
+async function onDisk(files = {}, tamper?) {
+  const { folder, open } = folderWith(files);
+  const workspace = await open(folder, tamper);
+  const events = [];
+  const transfers = appTransfers(workspace, (event) => events.push(event));
+  const importZip = (bytes: Uint8Array, options = {}) =>
+    transfers.import([{ path: "p.zip", bytes }], { folder: "", reason: "Import", unzips: true, ...options });
+  return { folder, workspace, transfers, events, importZip };
+}
+
+describe("a zip", () => {
+  const lacksInfoZip = lacks(findProgram("zip") && findProgram("unzip"), "zip and unzip");
+
+  test.skipIf(lacksInfoZip)("keeps links and modes, from Info-ZIP's zip to its unzip", async () => {
+    const source = scratchFolder({ "lib/tool": "\x7fELF", "lib/sourced.sh": "#!/bin/sh", "bin/private": "mine" });
+    const modes = { "lib/tool": 0o755, "lib/sourced.sh": 0o644, "bin/private": 0o600 };
+    for (const [path, mode] of Object.entries(modes)) chmodSync(join(source, path), mode);
+    symlinkSync("../lib/tool", join(source, "bin/tool"));
+    const { folder, transfers, importZip } = await onDisk();
+    execFileSync("zip", ["-qry", "p.zip", "."], { cwd: source });
+    await importZip(readFileSync(join(source, "p.zip")));
+    const copy = scratchFolder({ "p.zip": (await transfers.zip("")).bytes });
+    execFileSync("unzip", ["-q", "p.zip"], { cwd: copy });
+
+    for (const root of [folder, copy]) {
+      expect(readlinkSync(join(root, "bin/tool"))).toBe("../lib/tool");
+      for (const [path, mode] of Object.entries(modes)) expect(statSync(join(root, path)).mode & 0o777).toBe(mode);
+    }
+    expect(Math.abs(statSync(join(copy, "lib/tool")).mtimeMs - Date.now())).toBeLessThan(60_000);
+  });
+
+  test("brings no link that may lead outside", async () => {
+    const { workspace, importZip } = await onDisk();
+    const outward = { rooted: "-> /tmp", "a/up": "-> ../..", "a/round": "-> top/..", "a/win": "-> ..\\.." };
+    const { linksLeftOut } = await importZip(zipOf({ "a/top": "-> ..", ...outward }));
+    expect(linksLeftOut).toEqual(Object.keys(outward));
+    expect(await contentsOf(workspace)).toEqual({ "a/top": "-> .." });
+  });
+
+  test("is never written or read through a link", async () => {
+    const outside = scratchFolder({ kept: "Not for the zip" });
+    const { folder, transfers, importZip } = await onDisk();
+    symlinkSync(outside, join(folder, "out"));
+    symlinkSync(join(outside, "kept"), join(folder, "file"));
+    await expect(importZip(zipOf({ "out/new": "x" }))).rejects.toThrow("beyond a link");
+    await expect(importZip(zipOf({ own: "-> out", "own/new": "x" }))).rejects.toThrow("beyond a link");
+    const copy = await onDisk();
+    const exported = await copy.importZip((await transfers.zip("")).bytes);
+    expect(exported).toMatchObject({ added: 0, linksLeftOut: ["file", "out"] });
+    await importZip(zipOf({ file: "replaced" }), { existing: "replace" });
+    expect([readdirSync(outside), readFileSync(join(outside, "kept"), "utf8")]).toEqual([["kept"], "Not for the zip"]);
+  });
+
+  test("still comes into a folder that can hold no links", async () => {
+    const { workspace, importZip } = await onDisk({}, (host) => {
+      host.folder.checkWritable = (_path, _above, target) => {
+        if (target) throw new BothyError("no-links", "Not here.");
+      };
+      return host;
+    });
+    expect(await importZip(zipOf({ a: "A", b: "-> a" }))).toMatchObject({ added: 1, linksLeftOut: ["b"] });
+    expect(await contentsOf(workspace)).toEqual({ a: "A" });
+  });
+
+  test.each([
+    ["a file", "Some words"],
+    ["its directory", "PK\x01\x02"],
+  ])("with damage to %s changes nothing", async (_, spoilt) => {
+    const { workspace, importZip } = await onDisk();
+    const bytes = Buffer.from(zipOf({ a: "A", b: "Some words" }));
+    bytes[bytes.lastIndexOf(spoilt)] ^= 1;
+    await expect(importZip(bytes)).rejects.toMatchObject({ code: "bad-zip" });
+    expect(await contentsOf(workspace)).toEqual({});
+  });
+
+  test("that is slow to land says how far it has come", async ({ onTestFinished }) => {
+    const { events, importZip } = await onDisk();
+    const bytes = zipOf(Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`f${index}`, `${index}`])));
+    let nowMs = Date.now();
+    const clock = vi.spyOn(Date, "now").mockImplementation(() => (nowMs += 250));
+    onTestFinished(() => clock.mockRestore());
+    await importZip(bytes);
+    const fractions = [0, ...events.map(({ fraction }) => fraction)];
+    const steps = fractions.slice(1).map((fraction, index) => fraction - fractions[index]);
+    expect(steps.filter((step) => step <= 0 || step > 0.1)).toEqual([]);
+    expect(fractions.at(-1)).toBeGreaterThan(0.75);
+  });
+});
