@@ -25,7 +25,7 @@ export function ProposalBar({ sheet, proposal, changes }: Proposed & { readonly 
         digest: proposal.digest,
         overwrite: clashes(change),
       });
-      if (!approval.ok) toast(t.lookAgain, { detail: approval.message, isFailure: true });
+      if (!approval.ok) toast(t.notAccepted, { detail: approval.message, isFailure: true });
     });
   const clashes = (change?: PartChange): boolean => (change ? [change] : changes).some(({ conflict }) => conflict);
   const reject = (change?: PartChange): Promise<void> =>

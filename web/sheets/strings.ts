@@ -126,7 +126,7 @@ export const t = strings({
   overwrite: ["Accept and overwrite", "接受并覆盖"],
   reject: ["Reject", "拒绝"],
   seeWhole: ["See all of it", "查看全部"],
-  lookAgain: ["It was not accepted. Look at it again.", "未能接受，请重新查看。"],
+  notAccepted: ["It was not accepted.", "未能接受。"],
 
   edited: (cell: string) => [`Edit ${cell}`, `编辑 ${cell}`],
   cleared: (range: string) => [`Clear ${range}`, `清除 ${range}`],
