@@ -50,8 +50,8 @@ export class AxisMove {
   readonly stretches: readonly Stretch[];
   readonly isStill: boolean;
   readonly reorders: boolean;
-  readonly #inOrder: readonly Stretch[];
   #unsorted: AxisMove | undefined;
+  #inverse: AxisMove | undefined;
 
   constructor(stretches: readonly Stretch[]) {
     const sorted = stretches.filter(({ length }) => length > 0).sort((a, b) => a.from - b.from);
@@ -59,7 +59,6 @@ export class AxisMove {
     this.stretches = sorted;
     this.isStill = sorted.every(({ from, to }, index) => from === to && from === endOf(index - 1));
     this.reorders = sorted.some(({ to }, index) => to < (sorted[index - 1]?.to ?? 0));
-    this.#inOrder = this.reorders ? inOrder(sorted) : sorted;
   }
 
   /** Puts `added` new places where `removed` were. */
@@ -91,13 +90,13 @@ export class AxisMove {
 
   /** How far sorting took a place from where it would otherwise be. */
   displacement(place: number): number {
-    return this.reorders ? (this.at(place) ?? 0) - (placeIn(this.#inOrder, place) ?? 0) : 0;
+    return this.reorders ? (this.at(place) ?? 0) - (this.unsorted().at(place) ?? 0) : 0;
   }
 
   /** A range grows and shrinks with what happens inside it, and sorting leaves it where it is. */
   span(first: number, last: number, limit: number): [first: number, last: number] | undefined {
     if (this.isStill || (first === 0 && last === limit - 1)) return [first, last];
-    const stretches = first === last ? this.stretches : this.#inOrder;
+    const { stretches } = first === last ? this : this.unsorted();
     const before = lastFrom(stretches, first);
     const ending = stretches[lastFrom(stretches, last)];
     if (!ending || ending.from + ending.length <= first) return undefined;
@@ -108,12 +107,13 @@ export class AxisMove {
 
   /** The same, without the sorting. */
   unsorted(): AxisMove {
-    this.#unsorted ??= this.reorders ? new AxisMove(this.#inOrder) : this;
+    this.#unsorted ??= this.reorders ? new AxisMove(inOrder(this.stretches)) : this;
     return this.#unsorted;
   }
 
   inverse(): AxisMove {
-    return new AxisMove(this.stretches.map(({ from, to, length }) => ({ from: to, to: from, length })));
+    this.#inverse ??= new AxisMove(this.stretches.map(({ from, to, length }) => ({ from: to, to: from, length })));
+    return this.#inverse;
   }
 
   /** This move, and then another. */

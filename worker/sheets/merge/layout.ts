@@ -36,6 +36,8 @@ export function idsOf(axis: Axis): AxisMove {
   return ids;
 }
 
+const placesOf = (axis: Axis): AxisMove => idsOf(axis).inverse();
+
 /** Places that have no id yet get new ones, at random, so that two writers' new rows are never taken for the same. */
 function axisOf(ids: AxisMove): Axis {
   const axis: Axis = [];
@@ -54,7 +56,7 @@ function axisOf(ids: AxisMove): Axis {
 }
 
 export function moveBetweenAxes(from: Axis, to: Axis): AxisMove {
-  return from === to ? STILL : idsOf(from).followedBy(idsOf(to).inverse());
+  return from === to ? STILL : idsOf(from).followedBy(placesOf(to));
 }
 
 function newSheetLayout(name: string, taken: readonly (SheetLayout | undefined)[]): SheetLayout {
@@ -118,14 +120,6 @@ export function placeOfPart(
     ? [placesOf(sheet.rows).at(Number(rowId)), placesOf(sheet.columns).at(Number(columnId))]
     : [];
   return row === undefined || column === undefined ? undefined : [index, row, column];
-}
-
-const idsToPlaces = new WeakMap<Axis, AxisMove>();
-
-function placesOf(axis: Axis): AxisMove {
-  const places = idsToPlaces.get(axis) ?? idsOf(axis).inverse();
-  idsToPlaces.set(axis, places);
-  return places;
 }
 
 /** Every id up to where all these axes have become one endless run. */
