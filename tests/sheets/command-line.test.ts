@@ -83,7 +83,15 @@ test("bad input is refused, and the file is left as it was", async () => {
       stderr: expect.stringMatching(message),
     });
   }
+  expect((await run(["sheet", "edit", "costs.xlsx", "delete", "2:2", "--to", "3"])).stderr).toContain('takes no "to"');
   expect(readFileSync(path)).toEqual(before);
+});
+
+test("an undo that names nothing takes back the last edit of a sheet", async () => {
+  const { run, folder } = bothyIn({ "a.csv": "a,b\n1,2\n" });
+  for (const cell of ["A2", "B2"]) await run(["sheet", "set", "a.csv", cell, "5"]);
+  await run(["undo"]);
+  expect(readFileSync(join(folder, "a.csv"), "utf8")).toBe("a,b\n5,2\n");
 });
 
 test("the keyless assistant fills a column and audits a sheet", async () => {

@@ -190,7 +190,7 @@ class Lander {
   }
 
   get #via(): "command" | "edit" {
-    return this.#session.parent ? "command" : "edit";
+    return this.#session.parent || this.#options.isCommand ? "command" : "edit";
   }
 
   #firstStopped({ current: [first] }: Refusal): string {

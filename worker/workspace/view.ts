@@ -10,6 +10,8 @@ export interface LandOptions {
   readonly reason: string;
   /** Names the change set, so that a repeat gets the first answer. */
   readonly id?: string;
+  /** A person gave it as a command, so an undo that names nothing takes it back. */
+  readonly isCommand?: boolean;
   /** The command did not run to its end, so its changes wait for a person. */
   readonly interrupted?: "timeout" | "cancel" | "fault";
   /** An entry for one of the workspace's logs, written in the same transaction as the outcome. */

@@ -151,12 +151,12 @@ function landEdit(
       if (edit.op !== "set") throw new BothyError("no-file", `There is no file at ${typed}.`);
       if (!options.json) notice(oneLine(`There was no ${typed}, so it is new.`));
     }
-    if (!csvOptions(options)) return editSheet(view, path, [edit], { reason });
+    if (!csvOptions(options)) return editSheet(view, path, [edit], { reason, isCommand: true });
     // The ledger reads a file with no options, so this is a write of the whole of it.
     const base = bytesOf(folder, path);
     const book = openWorkbook(base, path, csvOptions(options));
     const { document } = applyEdits({ document: book, identities: firstLayout(book) }, [edit]);
-    return view.land([{ op: "write", path, content: document.file.save(document), base }], { reason });
+    return view.land([{ op: "write", path, content: document.file.save(document), base }], { reason, isCommand: true });
   });
 }
 
@@ -215,6 +215,7 @@ export async function exportTo({
     const view = await workspace.view();
     return view.land([{ op: "write", path: await view.resolve(workspacePath(folder, output)), content }], {
       reason: `Export ${typed}`,
+      isCommand: true,
     });
   });
   return report(landing, `Wrote ${output}`, options.json);

@@ -29,7 +29,12 @@ export interface SheetAction {
   readonly style?: { readonly [Name in keyof StyleChange]?: StyleChange[Name] | null } | null;
 }
 
+const TAKE_TO: readonly SheetAction["action"][] = ["copy", "move", "rename-sheet"];
+
 export function editOf({ action: op, range, to, by, width, style }: SheetAction): SheetEdit {
+  if (to && !TAKE_TO.includes(op)) {
+    throw new BothyError("bad-cell", `${op} takes no "to". Its range says where it starts and ends, as E2:E90 does.`);
+  }
   const given = <T>(name: string, value: T | null | undefined): T => {
     if (value === null || value === undefined) throw new BothyError("bad-cell", `${op} needs ${name}.`);
     return value;
