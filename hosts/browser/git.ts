@@ -3,6 +3,7 @@
 
 import { BothyError } from "../../worker/errors.ts";
 import { parseAddress } from "../../worker/git/address.ts";
+import { PORTABLE_CODEC } from "../../worker/git/codec.ts";
 import { httpExchange } from "../../worker/git/http.ts";
 import type { GitCredential, GitHost } from "../../worker/ports/git.ts";
 import { HubClient } from "../../worker/sync/client.ts";
@@ -42,5 +43,6 @@ export function browserGit(secrets: Secrets): Required<GitHost> {
     },
     signIn: (origin, credential) => secrets.write(`git/${origin}`, credential ? JSON.stringify(credential) : ""),
     settings: async () => ({ config: {} }),
+    codec: async () => PORTABLE_CODEC,
   };
 }

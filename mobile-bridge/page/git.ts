@@ -2,6 +2,7 @@
 
 import { BothyError } from "../../worker/errors.ts";
 import { parseAddress } from "../../worker/git/address.ts";
+import { PORTABLE_CODEC } from "../../worker/git/codec.ts";
 import { httpExchange } from "../../worker/git/http.ts";
 import type { GitHost } from "../../worker/ports/git.ts";
 import type { Native } from "../channel/capabilities.ts";
@@ -36,5 +37,6 @@ export function nativeGit(native: Native): Required<GitHost> {
       await native("secret.delete", { slot: slotOf(origin) });
     },
     settings: async () => ({ config: {} }),
+    codec: async () => PORTABLE_CODEC,
   };
 }

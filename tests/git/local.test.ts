@@ -1,9 +1,21 @@
-import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { NODE_CODEC } from "../../hosts/node/git/codec.ts";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
+import { PORTABLE_CODEC } from "../../worker/git/codec.ts";
 import { personsGit } from "../../worker/git/persons.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { HOST, lacksGit, project, realGit, SLOWLY } from "./remotes.ts";
@@ -57,6 +69,40 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     await here.workspace.undo();
     expect(await here.ours.log(5)).toEqual([]);
     await expect(here.ours.init()).rejects.toThrow(/already/);
+  });
+
+  test.each([
+    ["Node's", NODE_CODEC],
+    ["the portable", PORTABLE_CODEC],
+  ])("many new objects are packed as Git would index them, and undone, with %s codec", async (_, codec) => {
+    // Each size at which an entry's header grows, twice over, and one that is too large to pack.
+    const sizes = [0, 15, 16, 2047, 2048, 2 ** 18 - 1, 2 ** 18];
+    const here = await project({
+      ...Object.fromEntries(Array.from({ length: 120 }, (_, count) => [`d${count}/f`, lines(count)])),
+      ...Object.fromEntries([...sizes, ...sizes].map((size, count) => [`s${count}`, "x".repeat(size)])),
+      large: "x".repeat(2 ** 18 + 1),
+    });
+    const ours = await personsGit(here.workspace, { ...HOST, codec: async () => codec });
+    const packs = () => readdirSync(join(here.folder, ".git/objects/pack")).filter((name) => name.endsWith(".pack"));
+    await ours.init();
+    const { commit, landing } = await ours.commit("First", []);
+
+    expect(here.git("count-objects", "-v")).toMatch(/^count: 2\n.*\nin-pack: 248\npacks: 2\n/);
+    for (const pack of packs().map((name) => `.git/objects/pack/${name}`)) {
+      here.git("verify-pack", pack);
+      const theirs = join(scratchFolder(), "theirs.idx");
+      here.git("index-pack", "--strict", "-o", theirs, pack);
+      expect(readFileSync(join(here.folder, pack.replace(/pack$/, "idx")))).toEqual(readFileSync(theirs));
+    }
+    here.expectSound();
+    expect(here.git("status", "--porcelain")).toBe("");
+
+    const undone = await here.workspace.undo(landing.commit);
+    expect([packs(), await ours.log(1)]).toEqual([[], []]);
+    await here.workspace.undo(undone.commit);
+    here.write({ "d7/f": "changed" });
+    await ours.discard(["d7/f"]);
+    expect([here.git("rev-parse", "HEAD"), here.read("d7/f")]).toEqual([commit, "7\n"]);
   });
 
   test.each(["2", "4"])("status and staging agree with Git on random edits, with index version %s", async (version) => {

@@ -73,17 +73,19 @@ export async function stage(
   const paths = changes.filter((change) => !isHeld(change)).map(({ path }) => path);
   paths.push(...[...conflicts.keys()].filter(chosenBy(given)));
   await checkKnown(repository, given, [...paths, ...left]);
-  for (const path of paths) {
-    const file = await tree.read(path, entries.get(path));
-    if (conflicts.delete(path) && file && hasMarkers(file.content))
-      throw refused(`${path} still has conflict markers.`);
-    entries.delete(path);
-    if (!file) continue;
-    await tree.attributes.check(path);
-    await repository.objects.write("blob", file.content, file.oid);
-    entries.set(path, { mode: file.mode, oid: file.oid, stamp: file.stamp });
-    for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder)) entries.delete(folder);
-  }
+  await repository.objects.writeMany(async (write) => {
+    for (const path of paths) {
+      const file = await tree.read(path, entries.get(path));
+      if (conflicts.delete(path) && file && hasMarkers(file.content))
+        throw refused(`${path} still has conflict markers.`);
+      entries.delete(path);
+      if (!file) continue;
+      await tree.attributes.check(path);
+      await write("blob", file.content, file.oid);
+      entries.set(path, { mode: file.mode, oid: file.oid, stamp: file.stamp });
+      for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder)) entries.delete(folder);
+    }
+  });
   if (paths.length > 0) await repository.saveIndex();
   return { paths, left };
 }

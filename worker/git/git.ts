@@ -10,6 +10,7 @@ import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { parseAddress } from "./address.ts";
 import { type Branches, branchesOf, createBranch, deleteBranch, switchTo, upstreamOf } from "./branches.ts";
 import { discard, stage, unstage } from "./changes.ts";
+import { PORTABLE_CODEC } from "./codec.ts";
 import { checkIdentity, commitStaged } from "./commit.ts";
 import { type DiffOptions, diffOf } from "./diff.ts";
 import { type GitCommit, latest } from "./graph.ts";
@@ -221,7 +222,9 @@ export class Git {
   }
 
   async #open(): Promise<Repository> {
-    return new Repository(await this.#view.startCommand({ isGit: true }), this.#options.host);
+    const { host } = this.#options;
+    const codec = (await host?.codec?.()) ?? PORTABLE_CODEC;
+    return new Repository(await this.#view.startCommand({ isGit: true }), host, codec);
   }
 
   async #read<T>(work: (repository: Repository) => Promise<T>): Promise<T> {

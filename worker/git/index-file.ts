@@ -3,7 +3,9 @@
 import { joinBytes, sameBytes, toBytes, toHex, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import { nameFromBytes, nameToBytes } from "../ports/names.ts";
-import { type Item, inGitOrder, OID_BYTES, putOid, sha1 } from "./objects.ts";
+import { sha1 } from "./codec.ts";
+import { type Item, inGitOrder } from "./objects.ts";
+import { OID_BYTES, putOid } from "./oids.ts";
 
 const HEADER_BYTES = 12;
 const AT = { ctime: 0, mtime: 8, mode: 24, size: 36, oid: 40, flags: 60, more: 62 } as const;

@@ -1,16 +1,18 @@
 // Git's objects, and its trees as flat lists of files.
 
-import { zlibSync } from "fflate";
 import * as git from "isomorphic-git";
 import { joinBytes, toBytes, toHex, toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
+import type { GitCodec } from "../ports/git.ts";
 import { nameFromBytes, nameToBytes } from "../ports/names.ts";
 import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
 import type { Draft } from "./draft.ts";
+import { NewObjects } from "./new-objects.ts";
+import { type ObjectType, OID_BYTES, putOid, withHeader } from "./oids.ts";
 
 export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
-export const OID_BYTES = 20;
 const MAX_FILES = 1_000_000;
+const MAX_DEPTH = 256;
 
 /** Old trees hold modes such as 100664, of which Git heeds only the owner's right to execute. */
 function usualMode(stored: number): number {
@@ -18,9 +20,6 @@ function usualMode(stored: number): number {
   if (!isFile) return stored;
   return stored & 0o100 ? MODE.program : MODE.file;
 }
-const MAX_DEPTH = 256;
-/** As Git's own. */
-const LOOSE_COMPRESSION = { level: 1 } as const;
 
 export interface Item {
   readonly mode: number;
@@ -46,22 +45,6 @@ export function differing(a: Snapshot, b: Snapshot): string[] {
   return [...changed, ...[...b.keys()].filter((path) => !a.has(path))].sort();
 }
 
-export const sha1 = async (bytes: Uint8Array): Promise<Uint8Array> =>
-  new Uint8Array(await crypto.subtle.digest("SHA-1", bytes as Uint8Array<ArrayBuffer>));
-
-type ObjectType = "blob" | "tree";
-
-const withHeader = (type: ObjectType, content: Uint8Array): Uint8Array =>
-  joinBytes([toBytes(`${type} ${content.length}\0`), content]);
-
-export const oidOf = async (type: ObjectType, content: Uint8Array): Promise<string> =>
-  toHex(await sha1(withHeader(type, content)));
-
-export function putOid(into: Uint8Array, at: number, oid: string): void {
-  for (let index = 0; index < OID_BYTES; index++)
-    into[at + index] = Number.parseInt(oid.slice(2 * index, 2 * index + 2), 16);
-}
-
 /** Whether some file system would take the name for `.git`, or for a way out of its folder. */
 export const isUnsafeName = (name: string): boolean =>
   /\/|(?:^|\\)(?:\.{1,2}|(?:\.git|git~1)[. ]*(?::.*)?)(?:\\|$)|^$/i.test(name.replace(/\p{Cf}/gu, ""));
@@ -77,14 +60,19 @@ export function inGitOrder<T>(things: Iterable<T>, key: (thing: T) => string): T
   return keyed.sort(([a], [b]) => compareBytes(a, b)).map(([, thing]) => thing);
 }
 
+/** Takes an object, and its id if that is known. Gives the id. */
+type Write = (type: ObjectType, content: Uint8Array, oid?: string) => Promise<string>;
+
 export class Objects {
   readonly #place: Place;
   readonly #draft: Draft;
+  readonly #codec: GitCodec;
   /** Those that need not be written again. */
   readonly #known = new Set<string>();
   readonly #trees = new Map<string, Promise<[name: string, item: Item][]>>();
 
-  constructor(place: Place, draft: Draft) {
+  constructor(place: Place, draft: Draft, codec: GitCodec) {
+    this.#codec = codec;
     this.#draft = draft;
     this.#place = place;
   }
@@ -93,14 +81,26 @@ export class Objects {
     return (await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array;
   }
 
-  /** It is written here, since isomorphic-git would hash it again and set up a stream for each. */
-  async write(type: ObjectType, object: Uint8Array, givenOid?: string): Promise<string> {
-    const oid = givenOid ?? (await oidOf(type, object));
-    const name = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
-    if (!this.#known.has(oid) && !(await this.#draft.kindOf(name)))
-      await this.#draft.write(name, zlibSync(withHeader(type, object), LOOSE_COMPRESSION));
-    this.#known.add(oid);
-    return oid;
+  async oidOf(type: ObjectType, content: Uint8Array): Promise<string> {
+    return toHex(await this.#codec.sha1(withHeader(type, content)));
+  }
+
+  write(type: ObjectType, content: Uint8Array): Promise<string> {
+    return this.writeMany((write) => write(type, content));
+  }
+
+  /** What `work` writes may be packed together, and can be read only once it has ended. */
+  async writeMany<T>(work: (write: Write) => Promise<T>): Promise<T> {
+    const added = new NewObjects(this.#draft, this.#codec);
+    const result = await work(async (type, content, givenOid) => {
+      const oid = givenOid ?? (await this.oidOf(type, content));
+      if (this.#known.has(oid)) return oid;
+      this.#known.add(oid);
+      await added.add({ oid, type, content });
+      return oid;
+    });
+    await added.flush();
+    return result;
   }
 
   /** Empty for no commit. */
@@ -126,7 +126,7 @@ export class Objects {
     return files;
   }
 
-  /** Gives the root's id. */
+  /** Gives the root's id. Trees are never packed with files, so listing a commit reads none of its content. */
   writeTrees(files: Snapshot): Promise<string> {
     const folders = new Map<string, Map<string, Item | undefined>>([["", new Map()]]);
     const add = (path: string, item?: Item): void => {
@@ -138,18 +138,18 @@ export class Objects {
       folders.get(parent)?.set(nameOf(path), item);
     };
     for (const [path, item] of files) add(path, item);
-    const write = async (folder: string): Promise<string> => {
+    const writeFolder = async (folder: string, write: Write): Promise<string> => {
       if (files.has(folder)) throw new BothyError("git-refused", `${folder} is staged as both a file and a folder.`);
       const parts: Uint8Array[] = [];
       for (const [name, file] of inGitOrder(folders.get(folder) ?? [], ([name, file]) => (file ? name : `${name}/`))) {
-        const { mode, oid } = file ?? { mode: MODE.tree, oid: await write(joinPath(folder, name)) };
+        const { mode, oid } = file ?? { mode: MODE.tree, oid: await writeFolder(joinPath(folder, name), write) };
         const tail = new Uint8Array(1 + OID_BYTES);
         putOid(tail, 1, oid);
         parts.push(toBytes(`${mode.toString(8)} `), nameToBytes(name), tail);
       }
-      return this.write("tree", joinBytes(parts));
+      return write("tree", joinBytes(parts));
     };
-    return write("");
+    return this.writeMany((write) => writeFolder("", write));
   }
 
   /** It is read here, since isomorphic-git would lose the bytes of a name that is not UTF-8. */

@@ -2,7 +2,7 @@
 
 import * as git from "isomorphic-git";
 import { BothyError } from "../errors.ts";
-import type { GitHost, GitSettings } from "../ports/git.ts";
+import type { GitCodec, GitHost, GitSettings } from "../ports/git.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { Draft } from "./draft.ts";
 import { emptyIndex, type Index, indexBytes, parseIndex } from "./index-file.ts";
@@ -62,13 +62,13 @@ export class Repository {
   #personal: Promise<GitSettings> | undefined;
   #index: Promise<Index> | undefined;
 
-  constructor(view: WorkspaceView, host: GitHost | undefined) {
+  constructor(view: WorkspaceView, host: GitHost | undefined, codec: GitCodec) {
     this.view = view;
     this.host = host;
     this.isPersons = view.author.kind === "person";
     this.draft = new Draft(view);
     this.place = { fs: this.draft.fileSystem(), gitdir: "/.git", cache: {} };
-    this.objects = new Objects(this.place, this.draft);
+    this.objects = new Objects(this.place, this.draft, codec);
   }
 
   async exists(): Promise<boolean> {

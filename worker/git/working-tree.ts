@@ -8,7 +8,7 @@ import { IgnoredFiles } from "../workspace/ignored.ts";
 import { joinPath, parentOf } from "../workspace/paths.ts";
 import { Attributes } from "./attributes.ts";
 import type { IndexEntry, Stamp } from "./index-file.ts";
-import { type Item, isRegular, isUnsafeName, MODE, oidOf } from "./objects.ts";
+import { type Item, isRegular, isUnsafeName, MODE } from "./objects.ts";
 import type { Repository } from "./repository.ts";
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
@@ -65,7 +65,7 @@ export class WorkingTree {
         ? await this.attributes.inward(path, await view.peek.read(path, 0, entry.sizeBytes + 1), stored)
         : nameToBytes(entry.target);
     const mode = await this.#modeOf(entry, tracked);
-    const oid = await oidOf("blob", content);
+    const oid = await objects.oidOf("blob", content);
     return { mode, oid, content, stamp: isSettled ? entry : undefined };
   }
 

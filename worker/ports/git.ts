@@ -1,5 +1,7 @@
 // What a host lends to Git: the way to a remote, with credentials that the engine never sees.
 
+import type { Awaitable } from "./tree.ts";
+
 export type GitService = "git-upload-pack" | "git-receive-pack";
 
 export interface GitCredential {
@@ -15,6 +17,12 @@ export interface GitSettings {
   readonly ignored?: string;
 }
 
+export interface GitCodec {
+  sha1(bytes: Uint8Array): Awaitable<Uint8Array>;
+  /** In zlib's format, at its quickest level, as Git writes new objects. */
+  deflate(bytes: Uint8Array): Uint8Array;
+}
+
 export interface GitHost {
   /** One round of Git's smart protocol. With no request, it gives the advertisement of refs, as HTTP frames it. */
   exchange(address: string, service: GitService, request?: Uint8Array, signal?: AbortSignal): Promise<Uint8Array>;
@@ -22,4 +30,6 @@ export interface GitHost {
   signIn(origin: string, credential?: GitCredential): Promise<void>;
   /** The person's own settings, for the repository at that place on the host. */
   settings?(location?: string): Promise<GitSettings>;
+  /** The quickest that the host has. */
+  codec?(): Promise<GitCodec>;
 }

@@ -7,6 +7,7 @@ import { join, parse } from "node:path";
 import { parseAddress } from "../../../worker/git/address.ts";
 import { httpExchange } from "../../../worker/git/http.ts";
 import type { GitCredential, GitHost, GitSettings } from "../../../worker/ports/git.ts";
+import { NODE_CODEC } from "./codec.ts";
 import { sshExchange } from "./ssh.ts";
 import { credentialFor, signIn } from "./tokens.ts";
 
@@ -50,5 +51,6 @@ export function gitHostWith(given?: GitCredential): Required<GitHost> {
     },
     signIn,
     settings,
+    codec: async () => NODE_CODEC,
   };
 }
