@@ -50,6 +50,14 @@ const steps: readonly Step[] = [
     run: () => runTool("typescript/bin/tsc", "-p", "tsconfig.types.json"),
   },
   {
+    name: "answers",
+    inputs: ["worker", "hosts"],
+    run: async () => {
+      const { describeAnswers } = await import("./hub-answers.ts");
+      writeFileSync("dist/answers.json", JSON.stringify(describeAnswers()));
+    },
+  },
+  {
     name: "small-core",
     inputs: ["wasm-core"],
     run: () =>

@@ -1,10 +1,21 @@
-// The API's OpenAPI document, made from the schemas that check its requests.
+// The API's OpenAPI document, made from the schemas that check its requests and the types of its answers.
 
+import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { version } from "../../package.json";
 import { errorCodes } from "../../worker/errors.ts";
 import { OTHER_STATUS, type Route, STATUSES } from "./route.ts";
 import { STREAM_QUERY } from "./stream.ts";
+
+/** What the build has read from the types of the routes' code. */
+export interface Answers {
+  /** By the route's name. One that answers with text is left out. */
+  readonly routes: Readonly<Record<string, object>>;
+  readonly schemas: Readonly<Record<string, object>>;
+}
+
+// This file and its bundle both lie two folders below the package's root.
+const ANSWERS_FILE = new URL("../../dist/answers.json", import.meta.url);
 
 const schemaOf = (schema: z.ZodType): object => {
   const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
@@ -57,18 +68,18 @@ function refusalOf(status: number): object {
   return { description: REFUSALS[status], headers: HEADERS[status], content: { "application/json": { schema } } };
 }
 
-function responsesOf({ name, needs }: Pick<Route, "name" | "needs">): object {
+function responsesOf({ name, needs }: Pick<Route, "name" | "needs">, answers: Answers): object {
   const isRead = name.startsWith("GET");
   const ruledOut = [needs === "anyone" && 401, isRead && [409, 413, 507], !name.includes("/:workspace") && 507].flat();
   const refusals = Object.keys(REFUSALS)
     .filter((status) => !ruledOut.includes(Number(status)))
     .map((status) => [status, { $ref: `#/components/responses/${status}` }]);
-  const schema = { type: TEXTS[name] ? "string" : ["object", "array"] };
+  const schema = TEXTS[name] ? { type: "string" } : answers.routes[name];
   const content = { [TEXTS[name] ?? "application/json"]: { schema } };
   return { 200: { description: "Done, and on the disk", content }, ...Object.fromEntries(refusals) };
 }
 
-function operationOf({ name, about, needs, input }: Omit<Route, "handle">): object {
+function operationOf({ name, about, needs, input }: Omit<Route, "handle">, answers: Answers): object {
   const named = Array.from(name.matchAll(/:(\w+)/g), ([, each]) => each as string);
   const rest = Object.entries(input.shape as Record<string, z.ZodType>).filter(([key]) => !named.includes(key));
   const isRead = name.startsWith("GET");
@@ -88,16 +99,17 @@ function operationOf({ name, about, needs, input }: Omit<Route, "handle">): obje
       ...(isRead ? rest.map(inQuery) : []),
     ],
     requestBody: isRead || rest.length === 0 ? undefined : { content: body },
-    responses: responsesOf({ name, needs }),
+    responses: responsesOf({ name, needs }, answers),
   };
 }
 
-export function openApi(routes: Iterable<Route>): object {
+export async function openApi(routes: Iterable<Route>): Promise<object> {
+  const answers: Answers = JSON.parse(await readFile(ANSWERS_FILE, "utf8"));
   const paths: Record<string, Record<string, object>> = {};
   for (const route of [EVENTS, ...routes]) {
     const [method, pattern] = route.name.split(" ") as [string, string];
     const path = pattern.replace(/:(\w+)/g, "{$1}");
-    paths[path] = { ...paths[path], [method.toLowerCase()]: operationOf(route) };
+    paths[path] = { ...paths[path], [method.toLowerCase()]: operationOf(route, answers) };
   }
   return {
     openapi: "3.1.0",
@@ -106,7 +118,7 @@ export function openApi(routes: Iterable<Route>): object {
     components: {
       securitySchemes: { token: TOKEN },
       responses: Object.fromEntries(Object.keys(REFUSALS).map((status) => [status, refusalOf(Number(status))])),
-      schemas: { Failure: schemaOf(FAILURE) },
+      schemas: { ...answers.schemas, Failure: schemaOf(FAILURE) },
     },
     paths,
   };

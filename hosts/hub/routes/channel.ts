@@ -7,7 +7,7 @@ import { randomHex, toBytes } from "../../../worker/core/bytes.ts";
 import { BothyError } from "../../../worker/errors.ts";
 import { CHANNEL, type ChannelMessage } from "../../../worker/sync/api.ts";
 import { type Module, route } from "../route.ts";
-import type { Seat } from "../served.ts";
+import type { Seat, Served } from "../served.ts";
 import * as shape from "../shapes.ts";
 import { roomId } from "./rooms.ts";
 
@@ -16,6 +16,12 @@ const PAGE = 200;
 const CONTEXT_MESSAGES = 30;
 /** Only at the very start, and not as part of a longer name. */
 const SUMMONS = /^\s*@agent(?![\p{L}\p{N}_.@/-]*[A-Za-z0-9_])[\s:,，：]*/iu;
+
+/** It throws for a folder: only a room has a channel. */
+function channelOf(served: Served): Promise<Seat> {
+  roomId(served);
+  return served.seat(CHANNEL);
+}
 
 const latest = async (
   { workspace: { logs } }: Seat,
@@ -53,7 +59,7 @@ export const channelRoutes: Module = (hub) => [
       needs: "viewer",
       input: { before: z.coerce.number().int().min(0).optional() },
     },
-    async ({ before }, { served }) => roomId(served) && latest(await served.seat(CHANNEL), PAGE, before),
+    async ({ before }, { served }) => latest(await channelOf(served), PAGE, before),
   ),
 
   route(
@@ -64,7 +70,7 @@ export const channelRoutes: Module = (hub) => [
       input: { id: shape.id, text: shape.text(20_000).regex(/\S/) },
     },
     async ({ id, text }, { served, author, caller, role }) => {
-      const seat = await served.seat(roomId(served) && CHANNEL);
+      const seat = await channelOf(served);
       const task = SUMMONS.test(text) ? text.replace(SUMMONS, "") : undefined;
       if (task === "") throw new BothyError("bad-request", "Say what the agent should do after @agent.");
       if (task && role === "viewer") throw new BothyError("not-allowed", "A viewer may not summon the agent.");
