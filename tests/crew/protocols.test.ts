@@ -108,6 +108,31 @@ describe("a builder", SLOWLY, () => {
     await reaches("s", "merged");
   });
 
+  test("follows bugfix, checks only the fix, and is told its findings when it has gone back", async () => {
+    const { model, asked } = await crewModel(({ phase }) => {
+      if (phase === "investigate") return { text: "The cause is in a.txt." };
+      return phase === "fix" ? write("a.txt", "mended\n") : undefined;
+    });
+    const checks = ["grep mended a.txt"];
+    const { crew, start, reaches, read } = repositoryWith({
+      ".bothy/settings.json": JSON.stringify({ crew: { checks } }),
+    });
+    const turns = () => asked.filter(({ isReviewer }) => !isReviewer);
+    await start();
+    await crew.spawn({ task: "It is wrong", name: "b", protocol: "bugfix", model, root: "/" });
+    expect((await reaches("b", "pr")).gate.remarks).toEqual(["`grep mended a.txt` passed."]);
+    expect(turns().map(({ phase }) => phase)).toEqual(["investigate", "fix", "review"]);
+
+    // Going back starts a new conversation, which has not heard the investigation.
+    await crew.rollBack({ name: "b", phase: "fix" });
+    await reaches("b", "pr");
+    expect(turns()[3]).toMatchObject({ phase: "fix", said: expect.stringContaining("The cause is in a.txt.") });
+
+    await crew.approve({ name: "b" });
+    await crew.merge({ name: "b" });
+    expect(read("a.txt")).toBe("mended\n");
+  });
+
   test("a reviewer that is missing or gives no verdict abstains, and neither that nor the last round lets a phase pass", async () => {
     let verdict = "I would say APPROVE, REQUEST_CHANGES or COMMENT.";
     const { model, asked } = await crewModel(({ phase, isReviewer, said }) => {

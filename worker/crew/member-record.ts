@@ -75,6 +75,8 @@ export interface Builder extends Member, Place {
   readonly round: number;
   /** What comes next, once it has no turn to take and no message to read. */
   readonly todo?: "set-up" | "prompt" | "judge";
+  /** Its reply in each phase that reports. */
+  readonly reports?: Readonly<Record<string, string>>;
   /** By phase, the commit that it began on. */
   readonly starts: Readonly<Record<string, string>>;
   /** `tree` is what was judged. A gate whose approval has lapsed leads back to the phase, and not past it. */

@@ -190,6 +190,7 @@ export async function judge(context: Context, builder: Builder, signal: AbortSig
   await roster.change(builder, {
     state: "checking",
     gate: undefined,
+    reports: phase.reports ? { ...builder.reports, [phase.name]: builder.reply ?? "" } : builder.reports,
     approvals: builder.approvals.filter((each) => each !== approval),
   });
 

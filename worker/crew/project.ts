@@ -20,6 +20,7 @@ const PHASE = z.strictObject({
     .string()
     .regex(/^(?![/-])(?!.*\.\.)[\w{}./-]+$/)
     .optional(),
+  reports: z.boolean().optional(),
   builds: z.boolean().optional(),
   checks: z.array(z.string()).optional(),
   isReviewed: z.boolean().optional(),

@@ -54,7 +54,16 @@ export function roleOf(member: Member): string {
   ].join("\n");
 }
 
-export const briefOf = (member: Member): string => (isBuilder(member) ? `# Your task\n\n${member.brief}` : "");
+/** What a builder must know in a conversation that starts now. */
+export function briefOf(member: Member): string {
+  if (!isBuilder(member)) return "";
+  const earlier = member.phases.slice(0, member.phases.indexOf(member.phase));
+  const reports = earlier.flatMap((phase) => {
+    const report = member.reports?.[phase];
+    return report ? [`# What you reported in the phase ${phase}\n\n${report}`] : [];
+  });
+  return [`# Your task\n\n${member.brief}`, ...reports].join("\n\n");
+}
 
 export function phasePrompt(builder: Builder, phase: Phase, step: string | undefined, guidance: string): string {
   const prompt = named(phase.prompt, builder).replaceAll("{step}", () => step ?? "the whole plan");

@@ -6,6 +6,8 @@ export interface Phase {
   readonly prompt: string;
   /** The phase must write it, and its gate and its reviews are about it. */
   readonly document?: string;
+  /** Its reply is what later phases go on, so they are given it even in a new conversation. */
+  readonly reports?: boolean;
   /** It changes the project itself, so the project's checks must pass. */
   readonly builds?: boolean;
   /** Run in the sandbox, besides the project's. */
@@ -94,6 +96,7 @@ and say plainly which do not hold or could not be checked.`,
 
 const INVESTIGATE: Phase = {
   name: "investigate",
+  reports: true,
   prompt: `Find the cause of the fault, and do not mend it yet.
 
 Reproduce it with the smallest input that you can, and follow it to the line where things first go wrong. Look for other
