@@ -1,6 +1,7 @@
 // A connection to one of IndexedDB's databases. A browser may end one at any time, as Safari does in the background.
 
 import { type IDBPDatabase, openDB } from "idb";
+import { BothyError } from "../../worker/errors.ts";
 
 export interface Connection<Schema = unknown> {
   /** Connects again if the connection has ended. */
@@ -14,6 +15,14 @@ export interface Layout {
   readonly version?: number;
   /** Its user remembers what it held, so once it has been deleted it is not made again. */
   readonly isMadeOnce?: boolean;
+}
+
+/** The browser's own errors have no code of Bothy's, and for a full quota often no words either. */
+export function storageFailure(cause: unknown): BothyError {
+  const { name, message } = cause as DOMException;
+  if (name === "QuotaExceededError")
+    return new BothyError("disk-full", "The browser has no more room for this site.", { cause });
+  return new BothyError("store-failed", `The browser's storage failed: ${message}`, { cause });
 }
 
 export function connectTo<Schema = unknown>(name: string, layout: Layout): Connection<Schema> {

@@ -2,10 +2,9 @@
 
 import { type IDBPDatabase, unwrap } from "idb";
 import { sameBytes } from "../../worker/core/bytes.ts";
-import { BothyError } from "../../worker/errors.ts";
 import { newerFormat } from "../../worker/ledger/migrate.ts";
 import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../worker/ports/store.ts";
-import { connectTo } from "./database.ts";
+import { connectTo, storageFailure } from "./database.ts";
 import { gathering, getMany, hasMany } from "./many-keys.ts";
 
 /** The layout of the database. What is in the rows has a format of its own. */
@@ -19,10 +18,7 @@ async function guard<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {
-    const { name, message } = cause as DOMException;
-    if (name === "VersionError") throw newerFormat("This workspace");
-    if (name === "QuotaExceededError") throw new BothyError("disk-full", "The browser's storage is full.", { cause });
-    throw new BothyError("store-failed", `The browser's storage failed: ${message}`, { cause });
+    throw (cause as DOMException).name === "VersionError" ? newerFormat("This workspace") : storageFailure(cause);
   }
 }
 
@@ -50,6 +46,14 @@ async function select(database: Database, range: Range, withValues: boolean): Pr
   return range.reverse ? rows.reverse() : rows;
 }
 
+/** When a request fails, idb's own promise is rejected before the transaction knows why it is to be aborted. */
+function ended(transaction: IDBTransaction): Promise<void> {
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve();
+    transaction.onabort = () => reject(transaction.error ?? new Error("a write was aborted."));
+  });
+}
+
 async function write(
   database: Database,
   rows: readonly Row[],
@@ -73,7 +77,8 @@ async function write(
     }
     return true;
   };
-  return (await Promise.all([apply(), transaction.done]))[0];
+  transaction.done.catch(() => {});
+  return (await Promise.all([apply(), ended(unwrap(transaction))]))[0];
 }
 
 export async function openIndexedDbStore(name: string): Promise<Store> {

@@ -3,7 +3,7 @@
 import { deleteDB } from "idb";
 import type { HubWorkspace } from "../../worker/sync/api.ts";
 import type { HubAddress } from "../../worker/sync/client.ts";
-import { connectTo } from "./database.ts";
+import { connectTo, storageFailure } from "./database.ts";
 
 /** Where a hub has a workspace, and this device's standing there when it last heard. */
 export interface OnHub extends Pick<HubWorkspace, "id" | "kind" | "role" | "member">, Required<HubAddress> {}
@@ -29,7 +29,11 @@ export const findWorkspace = async (id: string): Promise<ListedWorkspace | undef
   (await database()).get(TABLE, id);
 
 export async function putWorkspace(workspace: ListedWorkspace): Promise<void> {
-  await (await database()).put(TABLE, workspace);
+  try {
+    await (await database()).put(TABLE, workspace);
+  } catch (cause) {
+    throw storageFailure(cause);
+  }
 }
 
 /** Its files and history go. A folder that was opened in place keeps its files. */

@@ -42,8 +42,8 @@ export async function serveModule(entry: URL, sandbox?: { environments: string }
   const browser = await launchChromium();
   const context = await browser.newContext();
   return {
-    open: async () => {
-      const page = await context.newPage();
+    open: async ({ hasOwnStorage = false } = {}) => {
+      const page = await (hasOwnStorage ? browser : context).newPage();
       await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
       await page.evaluate("import('/module.js').then((loaded) => { globalThis.loaded = loaded; })");
       return page;

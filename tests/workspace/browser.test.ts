@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeContract } from "../store/contract.ts";
 import { lacksChromium } from "../support/chromium.ts";
 import { serveModule } from "../support/module-page.ts";
@@ -37,6 +37,58 @@ describe.skipIf(lacksChromium())("in Chromium", () => {
     for (const tab of tabs) await tab.waitForFunction(() => heard === 20, undefined, { polling: 20 });
     expect(Object.keys(await page.evaluate(() => loaded.contentsOf(shared)))).toHaveLength(20);
     expect(await page.evaluate(() => shared.verify())).toMatchObject({ ok: true, commits: 20 });
+  });
+
+  test.each([false, true])(
+    "a change past the quota is refused whole, and gives back its room (replica: %s)",
+    async (isReplica) => {
+      // The browser remembers how much room it last found, so this storage must never have had more.
+      const page = await site.open({ hasOwnStorage: true });
+      onTestFinished(() => page.close());
+      const session = await page.context().newCDPSession(page);
+      await session.send("Storage.overrideQuotaForOrigin", { origin: new URL(page.url()).origin, quotaSize: 24e6 });
+
+      const found = await page.evaluate(async (isReplica) => {
+        const name = crypto.randomUUID();
+        const workspace = await loaded.openWorkspace(name, { isReplica });
+        const store = await loaded.openIndexedDbStore(`bothy/workspace/${name}`);
+        await loaded.save(workspace, { a: "old" });
+        const keys = await store.keys({ prefix: loaded.PREFIX.blob });
+        // It is stored in two writes, of which the first fits. Noise, since the browser compresses what it can.
+        const content = new Uint8Array(30e6);
+        for (let at = 0; at < content.length; at += 65_536) crypto.getRandomValues(content.subarray(at, at + 65_536));
+        const { land } = loaded.actor(await workspace.view());
+        const { code, hint } = await land(loaded.write("a", "new"), { op: "write", path: "b", content }).catch(
+          (error) => error,
+        );
+        const addedKeys = (await store.keys({ prefix: loaded.PREFIX.blob })).length - keys.length;
+        const contents = await loaded.contentsOf(workspace);
+        await loaded.save(workspace, { a: "later" });
+        return { code, hint, addedKeys, contents, verified: await workspace.verify() };
+      }, isReplica);
+      expect(found).toEqual({
+        code: "disk-full",
+        hint: expect.stringContaining("Free some space"),
+        addedKeys: 0,
+        contents: { a: "old" },
+        verified: expect.objectContaining({ ok: true, commits: 2 }),
+      });
+    },
+    60_000,
+  );
+
+  test("a write that fails at a request, and not as it commits, gives that request's reason", async () => {
+    const message = await page.evaluate(async () => {
+      const store = await loaded.openIndexedDbStore("refused");
+      const { put, add } = IDBObjectStore.prototype;
+      // Unlike `put`, it fails for a key that is taken.
+      IDBObjectStore.prototype.put = add;
+      const row = ["key", Uint8Array.of(1)];
+      const failure = await store.write([row, row]).catch((error) => error);
+      IDBObjectStore.prototype.put = put;
+      return failure.message;
+    });
+    expect(message).toMatch(/already exists/);
   });
 
   test("a connection that the browser ends is made again, but a store that was cleared is not", async () => {

@@ -30,6 +30,8 @@ export function staysOnDevice(path: string, state: FileState): boolean {
 }
 
 export class Contents {
+  /** The digests that it has stored, or has begun to. */
+  readonly added = new Set<string>();
   readonly #engine: Engine;
   /** By digest: the bytes, or the path in the folder that has them. */
   readonly #held = new Map<string, Uint8Array | string>();
@@ -118,6 +120,7 @@ export class Contents {
         this.#engine,
         missing.map(([digest]) => digest),
       );
+    for (const [digest] of missing) this.added.add(digest);
     await this.#engine.blobs.put(
       missing.map(([digest, state]) => [digest, this.chunks(state)]),
       onProgress,

@@ -19,6 +19,7 @@ import { operationsOf, type Rebased, type Workings } from "./operations.ts";
 import { gitFolderOf, isGitRef } from "./path-kinds.ts";
 import { isWithin, relativeTo } from "./paths.ts";
 import { rowsToRestore } from "./reverted.ts";
+import { freeUnneeded } from "./upkeep/collect.ts";
 import { hasParts } from "./versions.ts";
 
 /** What is at a path now. */
@@ -43,10 +44,12 @@ const STAGED = 0.8;
 
 /** Runs the work again if a file changed under it. Nothing but outside edits has been recorded by then. */
 export function transact<T>(engine: Engine, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-  return engine.host.lock.hold(async () => {
+  const begun: Transaction[] = [];
+  const outcome = engine.host.lock.hold(async () => {
     for (let attempt = 1; ; attempt++) {
       await FolderLanding.recover(engine, new Contents(engine));
       const transaction = new Transaction(engine);
+      begun.push(transaction);
       try {
         return await work(transaction);
       } catch (error) {
@@ -57,6 +60,17 @@ export function transact<T>(engine: Engine, work: (transaction: Transaction) => 
       }
     }
   });
+  return outcome.catch(async (error: unknown) => {
+    // If this fails too, `gc` can still free them, and the first failure is the one to report.
+    if (error instanceof BothyError && error.code === "disk-full") await giveBackRoom(engine, begun).catch(() => {});
+    throw error;
+  });
+}
+
+/** A large change stores its contents in several writes. Those that fitted would otherwise keep the disk full. */
+async function giveBackRoom(engine: Engine, failed: readonly Transaction[]): Promise<void> {
+  const digests = new Set(failed.flatMap(({ contents }) => [...contents.added]));
+  if (digests.size > 0) await engine.host.lock.hold(() => freeUnneeded(engine, digests));
 }
 
 export function refusalMessage({ reason }: Refusal, { name }: Author): string {

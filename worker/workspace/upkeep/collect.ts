@@ -30,9 +30,18 @@ export async function identitiesOf({ records }: Engine, isMeant: (digest: string
   return (await records.store.keys({ prefix: PREFIX.identities })).filter((key) => isMeant(key.split("/")[1] ?? ""));
 }
 
-export async function collect(engine: Engine, wantedDays: number | undefined): Promise<Collected> {
+async function keepDaysOf({ records }: Engine): Promise<number> {
+  return (await records.get<number>(KEY.retentionDays)) ?? DEFAULT_KEEP_DAYS;
+}
+
+interface Needs {
+  readonly needed: ReadonlySet<string | undefined>;
+  /** The first commit whose contents are among them. */
+  readonly retainedFrom: number;
+}
+
+async function needsOf(engine: Engine, keepDays: number): Promise<Needs> {
   const { records, ledger, host } = engine;
-  const keepDays = wantedDays ?? (await records.get<number>(KEY.retentionDays)) ?? DEFAULT_KEEP_DAYS;
   const oldestMs = host.clock.nowMs() - keepDays * DAY_MS;
   const needed = new Set<string | undefined>();
   const need = (edits: readonly Edit[]): void => {
@@ -57,7 +66,22 @@ export async function collect(engine: Engine, wantedDays: number | undefined): P
     if (key.endsWith("/")) isRecentRun = seen.timeMs > oldestMs;
     else if (isRecentRun) needed.add(seen.state?.digest);
   }
+  return { needed, retainedFrom };
+}
 
+/** Of these contents only, whole or not. It only deletes, which a full store still allows. */
+export async function freeUnneeded(engine: Engine, digests: ReadonlySet<string>): Promise<void> {
+  const { store } = engine.records;
+  const { needed } = await needsOf(engine, await keepDaysOf(engine));
+  const isUnneeded = (digest: string): boolean => digests.has(digest) && !needed.has(digest);
+  const chunks = (await store.keys({ prefix: PREFIX.blob })).filter((key) => isUnneeded(digestOfChunk(key)));
+  await store.write(chunks.map((key): Row => [key, undefined]));
+}
+
+export async function collect(engine: Engine, wantedDays: number | undefined): Promise<Collected> {
+  const { records } = engine;
+  const keepDays = wantedDays ?? (await keepDaysOf(engine));
+  const { needed, retainedFrom } = await needsOf(engine, keepDays);
   const chunks = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => !needed.has(digestOfChunk(key)));
   const identities = await identitiesOf(engine, (digest) => !needed.has(digest));
   engine.documents.clear();
