@@ -49,6 +49,13 @@ test.each([
   expect(JSON.parse(calls[0].arguments)).toEqual({ command });
 });
 
+test("it runs the tests of a project that lies in one folder", async () => {
+  const listed = { type: "result", text: "Ann's app/package.json\nAnn's app/vendor/Cargo.toml" };
+  const journal = [{ type: "task", text: "run the tests" }, listed];
+  const { calls } = await assistant.reply({ journal, onEvent: () => {} } as never);
+  expect(JSON.parse(calls[0].arguments)).toEqual({ command: String.raw`cd './Ann'\''s app' && npm test` });
+});
+
 test("it fails at anything else, and says what it is", async () => {
   const { end } = await ask("Mend the failing test", {});
   expect(end).toMatchObject({ outcome: "failed", message: expect.stringContaining("not a language model") });

@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSy
 import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, test, vi } from "vitest";
+import { detectEnvironments } from "../../worker/agent/project.ts";
 import { appTransfers } from "../../worker/app/transfers.ts";
 import { BothyError } from "../../worker/errors.ts";
 import { findProgram, lacks } from "../support/programs.ts";
@@ -49,6 +50,12 @@ describe("a zip", () => {
       for (const [path, mode] of Object.entries(modes)) expect(statSync(join(root, path)).mode & 0o777).toBe(mode);
     }
     expect(Math.abs(statSync(join(copy, "lib/tool")).mtimeMs - Date.now())).toBeLessThan(60_000);
+  });
+
+  test("of one folder calls for the environments of the project in it", async () => {
+    const { workspace, importZip } = await onDisk();
+    await importZip(zipOf({ "app/package.json": "{}", "app/tests/a.py": "" }));
+    expect(await detectEnvironments(await workspace.view())).toEqual(["python", "node"]);
   });
 
   test("brings no link that may lead outside", async () => {

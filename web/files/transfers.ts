@@ -90,6 +90,8 @@ async function bringIn(all: readonly Picked[], folder: string, unzips = false): 
     if (existing) result = await send(existing);
   }
   if ("added" in result) {
+    // Else the sidebar would go on saying "Ready offline" of a project whose tools are not here.
+    if (!embedder) engine.environments.keepNeeded();
     toast(t.imported(result.added), {
       detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined,
     });

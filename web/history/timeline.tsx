@@ -52,7 +52,7 @@ function Details({
   const diff = useAnswer(() => engine.history.diff(id, path), path, never);
   return (
     <div className="commit-details">
-      {diff && <DiffView diff={diff} />}
+      {diff ? <DiffView diff={diff} /> : <Loading />}
       <footer className="row">
         <small className="grow muted">{t.receipt(id)}</small>
         {run && (

@@ -3,6 +3,7 @@
 import { toText } from "../core/bytes.ts";
 import { layersFor, PRESETS } from "../environments/catalog.ts";
 import type { Tree } from "../ports/tree.ts";
+import { joinPath } from "../workspace/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import type { Mode, RunSettings } from "./journal.ts";
@@ -26,10 +27,18 @@ const MODES: Readonly<Record<Mode, string>> = {
   "read-only": "You may read and run commands, but every change to the workspace will be refused.",
 };
 
+/** A project that came as a zip or a picked folder usually lies in one folder, with nothing beside it. */
+async function loneFolderOf(tree: Tree): Promise<string | undefined> {
+  const [first, ...others] = (await tree.list("")).filter(({ name }) => !name.startsWith("."));
+  return first?.kind === "folder" && others.length === 0 ? first.name : undefined;
+}
+
 /** It looks in a few folders only, so a large workspace starts as quickly as a small one. */
 export async function detectEnvironments(tree: Tree): Promise<string[]> {
   const names: string[] = [];
-  for (const folder of SOURCE_FOLDERS) {
+  const lone = await loneFolderOf(tree);
+  const inLone = lone === undefined ? [] : SOURCE_FOLDERS.map((folder) => joinPath(lone, folder));
+  for (const folder of [...SOURCE_FOLDERS, ...inLone]) {
     if ((await tree.stat(folder))?.kind !== "folder") continue;
     for (const { name } of await tree.list(folder)) names.push(name);
   }

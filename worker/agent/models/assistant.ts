@@ -1,6 +1,7 @@
 // The built-in assistant. It is no language model: it follows a few requests, through the same loop and tools.
 
 import { BothyError } from "../../errors.ts";
+import { joinPath, parentOf } from "../../workspace/paths.ts";
 import type { Reply, Result } from "../journal.ts";
 import { fenced } from "../markdown.ts";
 import type { Model } from "../model.ts";
@@ -34,7 +35,7 @@ function* run(command: string): Plan {
   return `The command ${result.isError ? "failed" : "succeeded"}.\n\n${fenced(ending)}`;
 }
 
-/** By a file at the top of the workspace. */
+/** By a file at the top of the project. */
 const TEST_COMMANDS = {
   "package.json": "npm test",
   "Cargo.toml": "cargo test",
@@ -42,12 +43,21 @@ const TEST_COMMANDS = {
   Makefile: "make test",
 };
 
+/** The top of the workspace, or else the only folder there that has such a file, as after importing a zip. */
+function projectAmong(manifests: readonly string[]): string {
+  const folders = new Set(manifests.map(parentOf).filter((folder) => !folder.includes("/")));
+  const [only = ""] = folders.size === 1 ? folders : [];
+  return only;
+}
+
 function* runTests(): Plan {
   const glob = `{test_*.py,*_test.py,${Object.keys(TEST_COMMANDS).join(",")}}`;
   const files = linesOf(yield* one("list_files", { glob }));
   if (files.some((path) => path.endsWith(".py"))) return yield* run("python3 -m pytest -q");
-  const [, command] = Object.entries(TEST_COMMANDS).find(([file]) => files.includes(file)) ?? [];
-  if (command) return yield* run(command);
+  const project = projectAmong(files);
+  const [, command] = Object.entries(TEST_COMMANDS).find(([file]) => files.includes(joinPath(project, file))) ?? [];
+  const entering = project && `cd './${project.replaceAll("'", "'\\''")}' && `;
+  if (command) return yield* run(entering + command);
   return "I found no tests that I know how to run. Give me the command, as in: run ./check.sh";
 }
 
