@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { strToU8, zipSync } from "fflate";
 import { COMMAND } from "../../hosts/hub/background.ts";
 import { bothyHome } from "../../hosts/node/home.ts";
 
@@ -27,6 +28,7 @@ export class Project {
     BOTHY_HOME: this.home,
     BOTHY_ENVIRONMENTS: ENVIRONMENTS,
   };
+  readonly #texts = new Map<string, string>();
   readonly rows: number;
   readonly notes: string;
 
@@ -53,6 +55,11 @@ export class Project {
     return join(this.#scratch, name);
   }
 
+  /** As it was first written. */
+  zipped(): Uint8Array {
+    return zipSync(Object.fromEntries(Array.from(this.#texts, ([path, text]) => [path, strToU8(text)])));
+  }
+
   async bothy(...args: string[]): Promise<string> {
     const options = { cwd: this.folder, env: this.env, maxBuffer: 2 ** 30 };
     return (await promisify(execFile)(process.execPath, [COMMAND, ...args], options)).stdout;
@@ -63,6 +70,7 @@ export class Project {
   }
 
   #write(path: string, text: string): void {
+    this.#texts.set(path, text);
     mkdirSync(dirname(join(this.folder, path)), { recursive: true });
     writeFileSync(join(this.folder, path), text);
   }

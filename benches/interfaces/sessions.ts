@@ -5,47 +5,13 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { COMMAND } from "../../hosts/hub/background.ts";
 import type * as Library from "../../hosts/node/index.ts";
-import type { ListedReceipt } from "../../worker/app/history.ts";
-import type { OpenedSheet } from "../../worker/app/sheets.ts";
+import type { EngineEvent } from "../../worker/app/engine.ts";
 import { toBytes } from "../../worker/core/bytes.ts";
 import { HubClient } from "../../worker/sync/client.ts";
 import { BothyServer } from "../hub/servers.ts";
-import type { Project } from "./project.ts";
-
-/** Times the work, and gives its result. */
-export type Step = <T>(name: (typeof STEPS)[number], work: () => Promise<T>) => Promise<T>;
-export type Session = (project: Project, step: Step) => Promise<void>;
-
-export const STEPS = [
-  "Start",
-  "Search every file",
-  "Change a line of a long file",
-  "A command rewrites a tenth of the files",
-  "Its diff",
-  "Why a file is as it is",
-  "Undo it",
-  "The history",
-  "An agent proposes the same",
-  "Approve that",
-  "Read a page of a CSV file",
-  "Set a cell in it",
-  "Sort it",
-  "Save it as a workbook",
-  "Fill a column of that with a formula",
-  "Audit it",
-  "Git: commit every file",
-  "Git: status",
-  "Verify",
-  "Free old versions",
-  "Export",
-  "Share as a room",
-  "Join that room",
-] as const;
-
-const REWRITE = "find vendor -type f -exec sed -i s/const/let/ {} +";
-const REWRITTEN = "vendor/part-0/harbour-0.js";
-const [OLD_LINE, NEW_LINE] = ["Note 2500:", "Note 2500, checked:"];
-const SORTING = (rows: number) => ({ op: "sort", range: `A2:D${rows + 1}`, by: [{ column: "D" }] }) as const;
+import { type App, workInApp } from "./app-work.ts";
+import { browser } from "./browser.ts";
+import { NEW_LINE, OLD_LINE, REWRITE, REWRITTEN, type Session, SORTING } from "./steps.ts";
 
 const commandLine: Session = async (project, step) => {
   const bothy = project.bothy.bind(project);
@@ -148,35 +114,20 @@ const mcp: Session = async (project, step) => {
   }
 };
 
-/** The methods that the app's screens and the VS Code extension call. */
 const hub: Session = async (project, step) => {
   const { workspace, ...address } = JSON.parse(await step("Start", () => project.bothy("hub", "start", "--json")));
   const client = new HubClient(address);
   const call = async <T>(method: string, ...args: unknown[]): Promise<T> =>
     (await client.call<{ result: T }>(`POST /api/workspaces/:workspace/engine/${method}`, { workspace, args })).result;
-  const open = (): Promise<OpenedSheet> => call("sheets.open", "orders.csv");
-  const edit = async (change: object): Promise<unknown> =>
-    call("sheets.edit", (await open()).at, [change], "Benchmark");
+  const listen: App["listen"] = (onEvent) =>
+    new Promise((resolve) => {
+      const stop = client.listen({
+        workspace,
+        onEvent: (event) => (event.type === "hello" ? resolve(stop) : onEvent(event as EngineEvent)),
+      });
+    });
   try {
-    await step("Search every file", () => call("search.lines", { text: "quarry 1234" }));
-    const changed = project.notes.replace(OLD_LINE, NEW_LINE);
-    await step("Change a line of a long file", () =>
-      call("files.save", "notes.md", changed, project.notes, "Benchmark"),
-    );
-    await project.bothy("exec", "--", "sh", "-c", REWRITE);
-    await step("Its diff", () => call("history.diff", "2"));
-    await step("Why a file is as it is", () => call<ListedReceipt[]>("history.log", 50, { path: REWRITTEN }));
-    await step("Undo it", () => call("history.undo", "2"));
-    await step("The history", () => call("history.log", 50));
-    const page = Array.from({ length: 100 }, (_, row) => 899 + row);
-    await step("Read a page of a CSV file", async () => call("sheets.cells", (await open()).at, page, 0, 3));
-    await step("Set a cell in it", () => edit({ op: "set", cell: "C900", value: 7 }));
-    await step("Sort it", () => edit(SORTING(project.rows)));
-    await call("git.init");
-    await call("git.setIdentity", { name: "Ann", email: "ann@example.com" });
-    await step("Git: commit every file", () => call("git.commit", "Start", [""]));
-    await step("Git: status", () => call("git.status"));
-    await step("Verify", () => call("machine.verify"));
+    await workInApp({ call, listen }, project, step);
   } finally {
     await project.bothy("hub", "stop");
   }
@@ -187,4 +138,5 @@ export const SESSIONS: Readonly<Record<string, Session>> = {
   Library: library,
   MCP: mcp,
   Hub: hub,
+  Browser: browser,
 };

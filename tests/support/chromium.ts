@@ -8,16 +8,16 @@ const executablePath = process.env.BOTHY_CHROMIUM ?? findProgram("chromium", "ch
 /** For `describe.skipIf`. */
 export const lacksChromium = () => lacks(executablePath, "chromium (or set BOTHY_CHROMIUM)");
 
-export function launchChromium() {
-  return chromium.launch({
-    executablePath,
-    args: [
-      "--disable-gpu",
-      "--disable-quic",
-      "--no-first-run",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ],
-  });
-}
+const args = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+export const launchChromium = () => chromium.launch({ executablePath, args });
+
+/** Its IndexedDB is on the disk, as a person's is. Other contexts keep theirs in memory. */
+export const launchWithProfile = (folder: string) => chromium.launchPersistentContext(folder, { executablePath, args });
