@@ -5,7 +5,8 @@ import { sameBytes } from "../../worker/core/bytes.ts";
 import { newerFormat } from "../../worker/ledger/migrate.ts";
 import { boundsOf, type Range, type Row, type Store, type WriteOptions } from "../../worker/ports/store.ts";
 import { connectTo, storageFailure } from "./database.ts";
-import { gathering, getMany, hasMany } from "./many-keys.ts";
+import { GatheredReads } from "./gathered-reads.ts";
+import { getMany, hasMany } from "./many-keys.ts";
 
 /** The layout of the database. What is in the rows has a format of its own. */
 const LAYOUT = 1;
@@ -96,17 +97,20 @@ export async function openIndexedDbStore(name: string): Promise<Store> {
     reading = tableOf(database);
     return getMany(reading, keys);
   };
+  const reads = new GatheredReads((keys) => on((database) => get(database, keys)));
   return {
-    get: gathering((keys) => on((database) => get(database, keys))),
+    get: (keys) => reads.get(keys),
     has: (keys) => on((database) => hasMany(tableOf(database), keys)),
     scan: (range) => on((database) => select(database, range, true)),
     keys: (range) => on(async (database) => (await select(database, range, false)).map(([key]) => key)),
-    write: (rows, options = {}) =>
-      on((database) => {
+    write: (rows, options = {}) => {
+      reads.send();
+      return on((database) => {
         // A read that is asked for after this must come after it.
         reading = undefined;
         return write(database, rows, options);
-      }),
+      });
+    },
     // The browser reclaims space when it sees fit, and offers no way to ask.
     compact: async () => {},
     close: connection.close,

@@ -63,22 +63,3 @@ export async function hasMany(table: IDBObjectStore, keys: readonly string[]): P
   const stored = new Set([...runs.flat(), ...others]);
   return keys.map((key) => stored.has(key));
 }
-
-/** Joins the reads that are asked for at one moment, such as by `Promise.all` over files, into one. */
-export function gathering(get: (keys: readonly string[]) => Promise<Value[]>): typeof get {
-  let batch: { readonly keys: string[]; readonly values: Promise<Value[]> } | undefined;
-  const begin = (): NonNullable<typeof batch> => {
-    const keys: string[] = [];
-    const values = Promise.resolve().then(() => {
-      batch = undefined;
-      return get(keys);
-    });
-    return { keys, values };
-  };
-  return async (keys) => {
-    batch ??= begin();
-    const start = batch.keys.length;
-    for (const key of keys) batch.keys.push(key);
-    return (await batch.values).slice(start, start + keys.length);
-  };
-}

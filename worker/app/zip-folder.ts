@@ -4,6 +4,7 @@ import { BothyError } from "../errors.ts";
 import { nameToBytes } from "../ports/names.ts";
 import type { OnProgress } from "../ports/progress.ts";
 import type { Entry, Tree } from "../ports/tree.ts";
+import { batchesOf } from "../workspace/batches.ts";
 import { isSecret } from "../workspace/path-kinds.ts";
 import { relativeTo } from "../workspace/paths.ts";
 import { packed, UNIX_TYPE, writeZip, type ZipEntry } from "../zip/zip.ts";
@@ -19,8 +20,6 @@ export interface Zipped {
 
 /** A zip's plain directory counts its entries in 16 bits. */
 const MAX_FILES = 65_535;
-/** A browser's store answers many reads at once far sooner than one after another. */
-const FILES_AT_ONCE = 512;
 
 const tooLarge = (): BothyError => new BothyError("too-large", "The zip would hold over 1 GiB, or over 65,535 files.");
 
@@ -48,10 +47,9 @@ export async function zipFolder(tree: Tree, folder: string, onProgress: OnProgre
   };
 
   const entries = new Map<string, ZipEntry>();
-  for (let start = 0; start < wanted.length; start += FILES_AT_ONCE) {
-    onProgress(start / wanted.length);
-    const batch = await Promise.all(wanted.slice(start, start + FILES_AT_ONCE).map(pack));
-    for (const named of batch) if (named) entries.set(...named);
+  for (const batch of batchesOf(wanted)) {
+    onProgress(entries.size / wanted.length);
+    for (const named of await Promise.all(batch.map(pack))) if (named) entries.set(...named);
   }
   return { bytes: writeZip(entries), leftOut: found.filter(isSecretFile).map(({ path }) => path) };
 }

@@ -39,11 +39,8 @@ export async function stagedChanges(repository: Repository): Promise<Change[]> {
 export async function unstagedChanges(repository: Repository, given: readonly string[] = []): Promise<Change[]> {
   const tree = new WorkingTree(repository);
   const isChosen = chosenBy(given);
-  const changes: Change[] = [];
-  for (const [path, entry] of (await repository.index()).entries) {
-    const change = isChosen(path) && (await tree.changeTo(path, entry));
-    if (change) changes.push({ path, change });
-  }
+  const tracked = [...(await repository.index()).entries.keys()].filter(isChosen);
+  const changes = Array.from(await tree.changesTo(tracked), ([path, change]): Change => ({ path, change }));
   for (const path of (await tree.untracked()).filter(isChosen)) changes.push({ path, change: "untracked" });
   return changes.sort(byPath);
 }
@@ -74,8 +71,7 @@ export async function stage(
   paths.push(...[...conflicts.keys()].filter(chosenBy(given)));
   await checkKnown(repository, given, [...paths, ...left]);
   await repository.objects.writeMany(async (write) => {
-    for (const path of paths) {
-      const file = await tree.read(path, entries.get(path));
+    for await (const [path, file] of tree.readAll(paths)) {
       if (conflicts.delete(path) && file && hasMarkers(file.content))
         throw refused(`${path} still has conflict markers.`);
       entries.delete(path);

@@ -4,6 +4,7 @@ import ignore from "ignore";
 import { BothyError } from "../errors.ts";
 import { nameToBytes } from "../ports/names.ts";
 import type { Entry } from "../ports/tree.ts";
+import { batchesOf } from "../workspace/batches.ts";
 import { IgnoredFiles } from "../workspace/ignored.ts";
 import { joinPath, parentOf } from "../workspace/paths.ts";
 import { Attributes } from "./attributes.ts";
@@ -21,6 +22,8 @@ export interface WorkingFile extends Item {
   readonly stamp?: Stamp;
 }
 
+type TrackedChange = "added" | "changed" | "removed";
+
 function fits(stamp: Stamp | undefined, { sizeBytes, mtimeMs, changedMs }: Stamp): boolean {
   const isNear = (a: number, b: number): boolean => Math.abs(a - b) < TIME_TOLERANCE_MS;
   if (stamp?.sizeBytes !== sizeBytes || !isNear(stamp.mtimeMs, mtimeMs)) return false;
@@ -31,7 +34,7 @@ export class WorkingTree {
   readonly attributes: Attributes;
   readonly ignored: IgnoredFiles;
   readonly #repository: Repository;
-  readonly #folders = new Map([["", true]]);
+  readonly #folders = new Map([["", Promise.resolve(true)]]);
   #hasModes: Promise<boolean> | undefined;
 
   constructor(repository: Repository) {
@@ -47,14 +50,32 @@ export class WorkingTree {
   /** Nothing is at a path that leads through a link or a file. */
   async stat(path: string): Promise<Entry | undefined> {
     const parent = parentOf(path);
-    if (!this.#folders.has(parent)) this.#folders.set(parent, (await this.stat(parent))?.kind === "folder");
-    return this.#folders.get(parent) ? this.#repository.view.stat(path) : undefined;
+    if (!this.#folders.has(parent)) {
+      const isFolder = this.stat(parent).then((entry) => entry?.kind === "folder");
+      this.#folders.set(parent, isFolder);
+    }
+    return (await this.#folders.get(parent)) ? this.#repository.view.stat(path) : undefined;
   }
 
   /** Undefined where there is no file or link. `tracked` is what the index has for it. */
   async read(path: string, tracked?: Item): Promise<WorkingFile | undefined> {
+    return this.#read(path, await this.stat(path), tracked);
+  }
+
+  /** As `read`, for each in turn, and many ahead. */
+  async *readAll(paths: readonly string[]): AsyncGenerator<[path: string, file: WorkingFile | undefined]> {
+    const { entries } = await this.#repository.index();
+    for (const some of batchesOf(paths)) {
+      const found = await Promise.all(some.map(async (path) => ({ path, entry: await this.stat(path) })));
+      for (const batch of batchesOf(found, ({ entry }) => entry?.sizeBytes ?? 0)) {
+        const files = await Promise.all(batch.map(({ path, entry }) => this.#read(path, entry, entries.get(path))));
+        for (const [index, { path }] of batch.entries()) yield [path, files[index]];
+      }
+    }
+  }
+
+  async #read(path: string, entry: Entry | undefined, tracked?: Item): Promise<WorkingFile | undefined> {
     const { view, objects } = this.#repository;
-    const entry = await this.stat(path);
     if (!entry || entry.kind === "folder") return undefined;
     if (entry.sizeBytes > MAX_FILE_BYTES)
       throw new BothyError("git-unsupported", `${path} is over 256 MiB, which is more than Bothy's Git takes.`);
@@ -70,7 +91,31 @@ export class WorkingTree {
   }
 
   /** How the file differs from its entry in the index, if it does. */
-  async changeTo(path: string, tracked: IndexEntry): Promise<"added" | "changed" | "removed" | undefined> {
+  async changeTo(path: string, tracked: IndexEntry): Promise<TrackedChange | undefined> {
+    const change = await this.#glanceAt(path, tracked);
+    if (change !== "unsure") return change;
+    return (await this.read(path, tracked))?.oid === tracked.oid ? undefined : "changed";
+  }
+
+  /** As `changeTo`, for each of these paths of the index. */
+  async changesTo(paths: readonly string[]): Promise<Map<string, TrackedChange>> {
+    const { entries } = await this.#repository.index();
+    const changes = new Map<string, TrackedChange>();
+    const unsure: string[] = [];
+    const glance = async (path: string): Promise<void> => {
+      const change = await this.#glanceAt(path, entries.get(path) as IndexEntry);
+      if (change === "unsure") unsure.push(path);
+      else if (change) changes.set(path, change);
+    };
+    for (const batch of batchesOf(paths)) await Promise.all(batch.map(glance));
+    for await (const [path, file] of this.readAll(unsure)) {
+      if (file?.oid !== entries.get(path)?.oid) changes.set(path, "changed");
+    }
+    return changes;
+  }
+
+  /** What can be told without reading the file. */
+  async #glanceAt(path: string, tracked: IndexEntry): Promise<TrackedChange | "unsure" | undefined> {
     if (tracked.mode === MODE.submodule || tracked.isSkipped || tracked.isAssumed) return undefined;
     const entry = await this.stat(path);
     if (!entry || entry.kind === "folder") return "removed";
@@ -78,7 +123,7 @@ export class WorkingTree {
     if ((await this.#modeOf(entry, tracked)) !== tracked.mode) return "changed";
     if (fits(tracked.stamp, entry)) return undefined;
     if (!this.#repository.view.mayRead(path) || entry.sizeBytes > MAX_FILE_BYTES) return "changed";
-    return (await this.read(path, tracked))?.oid === tracked.oid ? undefined : "changed";
+    return "unsure";
   }
 
   /** Files that are neither in the index nor ignored. Another repository inside this one is passed over. */
@@ -92,6 +137,7 @@ export class WorkingTree {
       const listing = await view.list(folder);
       if (folder !== "" && listing.some(({ name }) => name === ".git")) return;
       const isIgnored = await this.ignored.testFor(folder, listing);
+      const inner: string[] = [];
       for (const { name, kind } of listing) {
         const path = joinPath(folder, name);
         const isFolder = kind === "folder";
@@ -99,9 +145,10 @@ export class WorkingTree {
         if (isFolder ? tracked?.mode === MODE.submodule : tracked || conflicts.has(path)) continue;
         if (isUnsafeName(name) || isIgnored(name, isFolder) || personal?.ignores(isFolder ? `${path}/` : path))
           continue;
-        if (isFolder) await visit(path);
+        if (isFolder) inner.push(path);
         else found.push(path);
       }
+      for (const batch of batchesOf(inner)) await Promise.all(batch.map(visit));
     };
     await visit("");
     return found.sort();

@@ -35,6 +35,11 @@ export class Blobs {
     return this.#store.has(digests.map((digest) => KEY.chunk(digest, 0)));
   }
 
+  /** Undefined for each that is not here. */
+  firstChunks(digests: readonly string[]): Promise<(Uint8Array | undefined)[]> {
+    return this.#store.get(digests.map((digest) => KEY.chunk(digest, 0)));
+  }
+
   /** A blob's first chunk is written last, so a blob exists only once it is whole. */
   async put(blobs: readonly (readonly [digest: string, chunks: Chunks])[], onProgress?: OnProgress): Promise<void> {
     let rows: Row[] = [];

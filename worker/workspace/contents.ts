@@ -74,6 +74,25 @@ export class Contents {
     return this.hold(path, await this.bytes(state), state);
   }
 
+  /** Holds the small ones among these stored contents, in one read. One that is missing or damaged is left for later. */
+  async readAhead(states: Iterable<FileState | undefined>): Promise<void> {
+    const sizes = new Map<string, number>();
+    for (const state of states) {
+      if (!state?.digest || this.#held.has(state.digest) || sizes.has(state.digest)) continue;
+      if (state.sizeBytes > CHUNK_BYTES || this.#heldBytes >= MAX_HELD_BYTES) continue;
+      sizes.set(state.digest, state.sizeBytes);
+      this.#heldBytes += state.sizeBytes;
+    }
+    if (sizes.size === 0) return;
+    const chunks = await this.#engine.blobs.firstChunks([...sizes.keys()]);
+    for (const [index, [digest, sizeBytes]] of [...sizes].entries()) {
+      const bytes = chunks[index];
+      if (bytes?.length !== sizeBytes) continue;
+      const name = await this.#name(await this.#sha256(bytes), digest.startsWith(SECRET_MARK));
+      if (name === digest) this.#held.set(digest, bytes);
+    }
+  }
+
   async has({ digest }: FileState): Promise<boolean> {
     return digest === undefined || this.#held.has(digest) || (await this.#engine.blobs.has([digest]))[0] === true;
   }

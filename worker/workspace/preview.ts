@@ -159,20 +159,30 @@ export async function previewOf(workings: Workings, edits: readonly Rebased[], l
   const { engine } = workings;
   const befores = new Map(edits.map(({ path, before }) => [path, before]));
   const renamed = new Set(edits.map(({ from }) => from));
-  const files: FileDiff[] = [];
   const groups = new Map<string, number>();
-  let { maxLines } = limits;
+  const shown: (Rebased & Pick<FileDiff, "protected">)[] = [];
   for (const edit of notable(edits)) {
-    const { path, after, from, merged, conflict } = edit;
+    const { path, after, conflict } = edit;
     if (!after && renamed.has(path) && !conflict) continue;
     const guarded = isProtected(engine, edit) || undefined;
     const group = await groupOf(workings, edit);
     // Nothing that needs a closer look may hide in a summary.
     if (group !== undefined && group !== path && !guarded && !conflict && limits !== NO_LIMITS) {
       groups.set(group, (groups.get(group) ?? 0) + 1);
-      continue;
+    } else {
+      shown.push({ ...edit, protected: guarded });
     }
-    const before = edit.before ?? (from === undefined ? undefined : befores.get(from));
+  }
+
+  const beforeOf = ({ before, from }: Edit): FileState | undefined =>
+    before ?? (from === undefined ? undefined : befores.get(from));
+  const rewritten = shown.filter((edit) => !sameContent(beforeOf(edit), edit.after));
+  await workings.contents.readAhead(rewritten.flatMap((edit) => [beforeOf(edit), edit.after]));
+  const files: FileDiff[] = [];
+  let { maxLines } = limits;
+  for (const edit of shown) {
+    const { path, after, from, merged, conflict } = edit;
+    const before = beforeOf(edit);
     const notes = notesOn(before, after);
     const compared = sameContent(before, after)
       ? undefined
@@ -192,7 +202,7 @@ export async function previewOf(workings: Workings, edits: readonly Rebased[], l
       ...lines,
       ...(cells?.parts?.length && cells),
       notes,
-      protected: guarded,
+      protected: edit.protected,
       merged,
       conflict,
     });

@@ -163,9 +163,7 @@ export class Transaction implements Workings {
     const prepare = async (commit: number): Promise<Row[]> => {
       // Staging checks what it reads from the store. Without a folder nothing else would.
       // A replica fetches a content when it is first read, and checks it then.
-      for (const { before, after } of engine.host.folder || standing.hasHappened ? [] : edits) {
-        if (after && !sameContent(before, after)) await contents.check(after);
-      }
+      if (!engine.host.folder && !standing.hasHappened) await this.#checkNewContents(edits);
       const states = edits.flatMap(({ before, after }) => [before, after]);
       await contents.keep(states, stretchOf(onProgress, 0, stored));
       if (isStaged) await FolderLanding.recover(engine, contents);
@@ -218,6 +216,12 @@ export class Transaction implements Workings {
     const { scope } = this.engine;
     const paths = this.#changed?.filter((path) => isWithin(scope, path)).map((path) => relativeTo(scope, path));
     if (paths) announce(this.engine, { paths });
+  }
+
+  async #checkNewContents(edits: readonly Edit[]): Promise<void> {
+    const states = edits.flatMap(({ before, after }) => (after && !sameContent(before, after) ? after : []));
+    await this.contents.readAhead(states);
+    for (const state of states) await this.contents.check(state);
   }
 
   async #refsAfter(edits: readonly Edit[]): Promise<Record<string, string> | undefined> {

@@ -58,6 +58,7 @@ async function reverse(transaction: Transaction, commits: readonly Commit[]): Pr
   const { engine, contents } = transaction;
   const steps = commits.toReversed().map(editsOf);
   const currents = await transaction.observe(steps.flat().map(({ path }) => path));
+  await contents.readAhead(steps.flat().map(({ before }) => before));
   const edits = new Map<string, Rebased>();
   const left = new Map<string, string>();
   const nowMs = engine.host.clock.nowMs();

@@ -5,6 +5,7 @@ import { BothyError } from "../errors.ts";
 import type { Commit, Element } from "../ledger/change-set.ts";
 import { elementOfKey, KEY, numberOfKey, PREFIX } from "../ledger/keys.ts";
 import { rowsIn } from "../ledger/records.ts";
+import { batchesOf } from "./batches.ts";
 import { Contents, staysOnDevice } from "./contents.ts";
 import type { Engine } from "./engine.ts";
 import { type Edit, type FileState, pathOfElement } from "./file-state.ts";
@@ -94,15 +95,20 @@ class Verifier {
   }
 
   async checkContents(): Promise<number> {
-    const contents = new Contents(this.#engine);
     let checked = 0;
-    for (const { state, path, needed } of this.#contents.values()) {
-      if (!(await contents.has(state))) {
-        if (needed) this.problems.push(`A stored version of ${path} is missing.`);
-        continue;
+    // In the store's own order, so that each batch is one range of it.
+    const wanted = [...this.#contents].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, content]) => content);
+    for (const batch of batchesOf(wanted, ({ state }) => state.sizeBytes)) {
+      const contents = new Contents(this.#engine);
+      await contents.readAhead(batch.map(({ state }) => state));
+      for (const { state, path, needed } of batch) {
+        if (!(await contents.has(state))) {
+          if (needed) this.problems.push(`A stored version of ${path} is missing.`);
+          continue;
+        }
+        checked++;
+        await this.#readable(() => contents.check(state), `A stored version of ${path} is damaged.`);
       }
-      checked++;
-      await this.#readable(() => contents.check(state), `A stored version of ${path} is damaged.`);
     }
     return checked;
   }
