@@ -36,6 +36,29 @@ test("an array spills, shrinks, is blocked and spills again", () => {
   });
 });
 
+test("what many rows ask of one range is worked out once, and again when the range changes", () => {
+  const formulas = (n) => [
+    `=A${n}/STDEV(A:A)`,
+    "=CORREL(A$1:A$60,B$1:B$60)",
+    `=COUNTIF(A:A,">"&A${n})`,
+    `=COUNTIF(A:A,"<="&A${n})`,
+  ];
+  const rowsOf = (numbers) => numbers.map((number, at) => [number, at, ...formulas(at + 1)]);
+  const numbers = Array.from({ length: 60 }, (_, at) => (at * 7) % 23);
+  const book = edited(bookOf([...rowsOf(numbers), ["text"]]), set("A9", 99), set("B2", 500));
+  numbers[8] = 99;
+
+  const mean = numbers.reduce((a, b) => a + b) / 60;
+  const deviation = Math.sqrt(numbers.reduce((sum, each) => sum + (each - mean) ** 2, 0) / 59);
+  const found = values(book);
+  for (const [at, number] of numbers.entries()) {
+    const greater = numbers.filter((other) => other > number).length;
+    expect(found[`C${at + 1}`]).toBeCloseTo(number / deviation);
+    expect([found[`E${at + 1}`], found[`F${at + 1}`]]).toEqual([greater, 60 - greater]);
+  }
+  expect(found.D60).toBe(values(bookOf(rowsOf(numbers).with(1, [numbers[1], 500]))).D60);
+});
+
 test("an edit leaves the workbook before it as it was", () => {
   const before = bookOf([[1, "=A1+1"]]);
   const [left, right] = [edited(before, set("A1", 10)), edited(before, set("A1", 20))];

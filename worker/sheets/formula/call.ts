@@ -5,7 +5,7 @@ import { DAYS_TO_1904 } from "../styles.ts";
 import { CellError, NUM, VALUE, type Value } from "../values.ts";
 import { Reference } from "./cells.ts";
 import { broadcast, finite, isArray, toBlock, toBoolean, toNumber, toText } from "./coerce.ts";
-import { Lambda, type Operand } from "./operands.ts";
+import { Lambda, type Operand, Union } from "./operands.ts";
 import type { Evaluate, Site } from "./site.ts";
 
 export const LAST_DATE = 2_958_465;
@@ -126,5 +126,16 @@ export function callOf(
         return apply(operands, site);
       },
     );
+  };
+}
+
+/** For a call that is the same in every row, such as STDEV(A:A): it is made again only once its ranges have changed. */
+export function rememberedCall(name: string, call: Evaluate, given: readonly (Evaluate | undefined)[]): Evaluate {
+  return (site) => {
+    const operands = given.map((evaluate) => evaluate?.(site));
+    const range = operands.find((operand) => operand instanceof Reference);
+    if (!range || operands.some((operand) => operand instanceof Union)) return call(site);
+    const keys = operands.map((operand) => (operand instanceof Reference ? operand.key : JSON.stringify(operand)));
+    return range.remembered(`${name}(${keys})`, () => call(site));
   };
 }

@@ -4,7 +4,7 @@ import { cellArea, cellKey, enclosing, MAX_COLUMNS, MAX_ROWS, overlap, sameName 
 import { FUNCTIONS } from "../functions/index.ts";
 import { CellError, NAME, NULL, REF, VALUE, type Value } from "../values.ts";
 import type { DefinedName } from "../workbook.ts";
-import { callOf, parametersFor } from "./call.ts";
+import { callOf, type Parameter, parametersFor, rememberedCall } from "./call.ts";
 import { type Cells, Reference } from "./cells.ts";
 import { broadcast, finite, isArray, toNumber, toValue } from "./coerce.ts";
 import { areaAt, type Formula, type Ref, sheetsOfPrefix } from "./formula.ts";
@@ -71,6 +71,14 @@ function spillOf(anchor: Operand): Operand {
   const isFormula = cells.sheet.rows[area.top]?.formulas?.[area.left] !== undefined;
   const filled = cells.sheet.spills.get(cellKey(area.top, area.left)) ?? cellArea(area.top, area.left);
   return isFormula ? new Reference(cells, filled) : REF;
+}
+
+/** Whether an argument is a constant, or a range whose rows are fixed and whose values are taken whole. */
+function isAlikeInEveryRow(node: Argument, { isSingle, isPlace }: Parameter, { refs }: Formula): boolean {
+  if (!node || node.type === "Literal") return true;
+  const [index = -1] = (node.type === "ReferenceIdentifier" && refIndexOf(node.value)) || [];
+  const ref = refs[index];
+  return !isSingle && !isPlace && ref !== undefined && ref.shape !== "name" && ref.fixesTop && ref.fixesBottom;
 }
 
 export class Compiler {
@@ -294,6 +302,9 @@ export class Compiler {
     // A range to add up is as large as the range to test, whatever size it is written.
     if (/^(SUM|AVERAGE)IF$/.test(name) && nodes.length === 3) this.#readAsFarAsFirst(readsBefore);
     const call = callOf(definition, parameters, given);
+    const isAlike = parameters.every((each, index) => isAlikeInEveryRow(nodes[index], each, context.formula));
+    const dependsOnMore = definition.isVolatile || definition.signature.startsWith("site");
+    if (isAlike && !dependsOnMore) return rememberedCall(name, call, given);
     if (context.onArrays || (name !== "ROW" && name !== "COLUMN")) return call;
     return (site) => toValue(call(site));
   }

@@ -7,6 +7,7 @@ import { type Block, Totals } from "../formula/operands.ts";
 import { CellError, CLASSIC_ERRORS, compareValues, DIV0, VALUE, type Value, valueText } from "../values.ts";
 import { type Definition, type Definitions, fn, need } from "./define.ts";
 
+const MIN_ASKS_TO_SORT = 8;
 const ORDERS: Readonly<Record<string, (order: number) => boolean>> = {
   "<": (order) => order < 0,
   "<=": (order) => order <= 0,
@@ -45,6 +46,8 @@ export interface Criterion {
   test(value: Value): boolean;
   /** If only values with one of these match keys can pass. */
   readonly keys?: readonly Value[];
+  /** Only numbers can pass: those to one side of some number. */
+  readonly isThreshold?: boolean;
 }
 
 function operandOf(text: string): Value {
@@ -60,7 +63,9 @@ export function criterionOf(given: Value): Criterion {
   if (order && rest === "") return { test: () => false };
   if (order) {
     const rank = (value: Value): Value => (value instanceof CellError ? CLASSIC_ERRORS.indexOf(value) : value);
-    return { test: (value) => typeof value === typeof wanted && order(compareValues(rank(value), rank(wanted))) };
+    const test = (value: Value): boolean =>
+      typeof value === typeof wanted && order(compareValues(rank(value), rank(wanted)));
+    return { test, isThreshold: typeof wanted === "number" };
   }
   if (wanted === "")
     return { test: (value) => (sign === "<>") !== (value === undefined || (sign === "" && value === "")) };
@@ -145,6 +150,32 @@ function totalsWhere(conditions: readonly Condition[], values?: Block): { totals
   return first.remembered(name, compute);
 }
 
+/** Of numbers in order, those that pass a threshold are all at one end. */
+function countPassing(sorted: readonly number[], { test }: Criterion): number {
+  const firstPasses = test(sorted[0]);
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(sorted[middle]) === firstPasses) low = middle + 1;
+    else high = middle;
+  }
+  return firstPasses ? low : sorted.length - low;
+}
+
+/** People rank by counting the greater values in each row. A range that is asked that again is worth sorting. */
+function countIf(range: Block, given: Value): number {
+  const criterion = criterionOf(given);
+  const asked = criterion.isThreshold && range.remembered("thresholds", () => ({ times: 0 }));
+  if (!asked || ++asked.times < MIN_ASKS_TO_SORT) return totalsWhere([[range, given]]).matches;
+  const sorted = range.remembered("numbers alone", () => {
+    const numbers: number[] = [];
+    range.each((value) => typeof value === "number" && numbers.push(value));
+    return numbers.sort((a, b) => a - b);
+  });
+  return countPassing(sorted, criterion);
+}
+
 function inPairs(rest: readonly (Block | Value)[]): Condition[] {
   return rest.flatMap((range, index): Condition[] => (index % 2 ? [] : [[range as Block, rest[index + 1] as Value]]));
 }
@@ -171,7 +202,7 @@ function byCondition(summary: Summary): Definition {
 const average: Summary = ({ sum, count }) => (count === 0 ? DIV0 : sum / count);
 
 export const CONDITIONAL: Definitions = {
-  COUNTIF: fn("range value", (range, given) => totalsWhere([[range, given]]).matches),
+  COUNTIF: fn("range value", countIf),
   COUNTIFS: fn("range* value*", (...rest) => totalsWhere(inPairs(rest)).matches),
   COUNTBLANK: fn("range", (range) => totalsWhere([[range, ""]]).matches),
   SUMIF: byCondition(({ sum }) => sum),
