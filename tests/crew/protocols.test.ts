@@ -245,6 +245,20 @@ describe("a builder", SLOWLY, () => {
     expect(read("a.txt")).toBe("uno\n");
   });
 
+  test("that failed for want of a model takes one that is set later, and merges nothing if it does nothing", async () => {
+    const { model, asked } = await crewModel(() => undefined);
+    const { crew, start, reaches, settings } = repositoryWith();
+    await start();
+    await crew.spawn({ task: "Greet people", name: "a" });
+    await reaches("a", "failed");
+    settings({ builder: { model } });
+    await crew.retry({ name: "a" });
+    await reaches("a", "pr");
+    expect(asked[0].said).toMatch(/Greet people.*Phase: implement/s);
+    await crew.approve({ name: "a" });
+    await expect(crew.merge({ name: "a" })).rejects.toThrow("nothing to merge");
+  });
+
   test("builders queue, and a conflict at the merge goes back through the gate", async () => {
     let release: () => void;
     const { model } = await crewModel(async ({ phase, said }) => {

@@ -92,7 +92,7 @@ export async function askWords(title: string, label: string, use: (text: string)
       buttons={<SubmitButton label={t.send} />}
     >
       <label className="labelled">
-        {label}
+        <span className="verbatim">{label}</span>
         <textarea name="text" className="field long" rows={4} required />
       </label>
     </Dialog>

@@ -1,10 +1,12 @@
 // What a builder needs of the person: to open a gate, to merge, to answer, or to let it go on after a failure.
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { BuilderDiff, BuilderView, Review } from "../../worker/crew/api.ts";
 import { never, useAnswer } from "../hooks.ts";
 import Markdown from "../markdown/markdown.tsx";
-import { attempt } from "../parts/toasts.tsx";
+import { Spinner } from "../parts/empty.tsx";
+import { attempt, toast } from "../parts/toasts.tsx";
+import { showSettings } from "../settings/section.ts";
 import { openTab } from "../shell/view.ts";
 import { Changes, useDiff } from "./changes.tsx";
 import { crew, shownAgent } from "./crew.ts";
@@ -39,6 +41,28 @@ function Document({
   return <div className="crew-document">{text !== undefined && <Markdown text={text} />}</div>;
 }
 
+interface StepProps {
+  readonly label: string;
+  readonly run: () => Promise<unknown>;
+  readonly isReady?: boolean;
+}
+
+/** A push, or the checks before a merge, may take minutes. */
+function StepButton({ label, run, isReady = true }: StepProps): ReactNode {
+  const [isBusy, setIsBusy] = useState(false);
+  const act = async (): Promise<void> => {
+    setIsBusy(true);
+    await attempt(run);
+    setIsBusy(false);
+  };
+  return (
+    <button type="button" className="button primary" disabled={isBusy || !isReady} onClick={act}>
+      {isBusy && <Spinner />}
+      {label}
+    </button>
+  );
+}
+
 /** The digest is that of what is on the screen, so nothing else can be approved by this click. */
 function Decision({ builder }: { readonly builder: BuilderView }): ReactNode {
   const { id, name, gate, reviews } = builder;
@@ -58,14 +82,11 @@ function Decision({ builder }: { readonly builder: BuilderView }): ReactNode {
           <Changes name={name} files={diff.files} />
         ))}
       <footer>
-        <button
-          type="button"
-          className="button primary"
-          disabled={!diff}
-          onClick={() => attempt(() => crew.approve({ name: id, digest: diff?.digest }))}
-        >
-          {t.approve}
-        </button>
+        <StepButton
+          label={t.approve}
+          isReady={Boolean(diff)}
+          run={() => crew.approve({ name: id, digest: diff?.digest })}
+        />
         <button
           type="button"
           className="button"
@@ -86,11 +107,8 @@ export function GateCard({
   readonly isInInbox?: boolean;
 }): ReactNode {
   const { id, name, title, state, gate, message, phase, pullRequest } = builder;
-  const act = (label: string, run: () => unknown): ReactNode => (
-    <button type="button" className="button primary" onClick={() => attempt(run)}>
-      {label}
-    </button>
-  );
+  const lacksModel = state === "failed" && builder.harness === "built-in" && !builder.model;
+  const merge = (): Promise<void> => crew.merge({ name: id }).then(() => toast(t.wasMerged(name)));
   const showDetails = (): void => {
     shownAgent.set(id);
     openTab("agents");
@@ -109,13 +127,23 @@ export function GateCard({
         </header>
       )}
       {message && <p className="verbatim">{message}</p>}
+      {lacksModel && <p className="notice">{t.builderNeedsModel}</p>}
       {gate ? (
         <Decision builder={builder} />
       ) : (
         <footer>
-          {state === "approved" && act(t.merge, () => crew.merge({ name: id }))}
-          {state === "failed" && act(t.retry, () => crew.retry({ name: id }))}
-          {state === "waiting" && act(t.answer, () => askMessage(name, t.answer))}
+          {state === "approved" && <StepButton label={t.merge} run={merge} />}
+          {state === "failed" && <StepButton label={t.retry} run={() => crew.retry({ name: id })} />}
+          {state === "waiting" && (
+            <button type="button" className="button primary" onClick={() => askMessage(name, message ?? t.answer)}>
+              {t.answer}
+            </button>
+          )}
+          {lacksModel && (
+            <button type="button" className="button" onClick={() => showSettings("models")}>
+              {t.chooseModel}
+            </button>
+          )}
           {pullRequest && /^https?:/.test(pullRequest) && (
             <a className="button" href={pullRequest} target="_blank" rel="noreferrer">
               {t.pullRequest}

@@ -80,6 +80,12 @@ export const t = strings({
   sendBack: ["Send back", "退回"],
   whatToChange: ["What should change", "需要修改什么"],
   merge: ["Merge", "合并"],
+  wasMerged: (name: string) => [`The work of ${name} is merged.`, `${name} 的工作已合并。`],
+  builderNeedsModel: [
+    "It was started with no model. Choose a default model, and then let it go on.",
+    "它启动时没有模型。请先选择默认模型，再让它继续。",
+  ],
+  chooseModel: ["Choose a model", "选择模型"],
   retry: ["Let it go on", "让它继续"],
   answer: ["Answer", "回答"],
   details: ["Details", "详情"],

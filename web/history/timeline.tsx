@@ -88,6 +88,8 @@ function Commit({ receipt, undid, path, startsOpen }: CommitProps): ReactNode {
   const [isOpen, setIsOpen] = useState(startsOpen);
   const { id, reason, author, approvedBy, time, changes, changeCount, undoneBy } = receipt;
   const Icon = iconOf(receipt);
+  // Undo reverses files only, and would not take back such things as the approval of a gate.
+  const canBeUndone = changeCount > 0 || receipt.undoes !== undefined;
   const named = changes
     .slice(0, MAX_NAMED_PATHS)
     .map((change) => change.path)
@@ -109,7 +111,12 @@ function Commit({ receipt, undid, path, startsOpen }: CommitProps): ReactNode {
           <span className="grow muted small">{facts.filter(Boolean).join(" · ")}</span>
         </button>
         {undoneBy === undefined ? (
-          <button type="button" className="button quiet" onClick={() => attempt(() => undoAll([id]))}>
+          <button
+            type="button"
+            className="button quiet"
+            disabled={!canBeUndone}
+            onClick={() => attempt(() => undoAll([id]))}
+          >
             {words.undo}
           </button>
         ) : (

@@ -4,7 +4,7 @@ import "./settings.css";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { type Api, type ModelChoice, PROVIDERS, THINKING, type Thinking } from "../../worker/agent/models/providers.ts";
 import { t as chat } from "../chat/strings.ts";
-import { embedder, engine } from "../engine.ts";
+import { embedder, engine, workspace } from "../engine.ts";
 import { Dialog, SubmitButton } from "../parts/dialogs.tsx";
 import { showOverlay } from "../parts/overlays.tsx";
 import { words } from "../parts/strings.ts";
@@ -141,7 +141,7 @@ function ModelDialog({ name, model, onClose }: Props): ReactNode {
           <Field label={t.context} name="context" type="number" min={1000} defaultValue={model?.contextTokens} />
         </div>
       </details>
-      <p className="muted small">{t.providersAbout}</p>
+      <p className="muted small">{workspace.hub ? t.providersOnHub : t.providersAbout}</p>
     </Dialog>
   );
 }

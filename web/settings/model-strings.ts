@@ -6,6 +6,10 @@ export const t = strings({
     "A model is reached straight from this browser, and gets the files that its agent reads.",
     "模型由此浏览器直接访问，智能体读取的文件会发送给它。",
   ],
+  catalogueOnHub: [
+    "A model is reached from the hub's computer, and gets the files that its agent reads.",
+    "模型由中枢所在的计算机访问，智能体读取的文件会发送给它。",
+  ],
   addModel: ["Add a model", "添加模型"],
   editModel: ["Edit the model", "编辑模型"],
   edit: (name: string) => [`Edit ${name}`, `编辑 ${name}`],
@@ -17,6 +21,10 @@ export const t = strings({
   providersAbout: [
     "A key is kept encrypted in this browser, and is sent only to its own service.",
     "密钥加密保存在此浏览器中，只会发送给对应的服务。",
+  ],
+  providersOnHub: [
+    "A key is kept on the hub's computer, and is sent only to its own service.",
+    "密钥保存在中枢所在的计算机上，只会发送给对应的服务。",
   ],
   stored: ["Key stored", "已保存密钥"],
   setKey: ["Set a key", "设置密钥"],

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { endpointOf, type ModelChoice, PROVIDERS } from "../../worker/agent/models/providers.ts";
 import { describeServer } from "../../worker/agent/servers/settings.ts";
 import type { Settings } from "../../worker/app/settings.ts";
-import { embedder, engine } from "../engine.ts";
+import { embedder, engine, workspace } from "../engine.ts";
 import { useAnswer } from "../hooks.ts";
 import { Dialog, SubmitButton } from "../parts/dialogs.tsx";
 import { IconButton } from "../parts/icon-button.tsx";
@@ -108,7 +108,7 @@ export function Models({ settings: { models, defaultModel, mcpServers } }: { rea
     <>
       <Group
         title={t.catalogue}
-        about={t.catalogueAbout}
+        about={workspace.hub ? t.catalogueOnHub : t.catalogueAbout}
         action={<AddButton label={t.addModel} onClick={() => editModel()} />}
       >
         <Item label={words.assistant} about={t.assistantAbout}>
@@ -130,7 +130,7 @@ export function Models({ settings: { models, defaultModel, mcpServers } }: { rea
           </Item>
         ))}
       </Group>
-      <Group title={t.providers} about={t.providersAbout}>
+      <Group title={t.providers} about={workspace.hub ? t.providersOnHub : t.providersAbout}>
         {Array.from(services, ([label, model]) => (
           <Key key={label} label={label} model={model} />
         ))}

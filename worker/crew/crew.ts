@@ -10,6 +10,7 @@ import { type CrewApi, crewThrough } from "./api.ts";
 import { consult } from "./consult.ts";
 import type { Context } from "./context.ts";
 import { approve, diffOf, noteShown, reject, rollBack, shownTo } from "./gates.ts";
+import { withLaterModel } from "./harnesses.ts";
 import { addressOf, type Builder, isBuilder, MAIN, type Member } from "./member-record.ts";
 import { builderView, memberView } from "./member-views.ts";
 import { addArchitect, cleanUp, newMember, receiptsOf, spawn } from "./members.ts";
@@ -162,7 +163,8 @@ export class Crew {
       retry: async ({ name }) => {
         const member = agent ? own(name) : roster.find(name);
         if (member.state !== "failed") throw new BothyError("usage", `${name} has not failed.`);
-        await roster.change(member, { state: "queued", message: undefined });
+        const settled = isBuilder(member) ? await withLaterModel(context, member) : {};
+        await roster.change(member, { ...settled, state: "queued", message: undefined });
         await scheduler.wake();
       },
       cleanUp: async ({ name, force }) =>

@@ -3,9 +3,9 @@
 import { isAssistant } from "../agent/models/providers.ts";
 import { BothyError } from "../errors.ts";
 import { HARNESSES, type HarnessChoice, type HarnessKind } from "./api.ts";
-import { builtIn } from "./built-in.ts";
+import { builtIn, hasNoModel } from "./built-in.ts";
 import type { Context } from "./context.ts";
-import type { Member } from "./member-record.ts";
+import type { Builder, Member } from "./member-record.ts";
 import type { Harness } from "./ports.ts";
 
 /** Only by the program's own name. A wrapper or an unknown command is not taken for any of them. */
@@ -39,6 +39,15 @@ export function choiceOf(
   if (harness === "built-in" && command) throw new BothyError("usage", "The built-in agent takes no command.");
   if (harness === "custom" && !command) throw new BothyError("usage", "A custom harness needs a command.");
   return { harness, command, model: harness === "built-in" ? host.model(model) : model };
+}
+
+/** A builder that was started before there was a model takes the one in the settings, and begins its phase again. */
+export async function withLaterModel(context: Context, { choice: first, todo }: Builder): Promise<Partial<Builder>> {
+  if (first.harness !== "built-in" || first.model) return {};
+  const choice = choiceOf(context, first, (await context.host.settings()).builder);
+  if (hasNoModel({ choice })) return {};
+  await checkReady(context, choice);
+  return { choice, session: undefined, turn: undefined, todo: todo ?? "prompt" };
 }
 
 /** Fails now, where the person is looking, for want of a key or a program. */

@@ -54,6 +54,7 @@ async function arrive({ host }: Context, { builder, approver }: Merging, { from,
 /** The merge stays in its worktree for it to mend, and so comes back through its gate. */
 async function sendBack(context: Context, builder: Builder, task: string, why: string): Promise<never> {
   const text = `${builder.base} has moved on, and has been merged into your worktree. ${task}`;
+  context.host.terminals.write(builder.id, `\n${why}\n`);
   await giveTurn(context, builder, { text }, { round: 0, todo: undefined });
   throw new BothyError("gate-moved", `${why} ${builder.name} is mending that, and will come back to its gate.`);
 }
@@ -144,6 +145,11 @@ async function mergeApproved(context: Context, builder: Builder, signal: AbortSi
       `${builder.name}'s work has changed since ${approval.by} approved it, so the approval has lapsed.`,
     );
   }
+  // Its base holds this commit already, which would pass for a merge that had been made.
+  if (head.commit === builder.starts[builder.phases[0] as string]) {
+    const advice = "Tell it what to do, or clean it up.";
+    throw new BothyError("no-gate", `${builder.name} has changed nothing, so there is nothing to merge. ${advice}`);
+  }
   const { pulls } = await host.forge();
   const merging = { builder, phase: standing.phase, approver: approval.by, signal };
   const merged =
@@ -151,6 +157,7 @@ async function mergeApproved(context: Context, builder: Builder, signal: AbortSi
       ? await mergeOnForge(context, merging, pulls, builder.pull.id, head.commit)
       : await mergeHere(context, merging);
   await roster.change(builder, { merged });
+  host.terminals.write(builder.id, `\nIt is merged into ${builder.base}.\n`);
   return merged;
 }
 
