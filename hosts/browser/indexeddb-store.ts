@@ -11,6 +11,7 @@ import { getMany, hasMany } from "./many-keys.ts";
 /** The layout of the database. What is in the rows has a format of its own. */
 const LAYOUT = 1;
 const TABLE = "entries";
+const ROWS_PER_REPORT = 512;
 
 type Schema = { [TABLE]: { key: string; value: Uint8Array } };
 type Database = IDBPDatabase<Schema>;
@@ -68,9 +69,8 @@ async function write(
     const table = unwrap(transaction.store);
     try {
       for (const [done, [key, value]] of rows.entries()) {
-        onProgress?.(done / rows.length);
-        if (value) table.put(trimmed(value), key);
-        else table.delete(key);
+        const request = value ? table.put(trimmed(value), key) : table.delete(key);
+        if (done % ROWS_PER_REPORT === 0) request.onsuccess = () => onProgress?.(done / rows.length);
       }
     } catch (error) {
       transaction.abort();

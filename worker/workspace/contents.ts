@@ -97,6 +97,14 @@ export class Contents {
     return digest === undefined || this.#held.has(digest) || (await this.#engine.blobs.has([digest]))[0] === true;
   }
 
+  /** Those that `has` would deny, in one question to the store. */
+  async missingAmong(states: readonly (FileState | undefined)[]): Promise<Set<FileState | undefined>> {
+    const unheld = states.filter((state) => state?.digest !== undefined && !this.#held.has(state.digest));
+    if (unheld.length === 0) return new Set();
+    const stored = await this.#engine.blobs.has(unheld.map((state) => state?.digest as string));
+    return new Set(unheld.filter((_, index) => !stored[index]));
+  }
+
   async bytes(state: FileState): Promise<Uint8Array> {
     const held = this.#held.get(state.digest ?? "");
     if (held instanceof Uint8Array) return held;
@@ -133,7 +141,8 @@ export class Contents {
     for (const state of states) if (state?.digest && this.#held.has(state.digest)) wanted.set(state.digest, state);
     if (wanted.size === 0) return;
     const stored = await this.#engine.blobs.has([...wanted.keys()]);
-    const missing = [...wanted].filter((_, index) => !stored[index]);
+    // A store takes rows sooner in its own order.
+    const missing = [...wanted].filter((_, index) => !stored[index]).sort(([a], [b]) => (a < b ? -1 : 1));
     if (this.#engine.privacy)
       await withhold(
         this.#engine,

@@ -1,6 +1,7 @@
 // Turns what a tool or command did, step by step, into one edit for each path.
 
 import { BothyError } from "../errors.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "./file-change.ts";
 import {
@@ -80,6 +81,7 @@ export async function draftEdits(
   changes: readonly FileChange[],
   baseOf: (path: string) => Base,
   currentOf: (path: string) => FileState | undefined,
+  onProgress?: OnProgress,
 ): Promise<Edit[]> {
   const edits = new Map<string, Edit>();
   const editAt = (path: string): Edit => {
@@ -92,7 +94,8 @@ export async function draftEdits(
   const freshAt = (path: string): Edit => edits.get(path) ?? { path, before: currentOf(path), after: currentOf(path) };
   const nowMs = engine.host.clock.nowMs();
 
-  for (const change of changes) {
+  for (const [done, change] of changes.entries()) {
+    onProgress?.(done / changes.length);
     const { path } = change;
     let edit = editAt(path);
     if (change.op === "write") {

@@ -50,6 +50,16 @@ export class IgnoredFiles {
     return group;
   }
 
+  /** Reads the rules above all these paths at once, for a store that is slow to answer one by one. */
+  async readAhead(paths: readonly string[]): Promise<void> {
+    const folders = new Set<string>();
+    for (const path of paths) {
+      for (let above = parentOf(path); !folders.has(above); above = parentOf(above)) folders.add(above);
+    }
+    const unread = [...folders].filter((folder) => !this.#rules.has(folder));
+    await Promise.all(unread.map(async (folder) => this.#rules.set(folder, await this.#read(folder))));
+  }
+
   /** For a walk: tests each entry of a folder that is not itself ignored, with no wait. */
   async testFor(folder: string, entries: readonly ListedEntry[]): Promise<Test> {
     if (!entries.some(({ name }) => name === ".gitignore" || name === ".git")) this.#rules.set(folder, undefined);

@@ -4,6 +4,7 @@ import { strictStringify } from "../core/json.ts";
 import { BothyError, type ErrorCode } from "../errors.ts";
 import type { Refusal } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
+import { stretchOf } from "../ports/progress.ts";
 import type { Row } from "../ports/store.ts";
 import { Contents } from "./contents.ts";
 import { discreetReason } from "./discreet-reason.ts";
@@ -32,6 +33,8 @@ const REFUSING_CODES: readonly ErrorCode[] = [
   "no-links",
 ];
 const MAX_GIVEN_CLASHES = 50;
+/** The share of a large landing's time that goes on planning it. */
+const PLANNING = 0.1;
 const INTERRUPTIONS = {
   timeout: "ran out of time",
   cancel: "was cancelled",
@@ -120,7 +123,8 @@ class Lander {
     }
     if (first) return first;
     try {
-      return await this.#decide(await planEdits(this.#transaction, this.#session, changes));
+      const onProgress = stretchOf(this.#options.onProgress, 0, PLANNING);
+      return await this.#decide(await planEdits(this.#transaction, this.#session, changes, onProgress));
     } catch (error) {
       if (!(error instanceof BothyError && REFUSING_CODES.includes(error.code)) || this.#transaction.hasLanded)
         throw error;
@@ -143,7 +147,7 @@ class Lander {
       reason,
       via: this.#via,
       ownBranch: options.ownBranch,
-      onProgress,
+      onProgress: stretchOf(onProgress, PLANNING, 1),
       standing: {
         mayWrite: options.mode !== "read-only" && mayWrite(engine, author),
         unattended: author.kind === "agent",

@@ -1,6 +1,7 @@
 // Works out what a view's changes would do to the files as they are now.
 
 import { BothyError } from "../errors.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import { draftEdits, pathsOf, rooted } from "./draft.ts";
 import type { FileChange } from "./file-change.ts";
 import type { Edit } from "./file-state.ts";
@@ -23,6 +24,7 @@ export async function planEdits(
   transaction: Transaction,
   session: Session,
   given: readonly FileChange[],
+  onProgress?: OnProgress,
 ): Promise<Plan> {
   const { engine, author } = session;
   const { otherSecrets, hostCode, isGit } = session.options;
@@ -46,7 +48,13 @@ export async function planEdits(
   }
   await session.refresh();
   const survey = await session.survey(transaction, [...new Set(changes.flatMap(pathsOf))]);
-  const drafted = await draftEdits(transaction, changes, survey.baseOf, (path) => survey.currentOf(path).state);
+  const drafted = await draftEdits(
+    transaction,
+    changes,
+    survey.baseOf,
+    (path) => survey.currentOf(path).state,
+    onProgress,
+  );
   const rebased: Rebased[] = [];
   for (const edit of drafted) {
     const result = await rebase(transaction, edit, survey.currentOf(edit.path), author);

@@ -159,8 +159,10 @@ async function statesOf(
     const seen = reads.get(path);
     if (!seen || seen.state?.kind === "folder") continue;
     const known = seen.bytes && seen.probe ? await contents.hold(path, seen.bytes, seen.probe) : seen.state;
-    found.set(path, { seen, known, state: known && (await contents.has(known)) ? known : undefined });
+    found.set(path, { seen, known, state: known });
   }
+  const missing = await contents.missingAmong(Array.from(found.values(), ({ known }) => known));
+  for (const [path, { seen, known }] of found) if (missing.has(known)) found.set(path, { seen, known });
   return found;
 }
 

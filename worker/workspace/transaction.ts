@@ -154,6 +154,7 @@ export class Transaction implements Workings {
   async commit(edits: readonly Rebased[], options: CommitOptions, writesFiles = true): Promise<Answer> {
     const { engine, contents } = this;
     const { standing, ownBranch, alongside, onProgress, ...header } = options;
+    if (!engine.host.folder) await this.ignored.readAhead(edits.map(({ path }) => path));
     const operations = await operationsOf(this, edits, ownBranch);
     const refs = writesFiles ? await this.#refsAfter(edits) : undefined;
     const landing = writesFiles && engine.host.folder ? new FolderLanding(engine, contents, operations) : undefined;

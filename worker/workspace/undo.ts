@@ -58,7 +58,7 @@ async function reverse(transaction: Transaction, commits: readonly Commit[]): Pr
   const { engine, contents } = transaction;
   const steps = commits.toReversed().map(editsOf);
   const currents = await transaction.observe(steps.flat().map(({ path }) => path));
-  await contents.readAhead(steps.flat().map(({ before }) => before));
+  const missing = await contents.missingAmong(steps.flat().map(({ before }) => before));
   const edits = new Map<string, Rebased>();
   const left = new Map<string, string>();
   const nowMs = engine.host.clock.nowMs();
@@ -68,7 +68,7 @@ async function reverse(transaction: Transaction, commits: readonly Commit[]): Pr
       const { path, before } = recorded;
       const { version, state } = currents.get(path) as Current;
       const sofar = edits.get(path);
-      if (recorded.purged || (before && !(await contents.has(before)))) left.set(path, NOT_KEPT);
+      if (recorded.purged || missing.has(before)) left.set(path, NOT_KEPT);
       if (left.has(path)) continue;
       const result = await rebase(
         transaction,

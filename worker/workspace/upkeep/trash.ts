@@ -39,9 +39,10 @@ async function removalsIn(engine: Engine, folder: string): Promise<Removal[]> {
     const commit = (await engine.ledger.commit(version)) as Commit;
     const edits = editsOf(commit);
     const renamed = new Set(edits.map(({ from }) => from));
-    for (const { path, before } of edits) {
-      const isRestorable = before && gone.get(path) === version && !renamed.has(path) && (await contents.has(before));
-      if (isRestorable) removals.push({ path, state: before, commit });
+    const removed = edits.filter(({ path }) => gone.get(path) === version && !renamed.has(path));
+    const missing = await contents.missingAmong(removed.map(({ before }) => before));
+    for (const { path, before } of removed) {
+      if (before && !missing.has(before)) removals.push({ path, state: before, commit });
     }
   }
   return removals;
