@@ -3,7 +3,7 @@
 import type { Area } from "../address.ts";
 import { matchKey, type Value } from "../values.ts";
 import type { Sheet } from "../workbook.ts";
-import { Block, Totals } from "./operands.ts";
+import { Block, Matrix, Totals } from "./operands.ts";
 
 /** Below this many cells, remembering costs more than reading again. */
 const MIN_REMEMBERED_CELLS = 48;
@@ -175,7 +175,8 @@ export class Reference extends Block {
     if (results.has(key)) return results.get(key) as T;
     const result = compute();
     // An array, such as the range's numbers in order, is as large as the range.
-    if (results.size > (Array.isArray(result) ? 8 : 100_000)) results.clear();
+    const isLarge = Array.isArray(result) || result instanceof Matrix;
+    if (results.size > (isLarge ? 8 : 100_000)) results.clear();
     results.set(key, result);
     return result;
   }

@@ -37,6 +37,8 @@ export type Argument = Expression | null | undefined;
 
 /** These ask where a range is, not what it holds, so a formula may name its own cell in them. */
 const PLACE_ONLY = new Set(["ROW", "COLUMN", "ROWS", "COLUMNS", "AREAS", "SHEET"]);
+/** These read as far in their third argument as the one at this index is large, whatever size it is written. */
+const SIZING_ARGUMENTS: Readonly<Record<string, number>> = { SUMIF: 0, AVERAGEIF: 0, LOOKUP: 1 };
 const ANY_CELL: Ref = {
   ...{ prefix: "", shape: "area", top: 0, left: 0, bottom: MAX_ROWS - 1, right: MAX_COLUMNS - 1 },
   ...{ fixesTop: true, fixesLeft: true, fixesBottom: true, fixesRight: true },
@@ -289,7 +291,9 @@ export class Compiler {
     if (!parameters) return this.#notCalculable(`${name} does not take ${nodes.length} arguments.`, VALUE);
     this.#isVolatile ||= definition.isVolatile === true;
     const readsBefore = this.#reads.length;
+    const firstReads: number[] = [];
     const given = parameters.map(({ isSingle, wantsArrays }, index) => {
+      firstReads.push(this.#reads.length);
       const node = nodes[index];
       if (!node) return undefined;
       return isSingle
@@ -299,20 +303,22 @@ export class Compiler {
     if (PLACE_ONLY.has(name) && nodes[0]?.type === "ReferenceIdentifier" && refIndexOf(nodes[0].value)) {
       this.#reads.length = readsBefore;
     }
-    // A range to add up is as large as the range to test, whatever size it is written.
-    if (/^(SUM|AVERAGE)IF$/.test(name) && nodes.length === 3) this.#readAsFarAsFirst(readsBefore);
+    const sizing = nodes.length === 3 ? SIZING_ARGUMENTS[name] : undefined;
+    if (sizing !== undefined) this.#readAsFarAs(this.#reads.slice(firstReads[sizing], firstReads[sizing + 1]));
     const call = callOf(definition, parameters, given);
     const isAlike = parameters.every((each, index) => isAlikeInEveryRow(nodes[index], each, context.formula));
-    const dependsOnMore = definition.isVolatile || definition.signature.startsWith("site");
+    const dependsOnMore = definition.isVolatile || definition.signature.startsWith("site") || sizing !== undefined;
     if (isAlike && !dependsOnMore) return rememberedCall(name, call, given);
     if (context.onArrays || (name !== "ROW" && name !== "COLUMN")) return call;
     return (site) => toValue(call(site));
   }
 
-  #readAsFarAsFirst(from: number): void {
-    const [tested, added] = [this.#reads[from]?.ref, this.#reads.at(-1)];
-    const sizeOf = (ref: Ref): string => `${ref.bottom - ref.top},${ref.right - ref.left}`;
-    if (tested && added && sizeOf(tested) !== sizeOf(added.ref)) this.#reads.push({ ...added, ref: ANY_CELL });
+  /** If the last range is of another size than all of these, any cell of its sheet may be read. */
+  #readAsFarAs(sizing: readonly SheetRef[]): void {
+    const last = this.#reads.at(-1);
+    if (!last || sizing.length === 0) return;
+    const sizeOf = ({ ref }: SheetRef): string => `${ref.bottom - ref.top},${ref.right - ref.left}`;
+    if (!sizing.some((read) => sizeOf(read) === sizeOf(last))) this.#reads.push({ ...last, ref: ANY_CELL });
   }
 
   #callLambda(name: string, callee: Expression, nodes: readonly Argument[], context: Context): Evaluate {
