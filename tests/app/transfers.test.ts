@@ -102,6 +102,16 @@ describe("a zip", () => {
     expect(await contentsOf(workspace)).toEqual({});
   });
 
+  test.each([
+    ["understates a file's size", 24, 1, "damaged"],
+    ["is compressed with bzip2", 10, 12, "Deflate"],
+  ])("that %s is refused, with the cause", async (_, field, value, cause) => {
+    const { importZip } = await onDisk();
+    const bytes = Buffer.from(zipOf({ a: "Some words" }));
+    bytes[bytes.indexOf("PK\x01\x02") + field] = value;
+    await expect(importZip(bytes)).rejects.toThrow(cause);
+  });
+
   test("that is slow to land says how far it has come", async ({ onTestFinished }) => {
     const { events, importZip } = await onDisk();
     const bytes = zipOf(Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`f${index}`, `${index}`])));

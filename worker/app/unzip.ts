@@ -4,7 +4,7 @@ import { strFromU8 } from "fflate";
 import { isUtf8 } from "../agent/tools/text.ts";
 import { toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
-import { entriesIn, type ListedZipEntry, UNIX_TYPE, unpacked } from "../zip/zip.ts";
+import { entriesIn, hasKnownMethod, type ListedZipEntry, UNIX_TYPE, unpacked } from "../zip/zip.ts";
 import type { Arrival } from "./import.ts";
 
 export const MAX_UNZIPPED_BYTES = 2 ** 30;
@@ -53,6 +53,9 @@ export function unzip(zipName: string, bytes: Uint8Array): Arrival[] {
 
   const entries = orDamaged(() => entriesIn(bytes));
   if (entries.some(({ isEncrypted }) => isEncrypted)) throw new BothyError("bad-zip", `${zipName} needs a password.`);
+  if (!entries.every(hasKnownMethod)) {
+    throw new BothyError("bad-zip", `${zipName} is compressed by a method other than Deflate, the usual one.`);
+  }
   const totalBytes = entries.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
   if (totalBytes > MAX_UNZIPPED_BYTES || entries.length > MAX_FILES) {
     throw new BothyError("too-large", `${zipName} holds over 1 GiB, or over 200,000 files.`);

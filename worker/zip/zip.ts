@@ -92,8 +92,11 @@ export function readZip(bytes: Uint8Array): Map<string, ZipEntry> {
   return entries;
 }
 
+export const hasKnownMethod = ({ method }: ZipEntry): boolean => method === STORED || method === DEFLATED;
+
 export function unpacked({ data, method, crc, sizeBytes }: ZipEntry): Uint8Array {
   const bytes = method === STORED ? data : inflateSync(data, { out: new Uint8Array(sizeBytes) });
+  if (bytes.length !== sizeBytes) throw new RangeError("An entry does not match its size.");
   if (crc32(bytes) !== crc) throw new RangeError("An entry does not match its checksum.");
   return bytes;
 }
