@@ -152,6 +152,16 @@ test("a push is checked: its contents, its paths and its ids", async () => {
   expect(await owner.engine("files.list", "")).toEqual([]);
 });
 
+test("an import at a room's hub lands all but the secret files, and names those", async () => {
+  const owner = await (await serve()).room();
+  const files = ["app/.env", "app/main.py", "app/tests/server.pem"].map((path) => ({ path, bytes: Uint8Array.of(65) }));
+  expect(await owner.engine("transfers.import", files, { folder: "", reason: "Import" })).toMatchObject({
+    added: 1,
+    secretsLeftOut: ["app/.env", "app/tests/server.pem"],
+  });
+  expect(await owner.engine("files.list", "app")).toMatchObject([{ name: "main.py" }]);
+});
+
 test("a shared folder and a joined one follow each other, and secrets stay home", async () => {
   const hub = await serve({ flags: ["--no-folder"] });
   const files = {

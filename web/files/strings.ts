@@ -48,6 +48,10 @@ export const t = strings({
     `Left out ${counted(count, "link")} that may lead outside the workspace, or that this folder cannot hold.`,
     `已略过 ${count} 个可能指向工作区之外、或此文件夹无法保存的链接。`,
   ],
+  secretsLeftOut: (count: number) => [
+    `Left out ${counted(count, "secret file")}, since a room's hub holds none.`,
+    `已略过 ${count} 个机密文件，因为房间的中枢不保存这类文件。`,
+  ],
   moving: (name: string) => [`Moving ${name}…`, `正在移动 ${name}…`],
   trashing: (name: string) => [`Moving ${name} to the trash…`, `正在将 ${name} 移到回收站…`],
   restoring: (name: string) => [`Restoring ${name}…`, `正在恢复 ${name}…`],

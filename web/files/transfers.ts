@@ -63,6 +63,10 @@ async function readAll(picked: readonly Picked[], onProgress: OnProgress): Promi
 const someOf = (paths: readonly string[]): string =>
   paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? "…" : "");
 
+function reportLeftOut(paths: readonly string[], why: (count: number) => string): void {
+  if (paths.length > 0) toast(why(paths.length), { detail: someOf(paths), isFailure: true });
+}
+
 async function bringIn(all: readonly Picked[], folder: string, unzips = false): Promise<void> {
   const picked = all.filter(({ path }) => gitFolderOf(path) === undefined);
   if (all.length === 0) return;
@@ -95,10 +99,8 @@ async function bringIn(all: readonly Picked[], folder: string, unzips = false): 
     toast(t.imported(result.added), {
       detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined,
     });
-    const { linksLeftOut } = result;
-    if (linksLeftOut.length > 0) {
-      toast(t.linksLeftOut(linksLeftOut.length), { detail: someOf(linksLeftOut), isFailure: true });
-    }
+    reportLeftOut(result.linksLeftOut, t.linksLeftOut);
+    reportLeftOut(result.secretsLeftOut, t.secretsLeftOut);
   }
 }
 

@@ -4,7 +4,7 @@ import { toText } from "../core/bytes.ts";
 import { type OnProgress, stretchOf } from "../ports/progress.ts";
 import type { Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
-import { gitFolderOf } from "../workspace/path-kinds.ts";
+import { gitFolderOf, isSecret } from "../workspace/path-kinds.ts";
 import { checkPath, joinPath, parentOf } from "../workspace/paths.ts";
 import type { Landing, View } from "../workspace/view.ts";
 import { throwUnlessLanded } from "./files.ts";
@@ -23,6 +23,11 @@ export interface Destination {
   readonly existing?: "replace" | "keep";
 }
 
+interface Import extends Destination {
+  /** A room's hub would refuse the whole commit for one secret file. */
+  readonly leavesOutSecrets: boolean;
+}
+
 export type Imported =
   | {
       readonly added: number;
@@ -30,6 +35,8 @@ export type Imported =
       readonly leftOut: number;
       /** Those that may lead out of the workspace, or all of them where its folder can hold none. */
       readonly linksLeftOut: readonly string[];
+      /** Only at a room's hub, which holds no secret files. */
+      readonly secretsLeftOut: readonly string[];
     }
   | { readonly existing: readonly string[] };
 
@@ -75,7 +82,7 @@ function changeOf(arrival: Arrival, isNew: boolean): FileChange {
 export async function importInto(
   view: View,
   arrivals: readonly Arrival[],
-  { folder, reason, existing }: Destination,
+  { folder, reason, existing, leavesOutSecrets }: Import,
   onProgress: OnProgress,
 ): Promise<Imported> {
   const named = arrivals.filter(({ path }) => path !== "");
@@ -83,9 +90,11 @@ export async function importInto(
   // Of two entries with one name the later is the newer, as in a zip that was added to.
   const placed = new Map<string, Arrival>();
   const linksLeftOut: string[] = [];
+  const secretsLeftOut: string[] = [];
   for (const arrival of wanted) {
     const path = joinPath(folder, checkPath(arrival.path));
-    if (arrival.kind === "link" && !staysInside(path, arrival.target)) linksLeftOut.push(path);
+    if (leavesOutSecrets && arrival.kind !== "folder" && isSecret(path)) secretsLeftOut.push(path);
+    else if (arrival.kind === "link" && !staysInside(path, arrival.target)) linksLeftOut.push(path);
     else placed.set(path, { ...arrival, path });
   }
 
@@ -108,5 +117,5 @@ export async function importInto(
   }
   throwUnlessLanded(landing);
   const added = changes.filter(({ op }) => op !== "folder").length;
-  return { added, leftOut: named.length - wanted.length, linksLeftOut };
+  return { added, leftOut: named.length - wanted.length, linksLeftOut, secretsLeftOut };
 }

@@ -1,6 +1,6 @@
 // Brings files, folders and zips into a workspace, and packs a folder as a zip. Git's metadata goes neither way.
 
-import type { Workspace } from "../workspace/workspace.ts";
+import { Workspace } from "../workspace/workspace.ts";
 import type { EngineListener } from "./engine.ts";
 import { type Arrival, type Destination, type Imported, importInto } from "./import.ts";
 import { progressOf } from "./progress.ts";
@@ -32,7 +32,8 @@ export function appTransfers(workspace: Workspace, emit?: EngineListener): AppTr
   return {
     import: async (files, options) => {
       const arrivals = options.unzips ? files.flatMap(({ path, bytes }) => unzip(path, bytes)) : files.map(arrivalOf);
-      return importInto(await workspace.view(), arrivals, options, progressOf("import", emit));
+      const leavesOutSecrets = Workspace.engineOf(workspace).privacy !== undefined;
+      return importInto(await workspace.view(), arrivals, { ...options, leavesOutSecrets }, progressOf("import", emit));
     },
     zip: async (folder) => zipFolder((await workspace.view()).peek, folder, progressOf("zip", emit)),
   };
