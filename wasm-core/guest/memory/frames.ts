@@ -11,6 +11,8 @@ const CHUNK_COUNT: u32 = 1 << (32 - CHUNK_BITS);
 const ALL_FREE: u32 = 0xffffffff;
 const WASM_PAGE_BITS: u32 = 16;
 const GROWTH_WASM_PAGES: i32 = 512;
+/** Enough for a small command. A large step makes the host collect its own garbage, which such a command would feel. */
+const FIRST_GROWTH_WASM_PAGES: i32 = 96;
 
 /** How many tables hold each frame of linear memory. */
 const HOLDERS: usize = memory.data(4 << (32 - PAGE_BITS), 16);
@@ -64,11 +66,12 @@ export function openChunk(): usize {
     unlink(chunk);
   } else {
     if (untouchedEnd - untouchedStart < CHUNK_BYTES) {
-      const before = memory.grow(GROWTH_WASM_PAGES);
+      const growth = untouchedEnd === 0 ? FIRST_GROWTH_WASM_PAGES : GROWTH_WASM_PAGES;
+      const before = memory.grow(growth);
       if (before < 0) return 0;
       untouchedStart = (((<usize>before) << WASM_PAGE_BITS) + CHUNK_BYTES - 1) & ~(CHUNK_BYTES - 1);
       // Short of the end, since the interpreter reads a few bytes past a short value and drops them.
-      untouchedEnd = ((<usize>(before + GROWTH_WASM_PAGES)) << WASM_PAGE_BITS) - 1;
+      untouchedEnd = ((<usize>(before + growth)) << WASM_PAGE_BITS) - 1;
     }
     chunk = <u32>(untouchedStart >> CHUNK_BITS);
     untouchedStart += CHUNK_BYTES;
