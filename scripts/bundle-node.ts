@@ -1,6 +1,6 @@
 // Bundles the command line, the library and their threads for Node.
 
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
 
@@ -29,6 +29,8 @@ export async function bundleNode(): Promise<void> {
   }));
   await build({
     platform: "node",
+    // unpdf looks for a package with `import.meta`, and does without it.
+    checks: { emptyImportMeta: false },
     external: [...INSTALLED, ...OPTIONAL],
     input: {
       bothy: "hosts/cli/main.ts",
@@ -38,7 +40,9 @@ export async function bundleNode(): Promise<void> {
       "sandbox-worker": "hosts/node/sandbox-worker.ts",
       "search-worker": "hosts/node/search-worker.ts",
     },
-    output: { dir: FOLDER, format: "esm", comments: false, codeSplitting: { groups } },
+    // Node loads CommonJS sooner than modules, and either kind of program can import it.
+    output: { dir: FOLDER, format: "cjs", strict: true, comments: false, codeSplitting: { groups } },
   });
+  writeFileSync(`${FOLDER}/package.json`, JSON.stringify({ type: "commonjs" }));
   chmodSync(`${FOLDER}/bothy.js`, 0o755);
 }

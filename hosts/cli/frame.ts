@@ -23,6 +23,8 @@ export function lazily<Options>(
       return isUsage ? EXIT.usage : failureStatus;
     };
     process.on("uncaughtException", (error) => process.exit(fail(error)));
+    // Should its work wait for something that never comes, Node ends the process with this.
+    process.exitCode = failureStatus;
     const { C: folder = ".", ...options } = this.optsWithGlobals();
     try {
       const agent = harnessed();

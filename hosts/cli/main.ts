@@ -219,4 +219,4 @@ review
 addExamples(program);
 arrangeHelp(program);
 tolerateClosedPipes();
-await program.parseAsync();
+program.parseAsync();

@@ -40,6 +40,9 @@ test("the installed command runs, and a program that uses the library type-check
   const command = join("node_modules/bothy", manifest.bin.bothy);
   expect(execFileSync(process.execPath, [command, "sheet", "show", "sums.csv"], options)).toContain("42");
 
+  const program = 'import { Sandbox } from "bothy"; console.log(typeof Sandbox.create)';
+  expect(execFileSync(process.execPath, ["--input-type=module", "-e", program], options)).toBe("function\n");
+
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"];
   expect(spawnSync(process.execPath, [tsc, ...flags, "main.mts"], options)).toMatchObject({ stdout: "", status: 0 });
@@ -49,9 +52,12 @@ test("no built file imports a package that is not installed with it", async () =
   const entryPoints = ["dist/node", "dist/browser"].flatMap((folder) =>
     readdirSync(join(ROOT, folder)).map((name) => join(ROOT, folder, name)),
   );
-  const { metafile } = await build({ entryPoints, format: "esm", outdir: "unused", write: false, metafile: true });
+  const options = { bundle: true, external: ["*"], format: "esm", outdir: "unused", write: false } as const;
+  const { metafile } = await build({ ...options, entryPoints, metafile: true });
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
   const packages = imported.filter((path) => !/^(\.|node:)/.test(path) && !builtinModules.includes(path));
   expect(packages).toContain("sharp");
-  expect(packages.filter((name) => !DEPENDENCIES.includes(name))).toEqual([]);
+  const others = new Set(packages.filter((name) => !DEPENDENCIES.includes(name)));
+  // `pg` and `ws` try these, and do without.
+  expect([...others].sort()).toEqual(["bufferutil", "pg-native", "utf-8-validate"]);
 });

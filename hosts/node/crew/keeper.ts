@@ -125,7 +125,7 @@ function serve(running: Running): void {
 // The handler keeps the lock from being collected, which would release it.
 const lock = new FileLock(kept.path("lock"));
 process.once("exit", () => lock.close());
-await lock.hold(async () => {
+lock.hold(async () => {
   const running: Running = await start((exitCode) => {
     signal(running.pid, "SIGKILL");
     if (existsSync(kept.folder)) kept.write("exit", String(exitCode));
