@@ -52,6 +52,13 @@ describe("a zip", () => {
     expect(Math.abs(statSync(join(copy, "lib/tool")).mtimeMs - Date.now())).toBeLessThan(60_000);
   });
 
+  test("from Windows has its names read as code page 437", async () => {
+    const { folder, importZip } = await onDisk();
+    const zip = Buffer.from(zipOf({ "M_ller.txt": "" })).toString("latin1");
+    await importZip(Buffer.from(zip.replaceAll("M_ller", "M\x81ller"), "latin1"));
+    expect(readdirSync(folder)).toEqual(["Müller.txt"]);
+  });
+
   test("of one folder calls for the environments of the project in it", async () => {
     const { workspace, importZip } = await onDisk();
     await importZip(zipOf({ "app/package.json": "{}", "app/tests/a.py": "" }));

@@ -1,6 +1,5 @@
 // Reads a person's zip as the files, folders and links that it holds.
 
-import { strFromU8 } from "fflate";
 import { isUtf8 } from "../agent/tools/text.ts";
 import { toText } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
@@ -14,9 +13,18 @@ const EXECUTABLE = 0o111;
 const OWNER_READS_AND_WRITES = 0o600;
 const OTHERS_DO_NOT_WRITE = 0o755;
 
+/** The upper half of code page 437, the format's own for names. `TextDecoder` lacks it. */
+const CP437 =
+  "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»" +
+  "░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀" +
+  "αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+
+const fromCp437 = (name: Uint8Array): string =>
+  Array.from(name, (byte) => CP437[byte - 128] ?? String.fromCharCode(byte)).join("");
+
 /** macOS writes names in UTF-8 without saying so, and old Windows tools separate them with backslashes. */
 function pathOf({ name }: ListedZipEntry): string {
-  const text = isUtf8(name) ? toText(name) : strFromU8(name, true);
+  const text = isUtf8(name) ? toText(name) : fromCp437(name);
   return text.replaceAll("\\", "/").replace(/^(\.\/)+/, "");
 }
 
