@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { prepareEnvironments } from "../../hosts/node/environments/index.ts";
 import { Sandbox } from "../../hosts/node/sandbox.ts";
 import { median } from "../core/measure.ts";
 import { runNatively } from "./native.ts";
@@ -46,14 +47,14 @@ function folderIn(scratch: string, name: string): string {
   return join(scratch, name);
 }
 
-function starting(scratch: string): void {
+function starting(scratch: string, environments: string): void {
   for (let file = 0; file < 100_000; file++)
     writeFileSync(join(folderIn(scratch, `crowded/${file % 300}`), `${file}`), "x");
   // The disk would otherwise still be taking those files while the commands run.
   runNatively(["sync"], scratch, 1);
-  const env = { BOTHY_HOME: process.env.BOTHY_HOME };
+  const env = { BOTHY_HOME: process.env.BOTHY_HOME, BOTHY_ENVIRONMENTS: environments };
   const exec = (folder: string): number =>
-    runNatively([...BOTHY, "exec", "--root", "/", "--", "true"], folderIn(scratch, folder), 1, env).timeMs;
+    runNatively([...BOTHY, "exec", "--", "true"], folderIn(scratch, folder), 1, env).timeMs;
   const laps = Array.from({ length: START_LAPS }, () => ({
     node: runNatively([process.execPath, "-e", "0"], scratch, 1).timeMs,
     empty: exec("empty"),
@@ -158,7 +159,7 @@ async function idle(scratch: string): Promise<void> {
 
 export async function overheads(scratch: string): Promise<void> {
   console.log("\n| Work | Bothy | Beside | Target | Met |\n|---|--:|--:|--:|---|");
-  starting(scratch);
+  starting(scratch, (await prepareEnvironments([])).location);
   await live(scratch);
   await idle(scratch);
   await files(scratch);
