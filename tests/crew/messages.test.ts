@@ -3,12 +3,13 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { kindOfCommand } from "../../worker/crew/harnesses.ts";
+import { lacksGit } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { crewModel, eventually, repositoryWith, SLOWLY, write } from "./crew.ts";
 
 const call = (name: string, input: object) => ({ calls: [[name, input]] as [string, object][] });
 
-describe("architects and messages", SLOWLY, () => {
+describe.skipIf(lacksGit())("architects and messages", SLOWLY, () => {
   test("main adds an architect, whose builder inherits its limits and reaches it and not main", async () => {
     const { model, asked, requests } = await crewModel(({ said, phase }) => {
       if (said.includes("Add web"))

@@ -2,9 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { verdictIn } from "../../worker/crew/consult.ts";
 import { lacksLinux } from "../sandbox/linux.ts";
+import { lacksGit } from "../support/programs.ts";
 import { crewModel, eventually, repositoryWith, SLOWLY, write } from "./crew.ts";
 
-describe("a builder", SLOWLY, () => {
+describe.skipIf(lacksGit())("a builder", SLOWLY, () => {
   test("takes a task to a local merge from the command line, and its receipts outlive it", async () => {
     const { flags, asked } = await crewModel(({ phase }) =>
       phase === "implement" ? write("b.txt", "two\n") : undefined,

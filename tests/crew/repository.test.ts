@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hostRepository } from "../../hosts/node/crew/repository.ts";
+import { lacksGit } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 async function started() {
@@ -24,7 +25,7 @@ async function started() {
   return { main, git, repository, place, put, commit };
 }
 
-describe("a builder's worktree", { timeout: 60_000 }, () => {
+describe.skipIf(lacksGit())("a builder's worktree", { timeout: 60_000 }, () => {
   test("each file has its own patch, whatever another holds", async () => {
     const { repository, put, commit } = await started();
     put("a.txt", "x\rdiff --git y\u2028diff --git z\n");

@@ -5,8 +5,9 @@ import { forgeOf } from "../../hosts/node/forges.ts";
 import { TOKEN_VARIABLES } from "../../hosts/node/git/tokens.ts";
 import { github } from "../../worker/forges/github.ts";
 import { linear } from "../../worker/forges/linear.ts";
-import { httpBackend, lacksGit, TOKEN, upstream } from "../git/remotes.ts";
+import { httpBackend, TOKEN, upstream } from "../git/remotes.ts";
 import { listen } from "../support/listen.ts";
+import { lacksGit } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 beforeEach(() => {

@@ -3,7 +3,8 @@ import { drive } from "../app/drive.ts";
 import { eventually, newContext, openApp, SLOWLY } from "../app/page.ts";
 import { serve } from "../hub/hub.ts";
 import { lacksChromium } from "../support/chromium.ts";
-import { httpBackend, lacksGit, realGit, TOKEN, upstream } from "./remotes.ts";
+import { lacksGit } from "../support/programs.ts";
+import { httpBackend, realGit, TOKEN, upstream } from "./remotes.ts";
 
 async function clone(app: ReturnType<typeof drive>, address: string) {
   await app.click("Source control");

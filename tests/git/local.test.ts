@@ -17,8 +17,9 @@ import { NODE_CODEC } from "../../hosts/node/git/codec.ts";
 import { openWorkspace } from "../../hosts/node/workspace/open.ts";
 import { PORTABLE_CODEC } from "../../worker/git/codec.ts";
 import { personsGit } from "../../worker/git/persons.ts";
+import { lacksGit } from "../support/programs.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { HOST, lacksGit, project, realGit, SLOWLY } from "./remotes.ts";
+import { HOST, project, realGit, SLOWLY } from "./remotes.ts";
 
 const lines = (...given: (string | number)[]) => `${given.join("\n")}\n`;
 

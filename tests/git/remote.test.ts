@@ -7,8 +7,9 @@ import { parseAddress } from "../../worker/git/address.ts";
 import { agentIn, call } from "../agent/agent.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { listen } from "../support/listen.ts";
+import { lacksGit } from "../support/programs.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { HOST, httpBackend, lacksGit, lacksSshd, project, realGit, SLOWLY, sshd, TOKEN, upstream } from "./remotes.ts";
+import { HOST, httpBackend, lacksSshd, project, realGit, SLOWLY, sshd, TOKEN, upstream } from "./remotes.ts";
 
 test("an address is checked, and never repeated with its password", () => {
   const bad = [

@@ -14,7 +14,7 @@ import { openWorkspace } from "../../hosts/node/workspace/open.ts";
 import { httpExchange } from "../../worker/git/http.ts";
 import { personsGit } from "../../worker/git/persons.ts";
 import { deadAddress, listen } from "../support/listen.ts";
-import { findProgram, lacks } from "../support/programs.ts";
+import { lacks } from "../support/programs.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 
 export const TOKEN = "dummy-token-1234";
@@ -22,7 +22,6 @@ export const SLOWLY = { timeout: 120_000 };
 const SSHD = "/usr/sbin/sshd";
 const ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
-export const lacksGit = () => lacks(findProgram("git"), "Git");
 export const lacksSshd = () => lacks(existsSync(SSHD) ? SSHD : undefined, "openssh-server");
 
 export function realGit(folder: string) {

@@ -7,6 +7,7 @@ import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { LayeredSettings } from "../../hosts/node/settings.ts";
 import { listen } from "../support/listen.ts";
+import { lacksGit } from "../support/programs.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { eventually, invite, serve } from "./hub.ts";
 
@@ -58,49 +59,52 @@ test("presence has the name from the credential, and ends with the window", asyn
   expect(await room.call("GET ./presence")).toEqual([]);
 });
 
-test("hooks come only from personal settings, encode their values, drop repeats, and pause when they fail", async () => {
-  const asked: string[] = [];
-  const { url } = await listen((request, response) =>
-    response.writeHead(asked.push(request.url) && request.url === "/fails" ? 500 : 200).end(),
-  );
-  const hooksFile = (...hooks: object[]) => JSON.stringify({ hooks });
-  const bin = scratchFolder({ "xdg-open": '#!/bin/sh\necho "$1" >> "$0.log"\n' });
-  chmodSync(join(bin, "xdg-open"), 0o755);
-  const hooks = [
-    { on: "builder-active", call: `${url}/b?w={workspace}&b={builder}` },
-    { on: "builder-active", call: `${url}/fails` },
-    { on: "window-focus", open: "deck://focus/{workspace}" },
-  ];
-  const files = { ".bothy/settings.json": hooksFile({ on: "builder-active", call: `${url}/committed` }) };
-  const hub = await serve({ files, settings: { hooks }, env: { PATH: bin + delimiter + process.env.PATH } });
-  const { folder } = hub.bothy;
-  const active = (builder: string) => hub.operator.call("POST ./activity", { activity: "builder-active", builder });
-  const called = (builder: string) => `/b?w=${encodeURIComponent(folder)}&b=${builder}`;
-  await active("a&b c");
-  await eventually(hub.said).toContain("is paused");
-  await active("a&b c");
-  await active("next");
-  await eventually(() => asked.toSorted()).toEqual([called("a%26b%20c"), called("next"), "/fails"]);
-  expect(hub.said().match(/is paused|is ignored/g)).toEqual(["is ignored", "is paused"]);
-
-  await hub.operator.call("POST ./activity", { activity: "window-focus" });
-  const log = join(bin, "xdg-open.log");
-  if (process.platform === "linux")
-    await eventually(() => existsSync(log) && readFileSync(log, "utf8")).toBe(
-      `deck://focus/${encodeURIComponent(folder)}\n`,
+test.skipIf(lacksGit())(
+  "hooks come only from personal settings, encode their values, drop repeats, and pause when they fail",
+  async () => {
+    const asked: string[] = [];
+    const { url } = await listen((request, response) =>
+      response.writeHead(asked.push(request.url) && request.url === "/fails" ? 500 : 200).end(),
     );
+    const hooksFile = (...hooks: object[]) => JSON.stringify({ hooks });
+    const bin = scratchFolder({ "xdg-open": '#!/bin/sh\necho "$1" >> "$0.log"\n' });
+    chmodSync(join(bin, "xdg-open"), 0o755);
+    const hooks = [
+      { on: "builder-active", call: `${url}/b?w={workspace}&b={builder}` },
+      { on: "builder-active", call: `${url}/fails` },
+      { on: "window-focus", open: "deck://focus/{workspace}" },
+    ];
+    const files = { ".bothy/settings.json": hooksFile({ on: "builder-active", call: `${url}/committed` }) };
+    const hub = await serve({ files, settings: { hooks }, env: { PATH: bin + delimiter + process.env.PATH } });
+    const { folder } = hub.bothy;
+    const active = (builder: string) => hub.operator.call("POST ./activity", { activity: "builder-active", builder });
+    const called = (builder: string) => `/b?w=${encodeURIComponent(folder)}&b=${builder}`;
+    await active("a&b c");
+    await eventually(hub.said).toContain("is paused");
+    await active("a&b c");
+    await active("next");
+    await eventually(() => asked.toSorted()).toEqual([called("a%26b%20c"), called("next"), "/fails"]);
+    expect(hub.said().match(/is paused|is ignored/g)).toEqual(["is ignored", "is paused"]);
 
-  const git = (...args: string[]) =>
-    execFileSync("git", args, { cwd: folder, env: { PATH: process.env.PATH }, stdio: "ignore" });
-  writeFiles(folder, {
-    ".bothy/settings.local.json": hooksFile({ on: "builder-active", call: `${url}/local/{builder}` }),
-  });
-  git("init");
-  await active("untracked");
-  git("add", ".");
-  await active("tracked");
-  await eventually(() => asked.slice(3).sort()).toEqual([called("tracked"), "/local/untracked"]);
-});
+    await hub.operator.call("POST ./activity", { activity: "window-focus" });
+    const log = join(bin, "xdg-open.log");
+    if (process.platform === "linux")
+      await eventually(() => existsSync(log) && readFileSync(log, "utf8")).toBe(
+        `deck://focus/${encodeURIComponent(folder)}\n`,
+      );
+
+    const git = (...args: string[]) =>
+      execFileSync("git", args, { cwd: folder, env: { PATH: process.env.PATH }, stdio: "ignore" });
+    writeFiles(folder, {
+      ".bothy/settings.local.json": hooksFile({ on: "builder-active", call: `${url}/local/{builder}` }),
+    });
+    git("init");
+    await active("untracked");
+    git("add", ".");
+    await active("tracked");
+    await eventually(() => asked.slice(3).sort()).toEqual([called("tracked"), "/local/untracked"]);
+  },
+);
 
 test("settings are merged layer by layer, and a broken edit leaves the last good one", async () => {
   const home = scratchFolder({ "settings.json": '\ufeff{"x": {"a": 1, "b": 1, "c": 1, "e": 1}}' });

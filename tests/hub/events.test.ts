@@ -5,6 +5,7 @@ import { get } from "node:http";
 import { get as getSecurely } from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { findProgram, lacks } from "../support/programs.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { type Client, eventually, invite, serve } from "./hub.ts";
 
@@ -108,33 +109,36 @@ test("a client that does not read its large answers gets no more of them", async
   await eventually(() => operator.engine("files.bytes", "large").then(({ length }) => length, String)).toBe(30_000_000);
 });
 
-test("with a certificate it serves HTTPS and prints a QR code", async () => {
-  const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(scratchFolder(), name));
-  const subject = ["-subj", "/CN=hub", "-addext", "subjectAltName=IP:127.0.0.1"];
-  execFileSync(
-    "openssl",
-    [
-      "req",
-      "-x509",
-      "-newkey",
-      "ec",
-      "-pkeyopt",
-      "ec_paramgen_curve:P-256",
-      "-nodes",
-      "-out",
-      cert,
-      "-keyout",
-      key,
-      ...subject,
-    ],
-    { stdio: "ignore" },
-  );
-  const hub = await serve({ flags: ["--cert", cert, "--key", key] });
-  const [response] = await once(
-    getSecurely(`${hub.address}api/health`, { ca: readFileSync(cert), agent: false }),
-    "response",
-  );
-  expect(response.resume().statusCode).toBe(200);
-  await eventually(hub.said).toMatch(/([█▀▄ ]{30,}\n){15}/);
-  expect((await hub.bothy.run(["serve", "--cert", key, "--key", key])).stderr).toMatch(/cannot be used/);
-});
+test.skipIf(lacks(findProgram("openssl"), "openssl"))(
+  "with a certificate it serves HTTPS and prints a QR code",
+  async () => {
+    const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(scratchFolder(), name));
+    const subject = ["-subj", "/CN=hub", "-addext", "subjectAltName=IP:127.0.0.1"];
+    execFileSync(
+      "openssl",
+      [
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-out",
+        cert,
+        "-keyout",
+        key,
+        ...subject,
+      ],
+      { stdio: "ignore" },
+    );
+    const hub = await serve({ flags: ["--cert", cert, "--key", key] });
+    const [response] = await once(
+      getSecurely(`${hub.address}api/health`, { ca: readFileSync(cert), agent: false }),
+      "response",
+    );
+    expect(response.resume().statusCode).toBe(200);
+    await eventually(hub.said).toMatch(/([█▀▄ ]{30,}\n){15}/);
+    expect((await hub.bothy.run(["serve", "--cert", key, "--key", key])).stderr).toMatch(/cannot be used/);
+  },
+);

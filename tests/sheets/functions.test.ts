@@ -113,7 +113,9 @@ test.skipIf(lacks(soffice, "LibreOffice"))(
   120_000,
 );
 
-describe("the public workbooks", () => {
+const workbooks = publicFiles("xlsx", ".xlsx");
+
+describe.skipIf(lacks(workbooks.size, "the public workbooks, in ../shared/data/xlsx,"))("the public workbooks", () => {
   /** Those that show today's date, and the serial number of the day when they were saved. */
   const SAVED_ON = { gantt_project_tracker: 46226, weekly_timesheet: 46226, invoice: 46233 };
   /** docs/formulas.md gives the cause of each. */
@@ -125,7 +127,7 @@ describe("the public workbooks", () => {
     ...[93, 97, 101, 104].map((row) => `NumberFormatTests A${row}`),
   ];
 
-  test.each([...publicFiles("xlsx", ".xlsx")])("%s gives the results that Excel stored", (path, bytes) => {
+  test.each([...workbooks])("%s gives the results that Excel stored", (path, bytes) => {
     const name = path.replace(/.*[\\/]|\.xlsx/g, "");
     vi.setSystemTime(new Date(1899, 11, 30 + (SAVED_ON[name] ?? 46226), 12));
     const [stored, calculated] = [readXlsx(bytes).book, open(bytes, path, { recalculates: true })];

@@ -15,3 +15,5 @@ export function lacks(found: unknown, toInstall: string) {
   console.warn(`Skipped: install ${toInstall} to run these tests.`);
   return true;
 }
+
+export const lacksGit = () => lacks(findProgram("git"), "Git");
