@@ -82,12 +82,12 @@ const steps: readonly Step[] = [
 ];
 
 function fingerprint(folders: readonly string[]): string {
-  const files = folders
+  const files = [...folders, "scripts"]
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
   const hash = createHash("sha256");
-  for (const file of [...files.sort(), "package-lock.json", "scripts/build.ts", "scripts/bundle-node.ts"]) {
+  for (const file of [...files.sort(), "package-lock.json"]) {
     hash.update(file).update(readFileSync(file));
   }
   return hash.digest("hex");

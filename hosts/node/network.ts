@@ -1,6 +1,5 @@
 // This computer's TCP network.
 
-import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { BothyError } from "../../worker/errors.ts";
@@ -27,6 +26,8 @@ function connectionOf(socket: Socket): Connection {
 
 export const nodeNetwork: Network = {
   async resolve(name): Promise<string[]> {
+    // Loading it sets up a resolver, which few commands need.
+    const { lookup } = await import("node:dns/promises");
     const found = await lookup(name, { all: true });
     // IPv4 first, since a broken IPv6 route is common and fails only by timing out.
     return found.sort((a, b) => a.family - b.family).map(({ address }) => address);

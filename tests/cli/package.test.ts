@@ -50,7 +50,9 @@ test("the installed command runs, and a program that uses the library type-check
 
 test("no built file imports a package that is not installed with it", async () => {
   const entryPoints = ["dist/node", "dist/browser"].flatMap((folder) =>
-    readdirSync(join(ROOT, folder)).map((name) => join(ROOT, folder, name)),
+    readdirSync(join(ROOT, folder))
+      .filter((name) => name.endsWith(".js"))
+      .map((name) => join(ROOT, folder, name)),
   );
   const options = { bundle: true, external: ["*"], format: "esm", outdir: "unused", write: false } as const;
   const { metafile } = await build({ ...options, entryPoints, metafile: true });
