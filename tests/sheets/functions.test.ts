@@ -115,7 +115,7 @@ test.skipIf(lacks(soffice, "LibreOffice"))(
 
 const workbooks = publicFiles("xlsx", ".xlsx");
 
-describe.skipIf(lacks(workbooks.size, "the public workbooks, in ../shared/data/xlsx,"))("the public workbooks", () => {
+describe.skipIf(workbooks.size === 0)("the public workbooks", () => {
   /** Those that show today's date, and the serial number of the day when they were saved. */
   const SAVED_ON = { gantt_project_tracker: 46226, weekly_timesheet: 46226, invoice: 46233 };
   /** docs/formulas.md gives the cause of each. */
