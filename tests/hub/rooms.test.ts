@@ -32,7 +32,29 @@ test("a digest does not give a private draft, until that lands or the content it
   const refused = { answers: [], missing: [rangeOf(draft).digest] };
   expect((await download(owner, rangeOf(draft)))[0] ?? "nothing").toBe("nothing");
   expect(await push(owner, { path: "copy.txt", after: stateOf(draft) })).toMatchObject(refused);
-  expect(await push(owner, { path: "diff.txt", before: stateOf(draft) })).toMatchObject(refused);
+  // Whichever way it is named, the answer is what a content that nobody has would get.
+  await owner.write("diff.txt", "public");
+  const answersFor = async (bytes: Buffer) => {
+    const [named, unknown] = [stateOf(bytes), stateOf(Buffer.from("unknown"))];
+    const edits = [
+      { after: named },
+      { before: named },
+      { before: named, hasBase: true },
+      { before: named, hasBase: true, after: unknown },
+      { before: unknown, hasBase: true, after: named },
+    ];
+    const found = [];
+    for (const edit of edits) {
+      const { answers, missing } = await push(owner, { path: "diff.txt", ...edit });
+      found.push([answers.map(({ message }) => message), missing.map((digest) => digest === named.digest)]);
+    }
+    return found;
+  };
+  expect(await answersFor(draft)).toEqual(await answersFor(Buffer.from("not any draft's")));
+  const proposals = await owner.engine("review.list");
+  expect(proposals).toHaveLength(2);
+  expect(JSON.stringify(proposals)).not.toContain(String(draft));
+  for (const { id } of proposals) await owner.engine("review.reject", id);
   const guess = { ...rangeOf(draft), bytes: Buffer.alloc(draft.length) };
   await expect(owner.call("POST ./upload", guess)).rejects.toThrow("does not match");
   expect(await push(owner, { path: "copy.txt", after: stateOf(draft) })).toMatchObject(refused);

@@ -1,5 +1,6 @@
 // The hub's end of a push: each queued change set lands once, merges or becomes a proposal.
 
+import { randomHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import { KEY } from "../ledger/keys.ts";
@@ -54,37 +55,15 @@ class Arrival {
   /** Gives the digests that it lacks in place of an answer. */
   async decide(sent: Map<string, number>): Promise<PushAnswer | string[]> {
     const transaction = this.#transaction;
-    const { engine, contents } = transaction;
+    const { engine } = transaction;
     const { id } = this.#change;
     const first = await engine.ledger.recall<PushAnswer>(answerId(this.#author, id), this.#request);
     if (first === "id-reused") throw new BothyError("bad-request", `The id ${id} has been used for other changes.`);
     if (first) return first;
 
-    const { edits, failed } = await this.#resolved();
-    const currents = await transaction.observe(edits.map(({ path }) => path));
-    const missing: string[] = [];
-    // Naming a digest is no proof of having its content.
-    const named = edits.flatMap(({ path, before, after }) =>
-      [before, after].flatMap((state) => (sameContent(state, currents.get(path)?.state) ? [] : (state?.digest ?? []))),
-    );
-    const unproven = named.filter((digest) => !sent.has(digest));
-    const withheld = unproven.length > 0 ? [...(await withheldAmong(engine, unproven))] : [];
-    if (withheld.length > 0) return withheld;
-    for (const [index, { path, before, after }] of edits.entries()) {
-      const [{ hasBase, steps }, now] = [this.#change.edits[index] as QueuedEdit, currents.get(path)?.state];
-      const made =
-        steps &&
-        before &&
-        after?.digest &&
-        (await follow(transaction, path, { digest: after.digest, base: before, steps }, now));
-      if (made) sent.set(made.digest as string, made.sizeBytes);
-      for (const state of hasBase && !sameContent(before, now) ? [after, before] : [after]) {
-        if (state?.digest === undefined) continue;
-        if ((sent.get(state.digest) ?? state.sizeBytes) !== state.sizeBytes)
-          throw new BothyError("bad-request", `The size that is given for ${path} is not its content's.`);
-        if (!(await contents.has(state))) missing.push(state.digest);
-      }
-    }
+    const { edits: named, failed } = await this.#resolved();
+    const currents = await transaction.observe(named.map(({ path }) => path));
+    const { edits, missing } = await this.#checkContents(named, currents, sent);
     if (missing.length > 0) return missing;
     // Each cell is an element of its own, so a later edit to a sheet need not depend on an earlier one.
     const parent = [...failed].find(([path]) => !hasParts(path))?.[1];
@@ -107,6 +86,49 @@ class Arrival {
       edits.push({ ...edit, path, from: edit.from && joinPath(scope, edit.from), asOf });
     }
     return { edits, failed };
+  }
+
+  /** Naming a digest is no proof of having its content, so a withheld one fares exactly as one that is not here. */
+  async #checkContents(
+    named: readonly Edit[],
+    currents: Map<string, Current>,
+    sent: Map<string, number>,
+  ): Promise<{ edits: Edit[]; missing: string[] }> {
+    const transaction = this.#transaction;
+    const unproven = (path: string, state?: FileState): string[] =>
+      state?.digest && !sent.has(state.digest) && !sameContent(state, currents.get(path)?.state) ? [state.digest] : [];
+    const withheld = await withheldAmong(
+      transaction.engine,
+      named.flatMap(({ path, before, after }) => [...unproven(path, before), ...unproven(path, after)]),
+    );
+    const isStored = async (digest: string): Promise<boolean | undefined> =>
+      !withheld.has(digest) && (await transaction.engine.blobs.has([digest]))[0];
+    const lacks = async (path: string, state?: FileState): Promise<boolean> => {
+      if (state?.digest === undefined) return false;
+      if ((sent.get(state.digest) ?? state.sizeBytes) !== state.sizeBytes)
+        throw new BothyError("bad-request", `The size that is given for ${path} is not its content's.`);
+      return unproven(path, state).some((digest) => withheld.has(digest)) || !(await transaction.contents.has(state));
+    };
+    const edits: Edit[] = [];
+    const missing: string[] = [];
+    for (const [index, edit] of named.entries()) {
+      const { path, before, after } = edit;
+      const { hasBase, steps } = this.#change.edits[index] as QueuedEdit;
+      const now = currents.get(path)?.state;
+      const lacksBase = before !== undefined && !sameContent(before, now) && (await lacks(path, before));
+      if (lacksBase && hasBase) missing.push(before.digest as string);
+      // A proposal would show whatever is stored under its base's digest, now or later.
+      edits.push(lacksBase ? { ...edit, before: { ...before, digest: randomHex(32) } } : edit);
+      // Once the base has come, its steps will give the rest.
+      if (!after?.digest || (lacksBase && hasBase && steps)) continue;
+      const { digest } = after;
+      if (steps && before && !lacksBase && !(await isStored(digest))) {
+        const made = await follow(transaction, path, { digest, base: before, steps }, now);
+        if (made) sent.set(digest, made.sizeBytes);
+      }
+      if (await lacks(path, after)) missing.push(digest);
+    }
+    return { edits, missing };
   }
 
   async #land(edits: Edit[], currents: Map<string, Current>, failed: Map<string, Proposal>): Promise<PushAnswer> {

@@ -42,7 +42,7 @@ export class Recipes extends Map<string, Recipe> {
   }
 }
 
-/** Stores the version and gives its state, unless it is stored already or cannot be made here. */
+/** Stores the version and gives its state, unless it cannot be made here. */
 export async function follow(
   workings: Workings,
   path: string,
@@ -50,7 +50,7 @@ export async function follow(
   current?: FileState,
 ): Promise<FileState | undefined> {
   const { engine, contents } = workings;
-  if (!hasParts(path) || (await engine.blobs.has([recipe.digest]))[0]) return undefined;
+  if (!hasParts(path)) return undefined;
   try {
     const versions = await Versions.of(workings, path);
     const { format } = versions;

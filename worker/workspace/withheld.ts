@@ -25,6 +25,7 @@ export async function release({ records }: Engine, digests: readonly string[]): 
 /** Those of the digests that are still withheld. */
 export async function withheldAmong(engine: Engine, digests: readonly string[]): Promise<Set<string>> {
   const { records, ledger } = engine;
+  if (digests.length === 0) return new Set();
   const marks = await records.getAll<number>(digests.map(KEY.withheld));
   const withheld = new Set(digests.filter((_, at) => marks[at] !== undefined));
   if (withheld.size === 0) return withheld;
