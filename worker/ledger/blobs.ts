@@ -65,6 +65,13 @@ export class Blobs {
     if (rows.length > 0) await this.#store.write(rows, { relaxed: true });
   }
 
+  /** Frees what a `put` that failed had written of this blob. */
+  async dropUnfinished(digest: string): Promise<void> {
+    const keys = await this.#store.keys({ prefix: KEY.chunks(digest) });
+    const rows = keys.map((key): Row => [key, undefined]);
+    if (rows.length > 0) await this.#store.write(rows, { expected: [[KEY.chunk(digest, 0), undefined]] });
+  }
+
   async *chunks(name: BlobName): AsyncGenerator<Uint8Array> {
     for (let index = 0; index === 0 || index * CHUNK_BYTES < name.sizeBytes; index++) {
       yield* await this.#get(name, index, 1);

@@ -46,6 +46,7 @@ export const KEY = {
     return `${PREFIX.element}${name.slice(0, slash)}/${name.slice(slash)}`;
   },
   answer: (id: string): string => PREFIX.answer + id,
+  chunks: (digest: string): string => `${PREFIX.blob}${digest}/`,
   chunk: (digest: string, index: number): string => `${PREFIX.blob}${digest}/${index}`,
   upload: (sender: string, digest: string, index: number): string => `${PREFIX.upload}${digest}/${index}/${sender}`,
   /** In a room, the member whose private run it is. */

@@ -236,6 +236,7 @@ export class Replica {
     const lacking = await transact(engine, async (transaction) => {
       for (const { path, recipes = [] } of entries) {
         for (const recipe of recipes) {
+          if ((await engine.blobs.has([recipe.digest]))[0]) continue;
           const [current] = await engine.ledger.elements<FileState>([fileElement(path)]);
           await follow(transaction, path, recipe, current?.value);
         }
@@ -247,7 +248,11 @@ export class Replica {
     });
     if (lacking.length === 0) return;
     await download(engine, this.#upstream, lacking);
-    await transact(engine, work);
+    await transact(engine, async (transaction) => {
+      // Nothing needed them yet, so `gc` may have freed some while the lock was free.
+      await download(engine, this.#upstream, lacking);
+      await work(transaction);
+    });
   }
 
   /** A file that has been opened here stays current. */

@@ -33,7 +33,13 @@ export async function downloadOne(
     }
     if (hasher.digest() !== digest) throw gone();
   }
-  await blobs.put([[digest, chunks()]]);
+  try {
+    await blobs.put([[digest, chunks()]]);
+  } catch (error) {
+    // What had come would otherwise take up room for nothing, and may be what has filled the disk.
+    await blobs.dropUnfinished(digest).catch(() => {});
+    throw error;
+  }
 }
 
 /** Small ones go many to a request. One that the hub no longer has is passed over: news of its path will follow. */
