@@ -38,7 +38,8 @@ function float(random: Random, range: number) {
 function extended(random: Random, moderate: boolean) {
   const top = 1n << 63n;
   const sign = random.chance(0.5) ? 0x8000 : 0;
-  const bits = random.pick([randomBits(random), randomBits(random), randomBits(random) << 56n, -1n, 0n]);
+  const nearlyFull = BigInt(-random.below(4000));
+  const bits = random.pick([randomBits(random), randomBits(random), randomBits(random) << 56n, nearlyFull, -1n, 0n]);
   const near = 16383 + random.below(12) - 8;
   const anywhere = [
     16383 + random.below(70),
@@ -83,7 +84,9 @@ export function startingState(random: Random, values: Values, operandAt: number,
   if (values === "extended") state.set(extended(random, false), operandAt);
   state.writeUInt32LE(0x1f80, AT.mxcsr);
 
-  const control = usesX87 ? (random.below(4) << 10) | (random.pick([3, 3, 3, 2, 0]) << 8) : 0x300;
+  // The usual mode has arithmetic of its own.
+  const isUsual = !usesX87 || random.chance(0.4);
+  const control = isUsual ? 0x300 : (random.below(4) << 10) | (random.pick([3, 3, 3, 2, 0]) << 8);
   const top = usesX87 ? random.below(8) : 0;
   const filled = 0xff >> (usesX87 && values !== "moderate" && random.chance(0.05) ? random.below(9) : 1);
   state.writeUInt16LE(control | 0x7f, AT.fxsave);

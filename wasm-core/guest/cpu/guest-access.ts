@@ -1,9 +1,11 @@
-// The CPU's accesses to guest memory that the TLB cannot serve at once. Each happens whole or not at all.
+// The CPU's accesses to guest memory from routines, and those that the TLB cannot serve at once.
+// Each happens whole or not at all.
 
 import { AddressSpace } from "../memory/address-space";
 import { Code } from "../memory/code";
 import { Access } from "../memory/fault";
 import { PAGE_BYTES, PAGE_MASK } from "../memory/frames";
+import { READ_TLB, Tlb, WRITE_TLB } from "../memory/tlb";
 import { Run } from "./run-state";
 import { Stop } from "./stop";
 
@@ -24,14 +26,29 @@ export function reach(address: u64, sizeBytes: u32, access: Access): bool {
   return sizeBytes <= room || resolve(address + room, access) !== 0;
 }
 
+/** `memory.copy` leaves Wasm for the engine's own code, which is slow for a few bytes. */
+function copy(destination: usize, source: usize, sizeBytes: u32): void {
+  if (sizeBytes > 16) memory.copy(destination, source, sizeBytes);
+  else if (sizeBytes < 8)
+    for (let at: u32 = 0; at < sizeBytes; at++) store<u8>(destination + at, load<u8>(source + at));
+  else {
+    store<u64>(destination + sizeBytes - 8, load<u64>(source + sizeBytes - 8));
+    store<u64>(destination, load<u64>(source));
+  }
+}
+
 export function readGuest(address: u64, destination: usize, sizeBytes: u32, access: Access = Access.Read): bool {
-  if (!reach(address, sizeBytes, access)) return false;
-  AddressSpace.active!.read(address, destination, sizeBytes);
+  const host = Tlb.lookUp(access === Access.Write ? WRITE_TLB : READ_TLB, address, sizeBytes);
+  if (host) copy(destination, host, sizeBytes);
+  else if (reach(address, sizeBytes, access)) AddressSpace.active!.read(address, destination, sizeBytes);
+  else return false;
   return true;
 }
 
 export function writeGuest(address: u64, source: usize, sizeBytes: u32): bool {
-  if (!reach(address, sizeBytes, Access.Write)) return false;
-  AddressSpace.active!.write(address, source, sizeBytes);
+  const host = Tlb.lookUp(WRITE_TLB, address, sizeBytes);
+  if (host) copy(host, source, sizeBytes);
+  else if (reach(address, sizeBytes, Access.Write)) AddressSpace.active!.write(address, source, sizeBytes);
+  else return false;
   return true;
 }

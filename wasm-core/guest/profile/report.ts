@@ -7,8 +7,8 @@ import { shiftByVector, sumDifferences, testVectors } from "../cpu/routines/lane
 import { flagsToT0, transferMxcsr } from "../cpu/routines/machine-state";
 import { repeatString } from "../cpu/routines/strings";
 import { compareText } from "../cpu/routines/text";
+import { isRegisterRoutine } from "../cpu/x87/everyday-forms";
 import { runMemoryForm } from "../cpu/x87/memory-forms";
-import { runRegisterForm } from "../cpu/x87/register-forms";
 import { bytesOf } from "../kernel/bytes";
 import { systemCallAt } from "../kernel/system-calls/registry";
 import { profileRow } from "./host";
@@ -31,7 +31,7 @@ function routineName(index: u32): string {
   if (index === repeatString.index) return "movs, stos and kin";
   if (index === compareText.index) return "pcmpistri and kin";
   if (index === runMemoryForm.index) return "x87 with memory";
-  if (index === runRegisterForm.index) return "x87 on the stack";
+  if (isRegisterRoutine(index)) return "x87 on the stack";
   if (index === flagsToT0.index) return "syscall, pushf, lahf";
   if (index === transferMxcsr.index) return "ldmxcsr, stmxcsr";
   if (index === roundByMode.index || index === truncateLanes.index) return "float to integer";

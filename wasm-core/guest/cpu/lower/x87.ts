@@ -3,8 +3,8 @@
 import { define, defineRange, Has } from "../decode/forms";
 import { Instruction, MEMORY } from "../decode/instruction";
 import { Effect } from "../ir";
+import { routineFor } from "../x87/everyday-forms";
 import { runMemoryForm } from "../x87/memory-forms";
-import { runRegisterForm } from "../x87/register-forms";
 import { callRoutine, nothing } from "./builder";
 import { addressInSlot } from "./operands";
 
@@ -16,7 +16,15 @@ function x87(i: Instruction): void {
   }
   // `fcmov` and `fcomi` are in DA, DB and DF, and `fnstsw ax` in DF.
   const reachesOut = group === 2 || group === 3 || group === 7;
-  callRoutine(runRegisterForm, reachesOut ? Effect.Anything | Effect.UsesFlags : Effect.None, 0, 0, 0, i.modrm, group);
+  callRoutine(
+    routineFor(group, i.modrm),
+    reachesOut ? Effect.Anything | Effect.UsesFlags : Effect.None,
+    0,
+    0,
+    0,
+    i.modrm,
+    group,
+  );
 }
 
 export function defineX87(): void {

@@ -1,6 +1,6 @@
 // Division, rotation through the carry, and CRC-32C. Each leaves its result in T0.
 
-import { CF, multiplyHighUnsigned, OF, setStatusFlags, statusFlags } from "../flags";
+import { CF, OF, setStatusFlags, statusFlags } from "../flags";
 import { Op, signExtend, sizeMask } from "../ir";
 import { Run } from "../run-state";
 import { getSlot, Slot, setSlot } from "../state";
@@ -8,14 +8,13 @@ import { Stop } from "../stop";
 
 /** One 32-bit digit of a long division by a divisor whose top bit is set. */
 function quotientDigit(high: u64, digit: u64, divisor: u64): u64 {
-  let guess = min<u64>(high / (divisor >> 32), u32.MAX_VALUE);
-  const wantedHigh = high >> 32;
-  const wantedLow = (high << 32) | digit;
-  while (true) {
-    const productHigh = multiplyHighUnsigned(guess, divisor);
-    if (productHigh < wantedHigh || (productHigh === wantedHigh && guess * divisor <= wantedLow)) return guess;
-    guess--;
-  }
+  const guess = min<u64>(high / (divisor >> 32), u32.MAX_VALUE);
+  const rest = high - guess * (divisor >> 32);
+  if (rest >> 32) return guess;
+  // The guess left out the divisor's low half, and so may be one or two too large.
+  const left = (rest << 32) | digit;
+  const owed = guess * <u32>divisor;
+  return guess - <u64>(owed > left) * (1 + <u64>(owed - left > divisor));
 }
 
 /** The quotient of a 128-bit number whose high half is less than the divisor. */
@@ -25,9 +24,9 @@ export function divideWide(high: u64, low: u64, divisor: u64): u64 {
   divisor <<= shift;
   high = (high << shift) | ((low >> 1) >> (63 - shift));
   low <<= shift;
-  const upper = quotientDigit(high, low >> 32, divisor);
+  const upper = inline.always(quotientDigit(high, low >> 32, divisor));
   const rest = ((high << 32) | (low >> 32)) - upper * divisor;
-  return (upper << 32) | quotientDigit(rest, <u32>low, divisor);
+  return (upper << 32) | inline.always(quotientDigit(rest, <u32>low, divisor));
 }
 
 /** Divides the accumulator pair by slot a, signed if `detail` is set. The remainder goes to T1. */

@@ -1,6 +1,7 @@
 // The x87's exact operations, with what they make of zeros, infinities and NaNs.
 
 import {
+  biasedOf,
   Extended,
   infinity,
   invalid,
@@ -12,10 +13,12 @@ import {
   propagate,
   roundToWhole,
   signed,
+  significandOf,
   signOf,
   widen,
   zero,
 } from "./extended";
+import { areOrdinary, ordinaryProduct, ordinaryQuotient, ordinarySum } from "./ordinary";
 import {
   C0,
   C1,
@@ -27,6 +30,7 @@ import {
   Rounding,
   raise,
   rounding,
+  SUBNORMAL,
   setStatus,
   ZERO_DIVIDE,
 } from "./status";
@@ -79,11 +83,12 @@ export function quotient(a: Extended, b: Extended): Extended {
 
 /** The arithmetic that ModRM's middle field names, of the top of the stack and another value. */
 export function calculate(variant: u32, top: Extended, other: Extended): Extended {
-  if (variant === 0) return sum(top, other, false);
-  if (variant === 1) return product(top, other);
+  const isOrdinary = inline.always(areOrdinary(top, other));
+  if (variant === 1) return isOrdinary ? ordinaryProduct(top, other) : product(top, other);
   const a = variant & 1 ? other : top;
   const b = variant & 1 ? top : other;
-  return variant < 6 ? sum(a, b, true) : quotient(a, b);
+  if (variant >= 6) return isOrdinary ? ordinaryQuotient(a, b) : quotient(a, b);
+  return isOrdinary ? ordinarySum(a, variant ? signed(b, !signOf(b)) : b) : sum(a, b, variant !== 0);
 }
 
 export function squareRoot(x: Extended): Extended {
@@ -131,11 +136,17 @@ export function remainder(a: Extended, b: Extended, nearest: bool): Extended {
 
 /** As condition bits. A quiet comparison accepts quiet NaNs. */
 export function compare(a: Extended, b: Extended, quiet: bool): u16 {
-  if (!isNumber(a) || !isNumber(b)) {
-    if (!quiet || kindOf(a) > Kind.QuietNan || kindOf(b) > Kind.QuietNan) raise(INVALID);
+  const first = inline.always(kindOf(a));
+  const second = inline.always(kindOf(b));
+  if (max(first, second) > Kind.Infinite) {
+    if (!quiet || max(first, second) > Kind.QuietNan) raise(INVALID);
     return C3 | C2 | C0;
   }
-  noteOperands(a, b);
-  const difference = wide.subtract(widen(a), widen(b));
-  return !wide.headOf(difference) ? C3 : wide.isNegative(difference) ? C0 : 0;
+  if (first === Kind.Subnormal || second === Kind.Subnormal) raise(SUBNORMAL);
+  if (first === Kind.Zero && second === Kind.Zero) return C3;
+  if (signOf(a) !== signOf(b)) return signOf(a) ? C0 : 0;
+  // Subnormals have the exponent of the smallest normal number.
+  const gap = max<i32>(biasedOf(a), 1) - max<i32>(biasedOf(b), 1);
+  if (!gap && significandOf(a) === significandOf(b)) return C3;
+  return (gap ? gap < 0 : significandOf(a) < significandOf(b)) !== signOf(a) ? C0 : 0;
 }

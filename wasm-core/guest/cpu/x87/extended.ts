@@ -3,7 +3,7 @@
 // A vector carries one as a register holds it: the significand, and then the sign and biased exponent.
 
 import { C1, INEXACT, INVALID, OVERFLOW, Rounding, raise, rounding, SUBNORMAL, UNDERFLOW } from "./status";
-import { exponentOf, headOf, isNegative, shifted, Wide, wide } from "./wide";
+import { exponentOf, headOf, isNegative, shifted, TOP_BIT, tailOf, Wide, wide } from "./wide";
 
 export type Extended = v128;
 
@@ -18,10 +18,9 @@ export const enum Kind {
   Unsupported,
 }
 
-const BIAS: i32 = 16383;
+export const BIAS: i32 = 16383;
 const ALL_ONES: u32 = 0x7fff;
 const SIGN: u32 = 0x8000;
-const TOP_BIT: u64 = 1 << 63;
 const QUIET_BIT: u64 = 1 << 62;
 
 export function extended(negative: bool, biased: u32, significand: u64): Extended {
@@ -32,7 +31,7 @@ export function significandOf(x: Extended): u64 {
   return i64x2.extract_lane(x, 0);
 }
 
-function biasedOf(x: Extended): u32 {
+export function biasedOf(x: Extended): u32 {
   return i32x4.extract_lane(x, 2) & ALL_ONES;
 }
 
@@ -96,7 +95,7 @@ function roundsAway(negative: bool, kept: u64, rest: u64, mode: Rounding): bool 
 
 /** x rounded to a multiple of 2 to the power `unit`, which is at most 63 below its exponent. */
 function roundToUnit(x: Wide, unit: i32, mode: Rounding): Wide {
-  const parts = shifted(x, unit - exponentOf(x) + 63);
+  const parts = inline.always(shifted(x, unit - exponentOf(x) + 63));
   const kept = <u64>i64x2.extract_lane(parts, 0);
   if (!roundsAway(isNegative(x), kept, i64x2.extract_lane(parts, 1), mode)) return wide(isNegative(x), unit + 63, kept);
   return kept + 1 ? wide(isNegative(x), unit + 63, kept + 1) : wide(isNegative(x), unit + 64, TOP_BIT);
@@ -125,6 +124,8 @@ export function roundToWhole(x: Wide, mode: Rounding): Wide {
  */
 function roundToFormat(x: Wide, bits: i32, bias: i32): Wide {
   if (!headOf(x)) return x;
+  const isExact = !tailOf(x) && !((headOf(x) << (bits - 1)) << 1);
+  if (isExact && abs(exponentOf(x)) < bias) return x;
   const mode = rounding();
   const negative = isNegative(x);
   const unbounded = roundToUnit(x, exponentOf(x) - bits + 1, mode);
@@ -144,6 +145,11 @@ export function narrow(x: Wide, bits: i32 = 64): Extended {
   const biased = exponentOf(rounded) + BIAS;
   if (!headOf(rounded)) return zero(isNegative(x));
   return extended(isNegative(x), max(biased, 0), headOf(rounded) >> max(1 - biased, 0));
+}
+
+export function fromWhole(value: i64): Extended {
+  const shift = <u32>clz(abs(value));
+  return value ? extended(value < 0, BIAS + 63 - shift, abs(value) << shift) : zero(false);
 }
 
 // Single and double floats, as their bits.

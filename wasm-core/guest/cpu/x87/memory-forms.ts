@@ -22,6 +22,7 @@ import {
 import {
   Extended,
   fromFloat,
+  fromWhole,
   invalid,
   isNumber,
   isSubnormalFloat,
@@ -34,7 +35,7 @@ import {
 } from "./extended";
 import { isEmpty, operand, pop, push, setSt, st } from "./stack";
 import { C1, CONDITION_BITS, INVALID, Rounding, raise, rounding, SUBNORMAL, setStatus, ZERO_DIVIDE } from "./status";
-import { exponentOf, fromInteger, headOf, wide } from "./wide";
+import { exponentOf, headOf, wide } from "./wide";
 
 const BUFFER: usize = memory.data(FULL_STATE_BYTES + 4, 16);
 const DECIMAL_DIGITS: u32 = 18;
@@ -59,7 +60,7 @@ function decimalValue(): Extended {
 
 function bufferedValue(format: Format, size: u32): Extended {
   if (format === Format.Float) return fromFloat(load<u64>(BUFFER), size);
-  if (format === Format.Integer) return narrow(fromInteger(signExtend(load<u64>(BUFFER), size)));
+  if (format === Format.Integer) return fromWhole(signExtend(load<u64>(BUFFER), size));
   return format === Format.Extended ? loadExtended(BUFFER) : decimalValue();
 }
 

@@ -1,24 +1,15 @@
-// The x87 instructions that have no memory operand.
+// The x87 instructions that have no memory operand, but for the everyday ones.
 
-import { CF, Condition, conditionHolds, PF, setStatusFlags, ZF } from "../flags";
+import { Condition, conditionHolds } from "../flags";
 import { resetX87, x87Register, x87StatusWord } from "../float-state";
 import { Op } from "../ir";
 import { Run } from "../run-state";
 import { getSlot, Slot, setSlot, state } from "../state";
 import { Stop } from "../stop";
-import {
-  calculate,
-  compare,
-  dividedByZero,
-  isInfinite,
-  isZero,
-  remainder,
-  scaled,
-  squareRoot,
-  whole,
-} from "./arithmetic";
+import { compare, dividedByZero, isInfinite, isZero, remainder, scaled, squareRoot, whole } from "./arithmetic";
 import {
   Extended,
+  fromWhole,
   infinity,
   invalid,
   isNumber,
@@ -52,17 +43,6 @@ const EXCEPTION_BITS: u16 = 0x80ff;
 function compareTop(index: u32, quiet: bool, pops: u32): void {
   setStatus(CONDITION_BITS, compare(st(0), st(index), quiet));
   for (; pops; pops--) pop();
-}
-
-function compareToFlags(index: u32, quiet: bool): void {
-  const bits = compare(st(0), st(index), quiet);
-  setStatusFlags((bits & C0 ? CF : 0) | (bits & C2 ? PF : 0) | (bits & C3 ? ZF : 0));
-}
-
-function exchange(index: u32): void {
-  const top = st(0);
-  setSt(0, st(index));
-  setSt(index, top);
 }
 
 /** `fxam`. */
@@ -103,7 +83,7 @@ function split(): void {
   } else {
     noteSubnormal(x);
     const exponent = exponentOf(widen(x));
-    setSt(0, narrow(fromInteger(exponent)));
+    setSt(0, fromWhole(exponent));
     push(narrow(scale(widen(x), -exponent)));
   }
 }
@@ -116,7 +96,7 @@ function trigonometry(ratio: Ratio, pushes: bool): void {
   const result = trigonometric(ratio, x);
   setSt(0, result);
   if (pushes && ratio === Ratio.Sine) push(trigonometric(Ratio.Cosine, x));
-  else if (pushes) push(isNumber(result) ? narrow(fromInteger(1)) : result);
+  else if (pushes) push(isNumber(result) ? fromWhole(1) : result);
 }
 
 /** Those from D9 E0 on, which name no register. */
@@ -124,7 +104,7 @@ function runOnTop(modrm: u32): bool {
   if (modrm === 0xe0 || modrm === 0xe1) setSt(0, isEmpty(0) ? st(0) : signed(st(0), modrm === 0xe0 && !signOf(st(0))));
   else if (modrm === 0xe4) setStatus(CONDITION_BITS, compare(st(0), zero(false), false));
   else if (modrm === 0xe5) examine();
-  else if (modrm === 0xe8) pushConstant(fromInteger(1));
+  else if (modrm === 0xe8) push(fromWhole(1));
   else if (modrm === 0xe9) pushConstant(binaryLogOfTen());
   else if (modrm === 0xea) pushConstant(divide(fromInteger(1), naturalLogOfTwo()));
   else if (modrm === 0xeb) pushConstant(pi());
@@ -148,15 +128,10 @@ function runOnTop(modrm: u32): bool {
   return true;
 }
 
-/** D8, DC and DE: the result goes to the top, to the other register, or there with a pop. */
-function runArithmetic(group: u32, variant: u32, index: u32): bool {
-  if (variant === 2 || variant === 3) {
-    if (group === 6 && variant === 3 && index !== 1) return false;
-    compareTop(index, false, (variant & 1) + (group === 6 ? 1 : 0));
-    return true;
-  }
-  setSt(group ? index : 0, calculate(variant, operand(0), operand(index)));
-  if (group === 6) pop();
+/** `fcom`, `fcomp` and `fcompp`, in D8, DC and DE. */
+function runComparison(group: u32, variant: u32, index: u32): bool {
+  if (group === 6 && variant === 3 && index !== 1) return false;
+  compareTop(index, false, (variant & 1) + (group === 6 ? 1 : 0));
   return true;
 }
 
@@ -179,21 +154,15 @@ function runControl(group: u32, modrm: u32): bool {
 function runOnStack(group: u32, modrm: u32): bool {
   const variant = (modrm >> 3) & 7;
   const index = modrm & 7;
-  if (group !== 2 && !(group & 1)) return runArithmetic(group, variant, index);
+  if (group !== 2 && !(group & 1)) return runComparison(group, variant, index);
   if (group === 1 && variant >= 4) return runOnTop(modrm);
-  if ((group === 3 || group === 7) && (variant === 5 || variant === 6)) {
-    compareToFlags(index, variant === 5);
-    if (group === 7) pop();
-  } else if (group === 2 && modrm === 0xe9) compareTop(1, true, 2);
+  if (group === 2 && modrm === 0xe9) compareTop(1, true, 2);
   else if (group === 5 && (variant === 4 || variant === 5)) compareTop(index, true, variant & 1);
-  else if (variant >= 4 || (group === 1 && variant === 2)) return false;
+  else if (variant >= 4 || group === 1) return false;
   else if (group === 2 || group === 3) moveIf(group, variant, index);
-  else if (variant === 1) exchange(index);
-  else if (group === 1 && variant === 0) push(st(index));
   else {
-    if (variant === 0) free(index);
-    else setSt(index, st(0));
-    if (group === 7 || variant === 3) pop();
+    free(index);
+    if (group === 7) pop();
   }
   return true;
 }

@@ -3,6 +3,7 @@
 import { dividedByZero, isInfinite, isZero, noteOperands } from "./arithmetic";
 import {
   Extended,
+  fromWhole,
   infinity,
   invalid,
   isNumber,
@@ -35,6 +36,9 @@ import {
 
 /** A series stops when its terms fall this many bits below its sum. */
 const SERIES_BITS: i32 = 80;
+/** The slowest series, an arctangent's, gains a bit for each degree. */
+const MAX_DEGREE: u32 = SERIES_BITS + 16;
+const RECIPROCALS: usize = memory.data((MAX_DEGREE + 1) * sizeof<Wide>(), 16);
 const ROOT_TWO_HEAD: u64 = 0xb504f333f9de6484;
 
 export function pi(): Wide {
@@ -49,15 +53,24 @@ export function binaryLogOfTen(): Wide {
   return wide(false, 1, 0xd49a784bcd1b8afe, 0x492bf6ff4dafdb4c);
 }
 
+/** Dividing takes far longer than multiplying, so each is worked out once. */
+function reciprocal(degree: u32): Wide {
+  assert(degree <= MAX_DEGREE);
+  const at = RECIPROCALS + degree * sizeof<Wide>();
+  if (!headOf(v128.load(at))) v128.store(at, divide(fromInteger(1), fromInteger(degree)));
+  return v128.load(at);
+}
+
 function isNegligible(term: Wide, sum: Wide): bool {
   return !headOf(term) || exponentOf(term) < exponentOf(sum) - SERIES_BITS;
 }
 
 /** Each term is the last times the factor, over the next `stride` whole numbers after `degree`. */
-function factorialSeries(first: Wide, factor: Wide, degree: i64, stride: i64): Wide {
+function factorialSeries(first: Wide, factor: Wide, degree: u32, stride: u32): Wide {
   let sum = first;
   for (let term = first; !isNegligible(term, sum); degree += stride) {
-    term = divide(multiply(term, factor), fromInteger(stride === 1 ? degree + 1 : (degree + 1) * (degree + 2)));
+    term = multiply(multiply(term, factor), reciprocal(degree + 1));
+    if (stride === 2) term = multiply(term, reciprocal(degree + 2));
     sum = add(sum, term);
   }
   return sum;
@@ -67,9 +80,9 @@ function factorialSeries(first: Wide, factor: Wide, degree: i64, stride: i64): W
 function oddSeries(x: Wide, factor: Wide): Wide {
   let sum = x;
   let power = x;
-  for (let degree: i64 = 3; !isNegligible(power, sum); degree += 2) {
+  for (let degree: u32 = 3; !isNegligible(power, sum); degree += 2) {
     power = multiply(power, factor);
-    sum = add(sum, divide(power, fromInteger(degree)));
+    sum = add(sum, multiply(power, reciprocal(degree)));
   }
   return sum;
 }
@@ -82,7 +95,7 @@ function inexact(x: Wide): Extended {
 /** `f2xm1`, which is defined from -1 to 1. */
 export function powerOfTwoLessOne(x: Extended): Extended {
   if (!isNumber(x)) return propagate(x, x);
-  if (isInfinite(x) && signOf(x)) return narrow(fromInteger(-1));
+  if (isInfinite(x) && signOf(x)) return fromWhole(-1);
   noteSubnormal(x);
   if (isZero(x) || isSmaller(fromInteger(1), widen(x))) return x;
   const exponent = multiply(widen(x), naturalLogOfTwo());
@@ -161,7 +174,7 @@ export const enum Ratio {
 export function trigonometric(ratio: Ratio, x: Extended): Extended {
   if (!isNumber(x)) return propagate(x, x);
   if (isInfinite(x)) return invalid();
-  if (isZero(x)) return ratio === Ratio.Cosine ? narrow(fromInteger(1)) : x;
+  if (isZero(x)) return ratio === Ratio.Cosine ? fromWhole(1) : x;
   noteSubnormal(x);
   if (ratio === Ratio.Tangent) return inexact(divide(wideSine(widen(x), 0), wideSine(widen(x), 1)));
   return inexact(wideSine(widen(x), ratio));

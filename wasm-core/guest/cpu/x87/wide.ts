@@ -12,7 +12,9 @@ const TAIL_MASK: u64 = ~(<u64>0xff_ffff);
 const STICKY: u64 = 1 << 24;
 const SIGN: u64 = 1 << 23;
 const EXPONENT_BIAS: i32 = 1 << 22;
-const TOP_BIT: u64 = 1 << 63;
+export const TOP_BIT: u64 = 1 << 63;
+const TWO_TO_32: f64 = 4294967296;
+const DIGIT_BITS: i32 = 30;
 
 export function headOf(x: Wide): u64 {
   return i64x2.extract_lane(x, 0);
@@ -79,16 +81,16 @@ export function isSmaller(a: Wide, b: Wide): bool {
 }
 
 export function add(a: Wide, b: Wide): Wide {
-  if (isSmaller(a, b)) return add(b, a);
+  if (inline.always(isSmaller(a, b))) return add(b, a);
   // One bit of headroom takes the carry.
-  const large = shifted(a, 1);
-  const small = shifted(b, exponentOf(a) - exponentOf(b) + 1);
+  const large = inline.always(shifted(a, 1));
+  const small = inline.always(shifted(b, exponentOf(a) - exponentOf(b) + 1));
   const largeLow = <u64>i64x2.extract_lane(large, 1);
   const adding = isNegative(a) === isNegative(b);
   const raw = adding ? i64x2.add(large, small) : i64x2.sub(large, small);
   const low = <u64>i64x2.extract_lane(raw, 1);
   const carry: i64 = adding ? (low < largeLow ? 1 : 0) : low > largeLow ? -1 : 0;
-  return wide(isNegative(a), exponentOf(a) + 1, i64x2.extract_lane(raw, 0) + carry, low);
+  return inline.always(wide(isNegative(a), exponentOf(a) + 1, i64x2.extract_lane(raw, 0) + carry, low));
 }
 
 export function subtract(a: Wide, b: Wide): Wide {
@@ -101,7 +103,7 @@ export function multiply(a: Wide, b: Wide): Wide {
   const withBoth = withFirst + multiplyHighUnsigned(tailOf(a), headOf(b));
   const high = multiplyHighUnsigned(headOf(a), headOf(b)) + <u64>(withFirst < low) + <u64>(withBoth < withFirst);
   if (!headOf(a) || !headOf(b)) return wide(isNegative(a) !== isNegative(b), 0, 0);
-  return wide(isNegative(a) !== isNegative(b), exponentOf(a) + exponentOf(b) + 1, high, withBoth);
+  return inline.always(wide(isNegative(a) !== isNegative(b), exponentOf(a) + exponentOf(b) + 1, high, withBoth));
 }
 
 /** b is not zero. */
@@ -123,11 +125,12 @@ export function squareRoot(x: Wide): Wide {
   const odd = (exponentOf(x) & 1) !== 0;
   const high = odd ? headOf(x) : headOf(x) >> 1;
   const low = odd ? 0 : headOf(x) << 63;
-  let root: u64 = 0;
-  for (let bit = TOP_BIT; bit; bit >>= 1) {
-    const squareHigh = multiplyHighUnsigned(root | bit, root | bit);
-    if (squareHigh < high || (squareHigh === high && (root | bit) * (root | bit) <= low)) root |= bit;
-  }
+  // One of Newton's steps from a double's 53 bits gives the root, or one more.
+  const guess = max(<u64>(sqrt(<f64>high) * TWO_TO_32), max(high, high + 1));
+  const other = high < guess ? divideWide(high, low, guess) : u64.MAX_VALUE;
+  let root = (guess & other) + ((guess ^ other) >> 1);
+  const squareHigh = multiplyHighUnsigned(root, root);
+  if (squareHigh > high || (squareHigh === high && root * root > low)) root--;
   const restLow = low - root * root;
   const restHigh = high - multiplyHighUnsigned(root, root) - <u64>(low < root * root);
   const tail: u64 = restHigh || restLow > root ? TOP_BIT | 1 : restLow ? 1 : 0;
@@ -142,12 +145,13 @@ export function remainder(a: Wide, b: Wide, nearest: bool): Wide {
   const step = withSign(b, false);
   let rest = withSign(a, false);
   let quotient: u32 = 0;
-  for (let power = exponentOf(a) - exponentOf(b); power >= 0; power--) {
-    const part = scale(step, power);
-    quotient <<= 1;
-    if (isSmaller(rest, part)) continue;
-    rest = subtract(rest, part);
-    quotient |= 1;
+  while (!isSmaller(rest, step)) {
+    // Few enough bits of the quotient for their product to be exact, and never too large.
+    const power = max(exponentOf(rest) - exponentOf(step) - DIGIT_BITS, 0);
+    const bits = exponentOf(rest) - exponentOf(step) - power;
+    const digit = max<u64>((headOf(rest) >> 1) / ((headOf(step) >> (bits + 1)) + 1), 1);
+    rest = subtract(rest, scale(multiply(step, fromInteger(digit)), power));
+    quotient += power < 32 ? (<u32>digit) << power : 0;
   }
   const doubled = scale(rest, 1);
   if (nearest && (quotient & 1 ? !isSmaller(doubled, step) : isSmaller(step, doubled))) {
