@@ -45,6 +45,10 @@ export class Mapping {
 export class Mappings {
   readonly items: Mapping[] = [];
   private recent: Mapping | null = null;
+  /** The range that `findFree` has been through, and its widest gap. A search for more goes on from there. */
+  private searchedTop: u64 = 0;
+  private searchedTo: u64 = 0;
+  private widestPassed: u64 = 0;
 
   /** The index of the first mapping that ends above the address. */
   indexAbove(address: u64): i32 {
@@ -85,12 +89,19 @@ export class Mappings {
 
   /** The highest free range of that size below `top`, or 0. */
   findFree(sizeBytes: u64, top: u64): u64 {
-    let end = top;
-    for (let index = min(this.indexAbove(top), this.items.length - 1); index >= 0; index--) {
+    if (top !== this.searchedTop || sizeBytes <= this.widestPassed) {
+      this.searchedTop = this.searchedTo = top;
+      this.widestPassed = 0;
+    }
+    let end = this.searchedTo;
+    for (let index = min(this.indexAbove(end), this.items.length - 1); index >= 0; index--) {
       const mapping = unchecked(this.items[index]);
-      if (mapping.end <= end && end - mapping.end >= sizeBytes) break;
+      const gap = end - min(mapping.end, end);
+      if (gap >= sizeBytes) break;
+      this.widestPassed = max(this.widestPassed, gap);
       end = min(end, mapping.start);
     }
+    this.searchedTo = end;
     return end >= LOWEST_ADDRESS && end - LOWEST_ADDRESS >= sizeBytes ? end - sizeBytes : 0;
   }
 
@@ -122,6 +133,7 @@ export class Mappings {
       if (removed[index].code) Code.epoch++;
       if (pages) pages.noteMapping(-1);
     }
+    if (end > this.searchedTo) this.searchedTop = 0;
     this.recent = null;
   }
 

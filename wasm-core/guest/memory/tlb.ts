@@ -5,7 +5,8 @@
 
 import { PAGE_BITS, PAGE_BYTES } from "./frames";
 
-const ENTRY_COUNT: u32 = 1 << 16;
+/** Enough for a guest's default memory. The host gives room only to the parts that are used. */
+const ENTRY_COUNT: u32 = 1 << 18;
 const ENTRY_BITS: u32 = 4;
 const TABLE_BYTES: u32 = ENTRY_COUNT << ENTRY_BITS;
 
@@ -16,12 +17,11 @@ export const TLB_SHIFT: u32 = PAGE_BITS - ENTRY_BITS;
 export const TLB_MASK: u32 = (ENTRY_COUNT - 1) << ENTRY_BITS;
 export const TLB_END_OFFSET: usize = 0;
 export const TLB_DELTA_OFFSET: usize = 8;
-/** An access hits when its last byte is at most this far below the entry's end. Other pages are 256 MiB away. */
+/** An access hits when its last byte is at most this far below the entry's end. Other pages are 1 GiB away. */
 export const TLB_REACH_BYTES: u32 = 2 * PAGE_BYTES;
 
-const FILLED_LIMIT: u32 = 1 << 16;
 /** The entries in use, so that a flush costs only as much as was filled. */
-const FILLED: usize = memory.data(FILLED_LIMIT * 4, 16);
+const FILLED: usize = memory.data(ENTRY_COUNT * 4, 16);
 const TLB_LISTED_OFFSET: usize = 12;
 let filledCount: u32 = 0;
 
