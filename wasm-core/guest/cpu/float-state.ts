@@ -1,6 +1,6 @@
 // The x87 and SSE registers in the layout of `fxsave`, which signal frames use too.
 
-import { setVector, state, VECTORS, Vector, X87_REGISTER_BYTES, X87_REGISTERS } from "./state";
+import { setVector, state, VECTORS, Vector, X87_REGISTER_BYTES, X87_REGISTERS, x87Stack } from "./state";
 import { Rounding } from "./x87/status";
 
 export const FXSAVE_BYTES: u32 = 512;
@@ -29,15 +29,15 @@ class FxsaveHeader {
 
 /** The address of ST(index). */
 export function x87Register(index: u32): usize {
-  return X87_REGISTERS + ((<u32>state().x87Top + index) & 7) * X87_REGISTER_BYTES;
+  return X87_REGISTERS + ((<u32>x87Stack().top + index) & 7) * X87_REGISTER_BYTES;
 }
 
 export function x87StatusWord(): u16 {
-  return state().x87Status | ((<u16>state().x87Top) << TOP_SHIFT);
+  return state().x87Status | ((<u16>x87Stack().top) << TOP_SHIFT);
 }
 
 export function setX87StatusWord(word: u16): void {
-  state().x87Top = <u8>(word >> TOP_SHIFT) & 7;
+  x87Stack().top = <u8>(word >> TOP_SHIFT) & 7;
   state().x87Status = word & ~(7 << TOP_SHIFT);
 }
 
@@ -55,7 +55,7 @@ export function setMxcsr(value: u32): bool {
 
 export function resetX87(): void {
   state().x87Control = DEFAULT_X87_CONTROL;
-  state().x87Valid = 0;
+  x87Stack().valid = 0;
   setX87StatusWord(0);
 }
 
@@ -71,7 +71,7 @@ export function saveFloatingPoint(area: usize): void {
   const header = changetype<FxsaveHeader>(area);
   header.control = state().x87Control;
   header.status = x87StatusWord();
-  header.valid = state().x87Valid;
+  header.valid = x87Stack().valid;
   header.mxcsr = state().mxcsr;
   header.mxcsrMask = MXCSR_MASK;
   for (let index: u32 = 0; index < 8; index++) {
@@ -85,7 +85,7 @@ export function restoreFloatingPoint(area: usize): bool {
   const header = changetype<FxsaveHeader>(area);
   if (!setMxcsr(header.mxcsr)) return false;
   state().x87Control = header.control;
-  state().x87Valid = <u8>header.valid;
+  x87Stack().valid = <u8>header.valid;
   setX87StatusWord(header.status);
   for (let index: u32 = 0; index < 8; index++) {
     const source = area + STACK_OFFSET + index * X87_REGISTER_BYTES;

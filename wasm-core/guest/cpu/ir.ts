@@ -69,7 +69,7 @@ export const enum Does {
   /** d = a, with lane `detail` replaced by B. */
   VectorInsert,
 
-  /** A `Routine` that is called only if slot d is not 0. Translated code leaves that case to the interpreter. */
+  /** A `Routine` that is called only if slot d is not 0. It may change only T1, the slot or the vector. */
   RoutineIf,
   /** Calls a function of the core, for what is rare or long. */
   Routine,

@@ -20,6 +20,8 @@ export const enum Slot {
   R15,
   FsBase,
   GsBase,
+  /** An `X87Stack`, which MMX instructions set. */
+  X87Stack,
   /** Always 0, so that "a slot plus a constant" covers registers and immediates alike. */
   Zero,
   /** Temporaries last for one instruction. */
@@ -37,7 +39,9 @@ export const enum Vector {
   Xmm0,
   /** Zero while SSE rounds to nearest, as Wasm does, and NaNs otherwise. */
   Directed = 16,
-  T0,
+  /** The x87's eight physical registers, whose significands are the MMX registers. */
+  X87,
+  T0 = X87 + 8,
   T1,
   T2,
   T3,
@@ -61,23 +65,30 @@ export class State {
   x87Control: u16;
   /** The status word without the top of the stack. */
   x87Status: u16;
-  x87Top: u8;
+}
+
+@unmanaged
+export class X87Stack {
+  top: u8;
   /** One bit for each physical register that holds a value. */
-  x87Valid: u8;
+  valid: u8;
 }
 
 const SLOTS_OFFSET: u32 = 64;
 const VECTORS_OFFSET: u32 = SLOTS_OFFSET + 208;
-const X87_OFFSET: u32 = VECTORS_OFFSET + Vector.Count * 16;
-export const STATE_BYTES: u32 = X87_OFFSET + 8 * X87_REGISTER_BYTES;
+export const STATE_BYTES: u32 = VECTORS_OFFSET + Vector.Count * 16;
 
 export const STATE: usize = memory.data(STATE_BYTES, 64);
 export const SLOTS: usize = STATE + SLOTS_OFFSET;
 export const VECTORS: usize = STATE + VECTORS_OFFSET;
-export const X87_REGISTERS: usize = STATE + X87_OFFSET;
+export const X87_REGISTERS: usize = VECTORS + Vector.X87 * X87_REGISTER_BYTES;
 
 export function state(): State {
   return changetype<State>(STATE);
+}
+
+export function x87Stack(): X87Stack {
+  return changetype<X87Stack>(SLOTS + Slot.X87Stack * 8);
 }
 
 export function getSlot(slot: u32): u64 {

@@ -26,7 +26,6 @@ export const enum Activity {
 export const enum Event {
   TlbMiss,
   FramesApart,
-  RareCase,
   JumpCacheMiss,
   Untranslated,
   Pause,

@@ -1,6 +1,7 @@
 // Starts the profile, and reports it by name.
 
 import { identify } from "../cpu/routines/cpuid";
+import { redoLanes } from "../cpu/routines/exact-floats";
 import { roundByMode, truncateLanes } from "../cpu/routines/floats";
 import { crc32, divide } from "../cpu/routines/integers";
 import { shiftByVector, sumDifferences, testVectors } from "../cpu/routines/lanes";
@@ -18,7 +19,6 @@ const ACTIVITIES = ["host", "kernel", "interpreting", "decoding", "translating",
 const EVENTS = [
   "TLB misses",
   "checks across frames that are apart",
-  "rare cases of float arithmetic",
   "jump cache misses",
   "blocks entered in the interpreter",
   "pauses for the kernel",
@@ -35,6 +35,7 @@ function routineName(index: u32): string {
   if (index === flagsToT0.index) return "syscall, pushf, lahf";
   if (index === transferMxcsr.index) return "ldmxcsr, stmxcsr";
   if (index === roundByMode.index || index === truncateLanes.index) return "float to integer";
+  if (index === redoLanes.index) return "NaN, infinity or directed rounding";
   if (index === testVectors.index) return "ptest";
   if (index === sumDifferences.index) return "psadbw";
   if (index === shiftByVector.index) return "vector shift by register";

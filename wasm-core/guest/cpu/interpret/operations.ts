@@ -213,7 +213,7 @@ export function runOperations(first: Op): Op {
         if (!runVectorOp(op)) return op;
         continue;
       case Does.RoutineIf:
-        if (getSlot(op.d)) call_indirect<bool>(op.routineIndex, op);
+        if (getSlot(op.d)) runRoutine(op);
         continue;
       case Does.Routine:
         if (!runRoutine(op)) return op;

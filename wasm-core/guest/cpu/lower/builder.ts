@@ -86,7 +86,7 @@ export function callRoutine(
   emit(Does.Routine, size, 0, a, b, ((<i64>effects) << 48) | ((<i64>parameter) << 32) | routine.index, detail);
 }
 
-/** For a routine that mends temporaries, before the instruction has had any effect. */
+/** For a routine that mends T1, which the instruction has just written. */
 export function callRoutineIf(condition: Slot, routine: Routine, size: u32, a: u32, b: u32, detail: u32 = 0): void {
   emit(Does.RoutineIf, size, condition, a, b, routine.index, detail);
 }

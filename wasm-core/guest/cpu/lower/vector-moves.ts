@@ -4,10 +4,9 @@ import { definePrefixed, Has } from "../decode/forms";
 import { Instruction, MEMORY, Prefix } from "../decode/instruction";
 import { Does, Effect } from "../ir";
 import { storeMasked } from "../routines/lanes";
-import { emptyMmx } from "../routines/mmx";
 import { Simd } from "../simd";
 import { Slot, Vector } from "../state";
-import { callRoutine, emit } from "./builder";
+import { callRoutine, emit, moveConstant } from "./builder";
 import { access, addressInSlot, read, write } from "./operands";
 import {
   blend,
@@ -87,7 +86,7 @@ function xmmToMmx(i: Instruction): void {
 }
 
 function leaveMmx(_i: Instruction): void {
-  callRoutine(emptyMmx, Effect.None);
+  moveConstant(Slot.X87Stack, 0);
 }
 
 /** `movd` and `movq` from a general register or memory. */

@@ -2,13 +2,14 @@
 
 import { definePrefixed, Has, Lowering } from "../decode/forms";
 import { Instruction, MEMORY, Prefix } from "../decode/instruction";
-import { Does, Effect } from "../ir";
-import { readMmx, writeMmx } from "../routines/mmx";
+import { Does } from "../ir";
 import { Simd } from "../simd";
 import { Slot, Vector } from "../state";
-import { callRoutine, emit } from "./builder";
+import { emit, moveConstant } from "./builder";
 import { access } from "./operands";
 
+const FULL_STACK: i64 = 0xff00;
+const MMX_EXPONENT: i64 = 0xffff;
 const POOL_LIMIT = 4096;
 const POOL: usize = memory.data(POOL_LIMIT * 16, 16);
 const LANES: usize = memory.data(16, 16);
@@ -99,14 +100,20 @@ export function readXmm(i: Instruction, size: u32): Vector {
   return Vector.T0;
 }
 
+/** Using an MMX register fills the x87's stack. */
+function mmx(register: u32): Vector {
+  moveConstant(Slot.X87Stack, FULL_STACK);
+  return Vector.X87 + (register & 7);
+}
+
 export function fromMmx(i: Instruction, operand: u32, temporary: Vector, size: u32 = 8): Vector {
   if (operand === MEMORY) access(i, Does.VectorLoad, size, temporary);
-  else callRoutine(readMmx, Effect.None, 8, temporary, operand & 7);
+  else insertLane(8, temporary, mmx(operand), 1, Slot.Zero);
   return temporary;
 }
 
 export function toMmx(register: u32, value: Vector): void {
-  callRoutine(writeMmx, Effect.None, 8, value, register & 7);
+  emit(Does.VectorInsert, 8, mmx(register), value, Slot.Zero, MMX_EXPONENT, 1);
 }
 
 // Most integer instructions work on XMM registers with the prefix 66, and on MMX registers without.

@@ -7,6 +7,7 @@ import { Op, sizeMask } from "../ir";
 import { Run } from "../run-state";
 import { getSlot, Slot, setSlot, state } from "../state";
 import { Stop } from "../stop";
+import { monotonicMs } from "./host";
 
 const AREA: usize = memory.data(FXSAVE_BYTES, 16);
 
@@ -32,7 +33,7 @@ export function setDirection(op: Op): bool {
 
 /** The time stamp counter ticks once a nanosecond. */
 export function readClock(_op: Op): bool {
-  const ticks = <u64>(performance.now() * 1e6);
+  const ticks = <u64>(monotonicMs() * 1e6);
   setSlot(Slot.Rax, <u32>ticks);
   setSlot(Slot.Rdx, ticks >> 32);
   return true;

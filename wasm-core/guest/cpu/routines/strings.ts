@@ -1,11 +1,11 @@
 // `movs`, `cmps`, `stos`, `lods` and `scas`. After a fault the registers say how far they got, as on a real CPU.
 
-import { Access } from "../../memory/fault";
 import { PAGE_BYTES, PAGE_MASK } from "../../memory/frames";
+import { READ_TLB, Tlb, WRITE_TLB } from "../../memory/tlb";
 import { DF, FlagsKind, packKind, recordFlags } from "../flags";
-import { readGuest, resolve, writeGuest } from "../guest-access";
+import { copyForwards, readGuest, writeGuest } from "../guest-access";
 import { Op, sizeMask } from "../ir";
-import { getSlot, Slot, setSlot, state } from "../state";
+import { getSlot, SLOTS, Slot, setSlot, state } from "../state";
 
 export const enum StringOperation {
   Move,
@@ -29,24 +29,22 @@ function bytesLeftInPage(address: u64): u32 {
   return PAGE_BYTES - (<u32>address & PAGE_MASK);
 }
 
-/**
- * Moves or stores forwards to the end of a page.
- * Returns how many elements: 0 if none can go in bulk, -1 on a fault.
- */
-function transferInBulk(moving: bool, size: u32, source: u64, target: u64, count: u64): i32 {
+// These two go forwards, at most to the end of a page that is in the TLB, and return how many elements they did.
+// If that is none, one element goes the slow way, which faults or fills the TLB.
+
+function transferInBulk(moving: bool, size: u32, source: u64, target: u64, count: u64): u32 {
   let room = bytesLeftInPage(target);
   // A target just ahead of its source repeats a pattern, which a bulk copy would not.
   if (moving) room = <u32>min<u64>(min(room, bytesLeftInPage(source)), target - source);
   const elements = <u32>min<u64>(count, room >> ctz(size));
   if (!elements) return 0;
   const sizeBytes = elements * size;
-  if (moving && !resolve(source, Access.Read)) return -1;
-  const to = resolve(target, Access.Write);
-  if (!to) return -1;
+  const from = moving ? Tlb.lookUp(READ_TLB, source, sizeBytes) : 0;
+  const to = Tlb.lookUp(WRITE_TLB, target, sizeBytes);
+  if (!to || (moving && !from)) return 0;
   const value = getSlot(Slot.Rax) & sizeMask(size);
   if (moving) {
-    // Found again, since making the target writable may have replaced the frame that holds both.
-    memory.copy(to, resolve(source, Access.Read), sizeBytes);
+    copyForwards(to, from, sizeBytes);
   } else if (size === 1 || !value) {
     memory.fill(to, <u8>value, sizeBytes);
   } else {
@@ -57,6 +55,18 @@ function transferInBulk(moving: bool, size: u32, source: u64, target: u64, count
     }
   }
   return elements;
+}
+
+/** Passes over the bytes at which `cmps` or `scas` would not stop. The last is left, since it sets the flags. */
+function compareInBulk(scanning: bool, whileEqual: bool, source: u64, target: u64, count: u64): u32 {
+  const room = min(bytesLeftInPage(target), scanning ? PAGE_BYTES : bytesLeftInPage(source));
+  const limit = <u32>min<u64>(count - 1, room);
+  const first = scanning ? SLOTS + Slot.Rax * 8 : Tlb.lookUp(READ_TLB, source, 1);
+  const second = Tlb.lookUp(READ_TLB, target, 1);
+  if (!first || !second) return 0;
+  let done: u32 = 0;
+  while (done < limit && (load<u8>(scanning ? first : first + done) === load<u8>(second + done)) === whileEqual) done++;
+  return done;
 }
 
 /** Leaves the two values in FIRST and SECOND. */
@@ -79,6 +89,7 @@ export function repeatString(op: Op): bool {
   const operation: StringOperation = op.detail;
   const size: u32 = op.size;
   const repeated = (op.parameter & REPEATED) !== 0;
+  const whileEqual = (op.parameter & WHILE_EQUAL) !== 0;
   const addressMask = sizeMask(op.parameter & SHORT_ADDRESS ? 4 : 8);
   const stride = state().controlFlags & DF ? -(<i64>size) : <i64>size;
   const writes = operation === StringOperation.Move || operation === StringOperation.Store;
@@ -88,16 +99,18 @@ export function repeatString(op: Op): bool {
   while (count) {
     const source = getSlot(op.a) + (getSlot(Slot.Rsi) & addressMask);
     const target = getSlot(Slot.Rdi) & addressMask;
-    let done =
-      writes && stride > 0 ? transferInBulk(operation === StringOperation.Move, size, source, target, count) : 0;
-    if (done < 0 || (done === 0 && !transferOne(operation, size, source, target))) return false;
-    done = max(done, 1);
+    let inBulk: u32 = 0;
+    if (writes && stride > 0) inBulk = transferInBulk(operation === StringOperation.Move, size, source, target, count);
+    else if (compares && stride === 1)
+      inBulk = compareInBulk(operation === StringOperation.Scan, whileEqual, source, target, count);
+    if (!inBulk && !transferOne(operation, size, source, target)) return false;
+    const done = max<u32>(inBulk, 1);
     if (operation <= StringOperation.Load) setSlot(Slot.Rsi, (getSlot(Slot.Rsi) + stride * done) & addressMask);
     if (operation !== StringOperation.Load) setSlot(Slot.Rdi, (target + stride * done) & addressMask);
     count -= done;
     if (repeated) setSlot(Slot.Rcx, count);
     const equal = ((load<u64>(FIRST) ^ load<u64>(SECOND)) & sizeMask(size)) === 0;
-    if (compares && equal !== ((op.parameter & WHILE_EQUAL) !== 0)) break;
+    if (compares && !inBulk && equal !== whileEqual) break;
   }
   return true;
 }

@@ -7,6 +7,7 @@ import { STATUS_FLAGS } from "../flags";
 import { runRoutine } from "../interpret/operations";
 import { Does, Effect, Op } from "../ir";
 import { BUDGET } from "../run-state";
+import { Slot, Vector } from "../state";
 import { translateAccess } from "./accesses";
 import { mustStoreFlags, pushCondition, storeFlags, translateFlags } from "./conditions";
 import { callBlock, Exit, exitTo, followLink, isInModule, jumpToBlock, lookUpJump, pushLink } from "./exits";
@@ -33,7 +34,7 @@ import {
 import { enterSidePath, forgetAll, forgetGroups, known, leaveSidePath } from "./knowledge";
 import { Signature } from "./module";
 import { entryOf, expectedTarget, Member, memberOf, prefersTaken } from "./region";
-import { cacheRegisters, lastingRegisters, pushSlot, storeRegisters } from "./registers";
+import { cacheRegisters, lastingRegisters, pushSlot, slotBit, storeRegisters, vectorBit } from "./registers";
 import { isAccess, noteOn, survey } from "./survey";
 import { pushSum, translateValue } from "./values";
 import { Type, Wasm } from "./wasm";
@@ -60,11 +61,15 @@ function setSite(pointer: usize): void {
   set(Local.Site);
 }
 
+function callRoutine(op: Op): void {
+  const32(<u32>changetype<usize>(op));
+  callCore(Signature.Routine, Profile.isOn ? runRoutine.index : op.routineIndex);
+}
+
 function translateRoutine(op: Op, liveFlags: u32): void {
   storeRegisters(u64.MAX_VALUE);
   storeFlags(liveFlags);
-  const32(<u32>changetype<usize>(op));
-  callCore(Signature.Routine, Profile.isOn ? runRoutine.index : op.routineIndex);
+  callRoutine(op);
   put(Wasm.I32Eqz);
   setSite(changetype<usize>(op));
   branchIf(exitTo(Exit.Failed), Likely.No);
@@ -73,15 +78,18 @@ function translateRoutine(op: Op, liveFlags: u32): void {
   if (op.effects & Effect.Anything) forgetGroups();
 }
 
-function translateRareCase(op: Op, liveFlags: u32): void {
-  storeRegisters();
+/** The routine sees only its operands, and changes at most T1, so the main path goes on with all that it knows. */
+function translateRareCase(op: Op): void {
+  const results = known.unstored & (slotBit(Slot.T1) | vectorBit(Vector.T1));
   pushSlot(op.d);
   with64(Wasm.I64Ne, 0);
   open(Wasm.If, Likely.No);
   enterSidePath();
-  storeFlags(liveFlags);
-  setSite(changetype<usize>(op));
-  branch(exitTo(Exit.Miss));
+  storeRegisters(results | slotBit(op.d) | slotBit(op.a) | vectorBit(op.a) | vectorBit(op.b));
+  callRoutine(op);
+  put(Wasm.Drop);
+  known.cached &= ~results;
+  cacheRegisters(results);
   leaveSidePath();
   close();
 }
@@ -106,7 +114,7 @@ function translateOperations(block: Block): Op {
     if (isAccess(op)) translateAccess(op, liveAtStart);
     else if (op.does === <u8>Does.Flags || op.does === <u8>Does.FlagsIfCounted) translateFlags(op, liveAfter);
     else if (op.does === <u8>Does.Routine) translateRoutine(op, live);
-    else if (op.does === <u8>Does.RoutineIf) translateRareCase(op, liveAtStart);
+    else if (op.does === <u8>Does.RoutineIf) translateRareCase(op);
     else translateValue(op);
   }
   storeRegisters();

@@ -9,7 +9,7 @@ import { READ_TLB, Tlb, WRITE_TLB } from "../../memory/tlb";
 import { Event, Profile, Table } from "../../profile/profile";
 import { blockOfOp, Link } from "../code/block";
 import { enterAddress, interpretFrom, stopAt, stopAtOp } from "../interpret/interpreter";
-import { Does, Op } from "../ir";
+import { Op } from "../ir";
 import { Run } from "../run-state";
 import { state } from "../state";
 
@@ -56,11 +56,10 @@ function refill(address: u64, writing: bool): void {
   }
 }
 
-/** The interpreter takes over at an instruction: a rare case, or one whose check from `address` on has failed. */
+/** The interpreter takes over at an instruction whose check from `address` on has failed. */
 export function missed(site: usize, address: u64, depth: i32): u64 {
   let op = changetype<Op>(site & ~MISSED_WRITING);
-  if (op.does === <u8>Does.RoutineIf) Profile.count(Table.Events, Event.RareCase);
-  else refill(address, (site & MISSED_WRITING) !== 0);
+  refill(address, (site & MISSED_WRITING) !== 0);
   const block = blockOfOp(op);
   while (op !== block.ops && op.preceding.offsetBytes === op.offsetBytes) op = op.preceding;
   return interpretFrom(block, op, depth);

@@ -22,6 +22,7 @@ export const enum Wasm {
   CallIndirect = 0x11,
   ReturnCall = 0x12,
   ReturnCallIndirect = 0x13,
+  Drop = 0x1a,
   Select = 0x1b,
   LocalGet = 0x20,
   LocalSet = 0x21,

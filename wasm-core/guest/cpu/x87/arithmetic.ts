@@ -54,7 +54,7 @@ export function dividedByZero(negative: bool): Extended {
   return infinity(negative);
 }
 
-export function sum(a: Extended, b: Extended, subtracting: bool): Extended {
+function sum(a: Extended, b: Extended, subtracting: bool): Extended {
   if (!isNumber(a) || !isNumber(b)) return propagate(a, b);
   const term = signed(b, signOf(b) !== subtracting);
   noteOperands(a, b);
@@ -65,14 +65,14 @@ export function sum(a: Extended, b: Extended, subtracting: bool): Extended {
   return zero(signOf(a) === signOf(term) ? signOf(a) : rounding() === Rounding.Down);
 }
 
-export function product(a: Extended, b: Extended): Extended {
+function product(a: Extended, b: Extended): Extended {
   if (!isNumber(a) || !isNumber(b)) return propagate(a, b);
   noteOperands(a, b);
   if (isInfinite(a) || isInfinite(b)) return isZero(a) || isZero(b) ? invalid() : infinity(signOf(a) !== signOf(b));
   return narrow(wide.multiply(widen(a), widen(b)), precisionBits());
 }
 
-export function quotient(a: Extended, b: Extended): Extended {
+function quotient(a: Extended, b: Extended): Extended {
   if (!isNumber(a) || !isNumber(b)) return propagate(a, b);
   const negative = signOf(a) !== signOf(b);
   if (isZero(b) && !isInfinite(a)) return isZero(a) ? invalid() : dividedByZero(negative);

@@ -1,7 +1,7 @@
 // The x87's state as `fnstenv` and `fnsave` lay it out.
 
 import { setX87StatusWord, x87Register, x87StatusWord } from "../float-state";
-import { state, X87_REGISTER_BYTES, X87_REGISTERS } from "../state";
+import { state, X87_REGISTER_BYTES, X87_REGISTERS, x87Stack } from "../state";
 import { Extended, Kind, kindOf } from "./extended";
 
 export const EXTENDED_BYTES: u32 = 10;
@@ -40,7 +40,7 @@ function saveEnvironment(at: usize): void {
   for (let register: u32 = 0; register < 8; register++) {
     const kind = kindOf(v128.load(X87_REGISTERS + register * X87_REGISTER_BYTES));
     const tag: u32 = kind === Kind.Normal ? 0 : kind === Kind.Zero ? 1 : 2;
-    tags |= ((<u32>state().x87Valid >> register) & 1 ? tag : EMPTY_TAG) << (register * 2);
+    tags |= ((<u32>x87Stack().valid >> register) & 1 ? tag : EMPTY_TAG) << (register * 2);
   }
   memory.fill(at, 0, ENVIRONMENT_BYTES);
   const environment = changetype<Environment>(at);
@@ -58,7 +58,7 @@ export function loadEnvironment(at: usize): void {
   for (let register: u32 = 0; register < 8; register++) {
     if (((environment.tags >> (register * 2)) & 3) !== EMPTY_TAG) valid |= 1 << register;
   }
-  state().x87Valid = <u8>valid;
+  x87Stack().valid = <u8>valid;
 }
 
 export function saveFullState(at: usize): void {

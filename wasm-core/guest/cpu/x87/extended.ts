@@ -88,8 +88,8 @@ export function widen(x: Extended): Wide {
 }
 
 /** Whether a number with these dropped bits, which start at the top of `rest`, rounds away from zero. */
-function roundsAway(negative: bool, kept: u64, rest: u64, mode: Rounding): bool {
-  if (mode === Rounding.Nearest) return rest > TOP_BIT || (rest === TOP_BIT && (kept & 1) !== 0);
+export function roundsAway(negative: bool, kept: u64, rest: u64, mode: Rounding): bool {
+  if (mode === Rounding.Nearest) return (rest | (kept & 1)) > TOP_BIT;
   return rest !== 0 && mode === (negative ? Rounding.Down : Rounding.Up);
 }
 
@@ -176,11 +176,21 @@ export function isSubnormalFloat(x: Extended, sizeBytes: u32): bool {
   return kindOf(x) === Kind.Normal && <i32>biasedOf(x) - BIAS < 1 - biasOf(sizeBytes);
 }
 
+/** Of a number that is normal as a float, however it is rounded. A carry runs on into the exponent. */
+function normalMagnitude(x: Extended, width: i32, bias: i32): u64 {
+  const kept = significandOf(x) >> (63 - width);
+  const rest = significandOf(x) << (width + 1);
+  const grows = roundsAway(signOf(x), kept, rest, rounding());
+  raise(<u16>(rest !== 0) * INEXACT + <u16>grows * C1);
+  return ((<u64>(biasedOf(x) - BIAS + bias - 1)) << width) + kept + <u64>grows;
+}
+
 export function toFloat(value: Extended, sizeBytes: u32): u64 {
   const x = isNumber(value) ? value : propagate(value, value);
   const bias = biasOf(sizeBytes);
   const width = fractionBits(sizeBytes);
   const sign = (<u64>signOf(x)) << (sizeBytes * 8 - 1);
+  if (abs(<i32>biasedOf(x) - BIAS) < bias) return sign | normalMagnitude(x, width, bias);
   let biased = bias * 2 + 1;
   let significand = significandOf(x);
   if (biasedOf(x) !== ALL_ONES) {

@@ -1,18 +1,18 @@
 // The x87's stack of eight registers.
 
 import { x87Register } from "../float-state";
-import { state } from "../state";
+import { x87Stack } from "../state";
 import { Extended, invalid } from "./extended";
 import { C1, raise, STACK_FAULT } from "./status";
 
 const UNSUPPORTED: Extended = i64x2(0, 1);
 
 function bitOf(index: u32): u8 {
-  return <u8>((<u32>1) << ((index + state().x87Top) & 7));
+  return <u8>((<u32>1) << ((index + x87Stack().top) & 7));
 }
 
 export function isEmpty(index: u32): bool {
-  return !(state().x87Valid & bitOf(index));
+  return !(x87Stack().valid & bitOf(index));
 }
 
 /** ST(index). Reading an empty register is a fault. */
@@ -30,15 +30,15 @@ export function operand(index: u32): Extended {
 
 export function setSt(index: u32, value: Extended): void {
   v128.store(x87Register(index), value);
-  state().x87Valid |= bitOf(index);
+  x87Stack().valid |= bitOf(index);
 }
 
 export function free(index: u32): void {
-  state().x87Valid &= ~bitOf(index);
+  x87Stack().valid &= ~bitOf(index);
 }
 
 export function turn(steps: i32): void {
-  state().x87Top = <u8>(state().x87Top + steps) & 7;
+  x87Stack().top = <u8>(x87Stack().top + steps) & 7;
 }
 
 export function push(value: Extended): void {
