@@ -3,7 +3,7 @@
 const encoder = new TextEncoder();
 // A byte-order mark is content: it must show in a diff.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+const HEX_DIGITS = encoder.encode("0123456789abcdef");
 
 export function toBytes(text: string): Uint8Array<ArrayBuffer> {
   return encoder.encode(text);
@@ -13,10 +13,15 @@ export function toText(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }
 
+/** Decoded at once, since a string made by adding is a chain of pieces that is slow to keep and to compare. */
 export function toHex(bytes: Uint8Array): string {
-  let hex = "";
-  for (const byte of bytes) hex += HEX_PAIRS[byte];
-  return hex;
+  const digits = new Uint8Array(2 * bytes.length);
+  let at = 0;
+  for (const byte of bytes) {
+    digits[at++] = HEX_DIGITS[byte >> 4] as number;
+    digits[at++] = HEX_DIGITS[byte & 15] as number;
+  }
+  return toText(digits);
 }
 
 export function randomHex(sizeBytes: number): string {
