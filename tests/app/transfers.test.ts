@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, test, vi } from "vitest";
 import { detectEnvironments } from "../../worker/agent/project.ts";
@@ -52,11 +53,31 @@ describe("a zip", () => {
     expect(Math.abs(statSync(join(copy, "lib/tool")).mtimeMs - Date.now())).toBeLessThan(60_000);
   });
 
+  test.skipIf(lacksInfoZip)("is read with its sizes in zip64 fields", async () => {
+    const files = { "a.txt": "one ".repeat(100), "b.txt": "two" };
+    const source = scratchFolder(files);
+    const { workspace, importZip } = await onDisk();
+    execFileSync("zip", ["-q", "-fz", "p.zip", ...Object.keys(files)], { cwd: source });
+    await importZip(readFileSync(join(source, "p.zip")));
+    expect(await contentsOf(workspace)).toEqual(files);
+  });
+
   test("from Windows has its names read as code page 437", async () => {
     const { folder, importZip } = await onDisk();
     const zip = Buffer.from(zipOf({ "M_ller.txt": "" })).toString("latin1");
     await importZip(Buffer.from(zip.replaceAll("M_ller", "M\x81ller"), "latin1"));
     expect(readdirSync(folder)).toEqual(["Müller.txt"]);
+  });
+
+  test("has a name read from its Unicode field, unless the file was renamed since", async () => {
+    const { folder, importZip } = await onDisk();
+    const entry = (name: string, unicode: string) => {
+      const head = Buffer.alloc(5, 1);
+      head.writeUInt32LE(crc32(name), 1);
+      return [new Uint8Array(), { extra: { 21589: Uint8Array.of(0), 28789: Buffer.concat([head, strToU8(unicode)]) } }];
+    };
+    await importZip(zipSync({ "__.txt": entry("__.txt", "报告.txt"), "new.txt": entry("old.txt", "старый.txt") }));
+    expect(readdirSync(folder)).toEqual(["new.txt", "报告.txt"]);
   });
 
   test("of one folder calls for the environments of the project in it", async () => {

@@ -27,6 +27,7 @@ export const UNIX_TYPE = { mask: 0o170000, file: 0o100000, folder: 0o040000, lin
 
 const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end: 0x06054b50, end64: 0x06064b50 };
 const HEADER_BYTES = { local: 30, central: 46, end: 22 };
+const EXTRA = { zip64: 1, unicodePath: 0x7075 };
 const STORED = 0;
 const DEFLATED = 8;
 const IN_ZIP64 = 0xffffffff;
@@ -38,6 +39,23 @@ const START_OF_1980 = 0x21_0000;
 const LAST_BLOCK = Uint8Array.of(3, 0);
 
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Each of an entry's extra fields starts with its tag and its size. */
+function extraField(fields: Uint8Array, tag: number): Uint8Array | undefined {
+  const view = viewOf(fields);
+  for (let at = 0, end = 0; at + 4 <= fields.length; at = end) {
+    end = at + 4 + view.getUint16(at + 2, true);
+    if (view.getUint16(at, true) === tag) return fields.subarray(at + 4, end);
+  }
+  return undefined;
+}
+
+/** A name in a local code page may come in UTF-8 too, after a version and a checksum of the name that it stands for. */
+function bestName(name: Uint8Array, fields: Uint8Array): Uint8Array {
+  const field = extraField(fields, EXTRA.unicodePath);
+  const isCurrent = field?.[0] === 1 && field.length > 5 && viewOf(field).getUint32(1, true) === crc32(name);
+  return isCurrent ? field.subarray(5) : name;
+}
 
 /** Throws a RangeError if it is not a whole zip. */
 export function entriesIn(bytes: Uint8Array): ListedZipEntry[] {
@@ -51,14 +69,13 @@ export function entriesIn(bytes: Uint8Array): ListedZipEntry[] {
   const entries: ListedZipEntry[] = [];
   while (word(at) === SIGNATURE.central) {
     const extra = at + HEADER_BYTES.central + short(at + 28);
-    let wide = extra;
-    while (wide < extra + short(at + 30) && short(wide) !== 1) wide += 4 + short(wide + 2);
+    const fields = bytes.subarray(extra, extra + short(at + 30));
     // Sizes that do not fit follow one another in the zip64 field.
-    let next = wide - 4;
+    let next = -8;
     const field = (offset: number): number => {
       if (word(at + offset) !== IN_ZIP64) return word(at + offset);
       next += 8;
-      return long(next);
+      return Number(viewOf(extraField(fields, EXTRA.zip64) ?? new Uint8Array()).getBigUint64(next, true));
     };
     const sizeBytes = field(24);
     const storedBytes = field(20);
@@ -68,7 +85,7 @@ export function entriesIn(bytes: Uint8Array): ListedZipEntry[] {
       throw new RangeError("An entry is cut short.");
     const hasMode = [MADE_ON.unix, MADE_ON.macOs].includes(view.getUint8(at + 5));
     entries.push({
-      name: bytes.subarray(at + HEADER_BYTES.central, extra),
+      name: bestName(bytes.subarray(at + HEADER_BYTES.central, extra), fields),
       data: bytes.subarray(start, start + storedBytes),
       isEncrypted: (short(at + 8) & ENCRYPTED) !== 0,
       method: short(at + 10),
@@ -77,7 +94,7 @@ export function entriesIn(bytes: Uint8Array): ListedZipEntry[] {
       sizeBytes,
       unixMode: hasMode ? short(at + 40) : undefined,
     });
-    at = extra + short(at + 30) + short(at + 32);
+    at = extra + fields.length + short(at + 32);
   }
   if (at !== end && word(at) !== SIGNATURE.end64) throw new RangeError("Its directory is damaged.");
   return entries;
