@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { verdictIn } from "../../worker/crew/consult.ts";
 import { lacksLinux } from "../sandbox/linux.ts";
+import { listen } from "../support/listen.ts";
 import { lacksGit } from "../support/programs.ts";
 import { crewModel, eventually, repositoryWith, SLOWLY, write } from "./crew.ts";
 
@@ -132,6 +133,23 @@ describe.skipIf(lacksGit())("a builder", SLOWLY, () => {
     await crew.approve({ name: "b" });
     await crew.merge({ name: "b" });
     expect(read("a.txt")).toBe("mended\n");
+  });
+
+  test("takes its protocol and its area from an issue's labels, unless it is told otherwise", async () => {
+    const labels = { 1: ["kind/bug", "area: sync"], 2: ["debugging"], 3: ["bug"] };
+    const { url } = await listen((request, response) => {
+      const [, number, comments] = /issues\/(\d)(\/comments)?/.exec(request.url);
+      const issue = { number, title: "T", state: "open", labels: labels[number].map((name) => ({ name })) };
+      response.setHeader("content-type", "application/json").end(JSON.stringify(comments ? [] : issue));
+    });
+    const { model } = await crewModel(() => undefined);
+    const { crew, start, settings } = repositoryWith({}, { GITEA_TOKEN: "dummy" });
+    settings({ tracker: { kind: "gitea", url, project: "ann/notes" } });
+    await start();
+    const spawn = (issue: string, protocol?: string) => crew.spawn({ issue, protocol, model, root: "/" });
+    expect(await spawn("1")).toMatchObject({ protocol: "bugfix", area: "sync" });
+    expect(await spawn("2")).toMatchObject({ protocol: "air" });
+    expect(await spawn("3", "pir")).toMatchObject({ protocol: "pir" });
   });
 
   test("a reviewer that is missing or gives no verdict abstains, and neither that nor the last round lets a phase pass", async () => {
