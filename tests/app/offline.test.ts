@@ -122,6 +122,17 @@ describe.skipIf(lacksChromium() || isLacking)("the app with no network", SLOWLY,
     await app.button("Continue").waitFor();
   });
 
+  test("a network that drops before the app has all its code throws nothing, and editing goes on", async () => {
+    const app = await openApp();
+    await app.context.route("**/assets/environments-*", (route) => route.abort());
+    const failed = app.context.waitForEvent("requestfailed", (request) => request.url().includes("/environments-"));
+    await Promise.all([failed, app.page.reload()]);
+    await app.open("kitty.py");
+    await app.type("kitty.py", "Home", "# Mine\n");
+    await app.save();
+    expect(await app.textOf("kitty.py")).toMatch(/^# Mine/);
+  });
+
   test("a full disk refuses a save and loses nothing, and an only copy that is not persistent is said to be", async () => {
     const [address, context] = await Promise.all([serve(), newContext()]);
     const openTab = async (page: Page) => {

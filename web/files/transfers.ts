@@ -6,7 +6,7 @@ import type { OnProgress } from "../../worker/ports/progress.ts";
 import { gitFolderOf } from "../../worker/workspace/path-kinds.ts";
 import { nameOf } from "../../worker/workspace/paths.ts";
 import { embedder, engine } from "../engine.ts";
-import { IS_IOS, isInstalled } from "../offline/device.ts";
+import { IS_IOS, isInstalled, keepEnvironments } from "../offline/device.ts";
 import { choose, confirm } from "../parts/dialogs.tsx";
 import { toast, underWay } from "../parts/toasts.tsx";
 import { engineUnderWay } from "../parts/under-way.ts";
@@ -95,7 +95,7 @@ async function bringIn(all: readonly Picked[], folder: string, unzips = false): 
   }
   if ("added" in result) {
     // Else the sidebar would go on saying "Ready offline" of a project whose tools are not here.
-    if (!embedder) engine.environments.keepNeeded();
+    if (!embedder) keepEnvironments();
     toast(t.imported(result.added), {
       detail: result.leftOut > 0 || picked.length < all.length ? t.metadataLeftOut : undefined,
     });

@@ -70,6 +70,11 @@ async function keepApp(): Promise<void> {
   setInterval(() => workbox.update().catch(() => {}), UPDATE_CHECK_MS);
 }
 
+/** Nobody waits for this, so the readiness tells of a failure, even of one to load its code or to reach a hub. */
+export function keepEnvironments(): void {
+  engine.environments.keepNeeded().catch(() => note({ readiness: "lacking" }));
+}
+
 /** What the first screen does not need waits until that has had the network and the processor to itself. */
 const SETTLING_MS = 1000;
 
@@ -77,7 +82,7 @@ export function prepareDevice(): void {
   listen((event) => event.type === "environments" && note({ readiness: event.readiness }));
   addEventListener("online", () => {
     note({ isOnline: true });
-    engine.environments.keepNeeded();
+    keepEnvironments();
   });
   addEventListener("offline", () => note({ isOnline: false }));
   addEventListener("focus", checkFolder);
@@ -89,6 +94,6 @@ export function prepareDevice(): void {
     if (embedder) return note({ isAppKept: true, isPersistent: true, readiness: "kept" });
     askToPersist();
     keepApp().catch(() => note({ isAppKept: Boolean(navigator.serviceWorker?.controller) }));
-    engine.environments.keepNeeded();
+    keepEnvironments();
   }, SETTLING_MS);
 }

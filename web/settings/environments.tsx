@@ -6,6 +6,7 @@ import type { ListedEnvironment } from "../../worker/app/environments.ts";
 import { engine } from "../engine.ts";
 import { useAnswer } from "../hooks.ts";
 import { strings } from "../language.ts";
+import { keepEnvironments } from "../offline/device.ts";
 import { sizeOf } from "../parts/formats.tsx";
 import { Problem } from "../parts/problem.tsx";
 import { words } from "../parts/strings.ts";
@@ -82,7 +83,7 @@ export function Environments(): ReactNode {
         <Problem
           error={{ code: "environment-unreachable", message: `${t.lacking(lacking.join(", "))} ${problem ?? ""}` }}
         >
-          <button type="button" className="button" onClick={() => engine.environments.keepNeeded()}>
+          <button type="button" className="button" onClick={keepEnvironments}>
             {words.tryAgain}
           </button>
         </Problem>
