@@ -1,6 +1,6 @@
 // What a replica has fetched from its hub, when something goes wrong before that is used.
 
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { compileCore } from "../../hosts/node/core.ts";
 import { PREFIX } from "../../worker/ledger/keys.ts";
@@ -35,6 +35,29 @@ test("a file that gc frees between its download and its landing is fetched again
   await replica.pull();
   expect(await replica.heldBack()).toEqual([]);
   expect(files.first.equals(await (await workspace.view()).read("first", 0, PART_BYTES))).toBe(true);
+});
+
+test("an edit does not wait for a download, even a second one", async () => {
+  const files = { first: randomBytes(PART_BYTES), second: randomBytes(PART_BYTES) };
+  const { workspace, replica } = await joining(files, async (count, own) => {
+    if (count === 2) await own.upkeep.gc();
+    await (await own.view()).land([{ op: "write", path: `mine${count}`, content: randomBytes(1) }], { reason: "Add" });
+  });
+  await replica.pull();
+  expect(await (await workspace.view()).stat("mine3")).toBeDefined();
+});
+
+test.each([
+  ["gc", (own: Workspace) => own.upkeep.gc()],
+  ["another that failed", (own: Workspace, digest: string) => Workspace.engineOf(own).blobs.dropUnfinished(digest)],
+])("a download whose start is freed by %s does not pass for whole", async (_, free) => {
+  const large = randomBytes(6 * PART_BYTES);
+  const digest = createHash("sha256").update(large).digest("hex");
+  const { workspace, replica } = await joining({ large }, (count, own) => count === 6 && free(own, digest));
+  await expect(replica.pull()).rejects.toMatchObject({ code: "busy" });
+  expect(await Workspace.engineOf(workspace).blobs.has([digest])).toEqual([false]);
+  await replica.pull();
+  expect(large.equals(await (await workspace.view()).read("large", 0, large.length))).toBe(true);
 });
 
 test("a download that fails halfway leaves nothing in the store", async () => {

@@ -40,29 +40,41 @@ export class Blobs {
     return this.#store.get(digests.map((digest) => KEY.chunk(digest, 0)));
   }
 
-  /** A blob's first chunk is written last, so a blob exists only once it is whole. */
+  /**
+   * A blob's first chunk is written last, so a blob exists only once it is whole. A download holds no lock, and what
+   * it has written may be freed meanwhile, so each batch goes in only if both ends of that are still there.
+   */
   async put(blobs: readonly (readonly [digest: string, chunks: Chunks])[], onProgress?: OnProgress): Promise<void> {
     let rows: Row[] = [];
     let sizeBytes = 0;
-    const add = async (key: string, chunk: Uint8Array): Promise<void> => {
-      rows.push([key, chunk]);
-      sizeBytes += chunk.length;
-      if (sizeBytes < BATCH_BYTES && rows.length < BATCH_ROWS) return;
-      await this.#store.write(rows, { relaxed: true });
-      [rows, sizeBytes] = [[], 0];
+    let expected: Row[] = [];
+    const flush = async (ends: Row[]): Promise<void> => {
+      if (!(await this.#store.write(rows, { relaxed: true, expected })))
+        throw new BothyError("busy", "Part of a file was freed while the rest was being stored.");
+      [rows, sizeBytes, expected] = [[], 0, ends];
+    };
+    const add = async (row: Row, earliest?: Row): Promise<void> => {
+      rows.push(row);
+      sizeBytes += row[1]?.length ?? 0;
+      if (sizeBytes >= BATCH_BYTES || rows.length >= BATCH_ROWS) await flush(earliest ? [earliest, row] : []);
     };
     for (const [done, [digest, chunks]] of blobs.entries()) {
       onProgress?.(done / blobs.length);
       let first: Uint8Array = new Uint8Array();
+      let second: Row | undefined;
       let index = 0;
       for await (const chunk of chunks) {
         if (index === 0) first = chunk;
-        else await add(KEY.chunk(digest, index), chunk);
+        else {
+          const row: Row = [KEY.chunk(digest, index), chunk];
+          second ??= row;
+          await add(row, second);
+        }
         index++;
       }
-      await add(KEY.chunk(digest, 0), first);
+      await add([KEY.chunk(digest, 0), first]);
     }
-    if (rows.length > 0) await this.#store.write(rows, { relaxed: true });
+    if (rows.length > 0) await flush([]);
   }
 
   /** Frees what a `put` that failed had written of this blob. */

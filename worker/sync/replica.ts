@@ -233,7 +233,12 @@ export class Replica {
     work: (transaction: Transaction) => Promise<void>,
   ): Promise<void> {
     const engine = this.#engine;
-    const lacking = await transact(engine, async (transaction) => {
+    const workIfReady = async (transaction: Transaction): Promise<BlobName[]> => {
+      const names = await this.#lackingFor(entries, isFirst);
+      if (names.length === 0) await work(transaction);
+      return names;
+    };
+    let lacking = await transact(engine, async (transaction) => {
       for (const { path, recipes = [] } of entries) {
         for (const recipe of recipes) {
           if ((await engine.blobs.has([recipe.digest]))[0]) continue;
@@ -242,17 +247,15 @@ export class Replica {
         }
       }
       await storeContents(engine, contents);
-      const names = await this.#lackingFor(entries, isFirst);
-      if (names.length === 0) await work(transaction);
-      return names;
+      return workIfReady(transaction);
     });
     if (lacking.length === 0) return;
     await download(engine, this.#upstream, lacking);
-    await transact(engine, async (transaction) => {
-      // Nothing needed them yet, so `gc` may have freed some while the lock was free.
-      await download(engine, this.#upstream, lacking);
-      await work(transaction);
-    });
+    // Nothing needed them yet, so `gc` may have freed some. No request is made under the lock, which edits wait for.
+    lacking = await transact(engine, workIfReady);
+    if (lacking.length === 0) return;
+    await download(engine, this.#upstream, lacking);
+    await transact(engine, work);
   }
 
   /** A file that has been opened here stays current. */

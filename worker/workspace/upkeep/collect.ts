@@ -25,6 +25,12 @@ export function digestOfChunk(key: string): string {
   return key.slice(PREFIX.blob.length, key.lastIndexOf("/"));
 }
 
+/** A download may end after the listing. Its first chunk goes too, or what is left would pass for whole. */
+export async function chunkKeysOf({ records }: Engine, isMeant: (digest: string) => boolean): Promise<string[]> {
+  const keys = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => isMeant(digestOfChunk(key)));
+  return [...new Set(keys.flatMap((key) => [KEY.chunk(digestOfChunk(key), 0), key]))];
+}
+
 /** The keys of the identities that were kept for these contents. */
 export async function identitiesOf({ records }: Engine, isMeant: (digest: string) => boolean): Promise<string[]> {
   return (await records.store.keys({ prefix: PREFIX.identities })).filter((key) => isMeant(key.split("/")[1] ?? ""));
@@ -71,18 +77,16 @@ async function needsOf(engine: Engine, keepDays: number): Promise<Needs> {
 
 /** Of these contents only, whole or not. It only deletes, which a full store still allows. */
 export async function freeUnneeded(engine: Engine, digests: ReadonlySet<string>): Promise<void> {
-  const { store } = engine.records;
   const { needed } = await needsOf(engine, await keepDaysOf(engine));
-  const isUnneeded = (digest: string): boolean => digests.has(digest) && !needed.has(digest);
-  const chunks = (await store.keys({ prefix: PREFIX.blob })).filter((key) => isUnneeded(digestOfChunk(key)));
-  await store.write(chunks.map((key): Row => [key, undefined]));
+  const chunks = await chunkKeysOf(engine, (digest) => digests.has(digest) && !needed.has(digest));
+  await engine.records.store.write(chunks.map((key): Row => [key, undefined]));
 }
 
 export async function collect(engine: Engine, wantedDays: number | undefined): Promise<Collected> {
   const { records } = engine;
   const keepDays = wantedDays ?? (await keepDaysOf(engine));
   const { needed, retainedFrom } = await needsOf(engine, keepDays);
-  const chunks = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => !needed.has(digestOfChunk(key)));
+  const chunks = await chunkKeysOf(engine, (digest) => !needed.has(digest));
   const identities = await identitiesOf(engine, (digest) => !needed.has(digest));
   engine.documents.clear();
   await records.store.write([

@@ -16,7 +16,7 @@ import { allProposals, proposalRows } from "../proposals.ts";
 import type { Seen } from "../reads.ts";
 import { editsOf } from "../receipts.ts";
 import type { Transaction } from "../transaction.ts";
-import { digestOfChunk, identitiesOf } from "./collect.ts";
+import { chunkKeysOf, digestOfChunk, identitiesOf } from "./collect.ts";
 
 export interface Doomed {
   /** How many of each would be destroyed, or have something taken out of them. */
@@ -137,7 +137,7 @@ export async function planPurge(transaction: Transaction, path: string, author: 
     return edits.length < proposal.edits.length ? [{ ...proposal, reason: "(purged)", edits }] : [];
   });
   const seen = (await records.scan<Seen>({ prefix: PREFIX.seen })).filter(([, { state }]) => isDoomed(state));
-  const chunks = (await records.store.keys({ prefix: PREFIX.blob })).filter((key) => digests.has(digestOfChunk(key)));
+  const chunks = await chunkKeysOf(engine, (digest) => digests.has(digest));
   const backups = await records.store.keys({ prefix: PREFIX.backup });
 
   const doomed: Doomed = {
