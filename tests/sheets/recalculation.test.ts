@@ -62,8 +62,9 @@ test("what many rows ask of one range is worked out once, and again when the ran
 test("a function that reads past the end of a short range sees changes there", () => {
   const rows = Array.from({ length: 60 }, (_, at) => [0, at + 1, 1, 1]);
   const formulas = ["=SUMIF(A$1:B$60,50,C$1)", "=AVERAGEIF(A:B,50,C$1:C$2)", "=LOOKUP(F9+50,B$1:B$60,D$1:D$2)"];
+  formulas.push("=LOOKUP(50,SEQUENCE(60),D$1:D$2)", "=LOOKUP(3,{1;2;3},D48:D49)");
   const book = edited(bookOf(rows), ...formulas.map((formula, at) => set(`F${at + 1}`, formula)));
-  expect(values(edited(book, set("D50", 7)))).toMatchObject({ F1: 7, F2: 7, F3: 7 });
+  expect(values(edited(book, set("D50", 7)))).toMatchObject({ F1: 7, F2: 7, F3: 7, F4: 7, F5: 7 });
 });
 
 test("an edit leaves the workbook before it as it was", () => {

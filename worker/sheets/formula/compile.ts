@@ -304,7 +304,8 @@ export class Compiler {
       this.#reads.length = readsBefore;
     }
     const sizing = nodes.length === 3 ? SIZING_ARGUMENTS[name] : undefined;
-    if (sizing !== undefined) this.#readAsFarAs(this.#reads.slice(firstReads[sizing], firstReads[sizing + 1]));
+    if (sizing !== undefined && this.#reads.length > (firstReads[2] as number))
+      this.#readAsFarAs(nodes[sizing], this.#reads.slice(firstReads[sizing], firstReads[sizing + 1]));
     const call = callOf(definition, parameters, given);
     const isAlike = parameters.every((each, index) => isAlikeInEveryRow(nodes[index], each, context.formula));
     const dependsOnMore = definition.isVolatile || definition.signature.startsWith("site") || sizing !== undefined;
@@ -313,12 +314,13 @@ export class Compiler {
     return (site) => toValue(call(site));
   }
 
-  /** If the last range is of another size than all of these, any cell of its sheet may be read. */
-  #readAsFarAs(sizing: readonly SheetRef[]): void {
-    const last = this.#reads.at(-1);
-    if (!last || sizing.length === 0) return;
-    const sizeOf = ({ ref }: SheetRef): string => `${ref.bottom - ref.top},${ref.right - ref.left}`;
-    if (!sizing.some((read) => sizeOf(read) === sizeOf(last))) this.#reads.push({ ...last, ref: ANY_CELL });
+  /** Unless the last range is of this argument's size, or of one that it reads, any cell of its sheet may be read. */
+  #readAsFarAs(node: Argument | undefined, reads: readonly SheetRef[]): void {
+    const last = this.#reads.at(-1) as SheetRef;
+    const sizeOf = ({ ref }: SheetRef): string => `${ref.bottom - ref.top + 1},${ref.right - ref.left + 1}`;
+    const sizes =
+      node?.type === "ArrayExpression" ? [`${node.elements.length},${node.elements[0]?.length}`] : reads.map(sizeOf);
+    if (!sizes.includes(sizeOf(last))) this.#reads.push({ ...last, ref: ANY_CELL });
   }
 
   #callLambda(name: string, callee: Expression, nodes: readonly Argument[], context: Context): Evaluate {
