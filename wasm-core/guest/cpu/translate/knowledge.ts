@@ -93,7 +93,7 @@ export function forgetAll(): void {
   forgetValues();
 }
 
-/** Starts a side path, which never comes back to the main one. */
+/** Starts a side path. What it learns is forgotten, so one that comes back must restore what the main one knew. */
 export function enterSidePath(): void {
   const copy = changetype<usize>(known) + KNOWLEDGE_BYTES;
   memory.copy(copy, changetype<usize>(known), KNOWLEDGE_BYTES);
