@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
+import { parseSync } from "rolldown/utils";
 
 /** Bytecode suits only the Node that made it. Any other finds none under its own name, and compiles the source. */
 const ENDING = `.${process.version}-${process.platform}-${process.arch}.v8`;
@@ -28,7 +29,8 @@ function bytecodeOf(source: string): Buffer {
 /** Puts a loader in place of a CommonJS file, with its source and bytecode beside it. */
 export function precompile(file: string): void {
   const text = readFileSync(file, "utf8");
-  if (/\bawait import\(/.test(text)) throw new Error(`${file} uses import(), which a precompiled script cannot.`);
+  if (parseSync(file, text).module.dynamicImports.length > 0)
+    throw new Error(`${file} uses import(), which a precompiled script cannot.`);
   const source = `(function (exports, require, module, __filename, __dirname) {${text}\n})`;
   writeFileSync(`${file}.source`, source);
   writeFileSync(file + ENDING, bytecodeOf(source));

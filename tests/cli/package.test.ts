@@ -51,11 +51,17 @@ test("the installed command runs, and a program that uses the library type-check
 test("no built file imports a package that is not installed with it", async () => {
   const entryPoints = ["dist/node", "dist/browser"].flatMap((folder) =>
     readdirSync(join(ROOT, folder))
-      .filter((name) => name.endsWith(".js"))
+      .filter((name) => /\.js(\.source)?$/.test(name))
       .map((name) => join(ROOT, folder, name)),
   );
   const options = { bundle: true, external: ["*"], format: "esm", outdir: "unused", write: false } as const;
-  const { metafile } = await build({ ...options, entryPoints, metafile: true });
+  const { metafile } = await build({
+    ...options,
+    entryPoints,
+    logLevel: "error",
+    loader: { ".source": "js" },
+    metafile: true,
+  });
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
   const packages = imported.filter((path) => !/^(\.|node:)/.test(path) && !builtinModules.includes(path));
   expect(packages).toContain("sharp");
