@@ -159,8 +159,9 @@ async function idle(scratch: string): Promise<void> {
 
 export async function overheads(scratch: string): Promise<void> {
   console.log("\n| Work | Bothy | Beside | Target | Met |\n|---|--:|--:|--:|---|");
-  starting(scratch, (await prepareEnvironments([])).location);
+  // First, or what preparing an environment took would count as the sandbox's memory.
   await live(scratch);
+  starting(scratch, (await prepareEnvironments([])).location);
   await idle(scratch);
   await files(scratch);
 }
