@@ -7,6 +7,8 @@ import { findProgram, lacks } from "../support/programs.ts";
 import { openEditor } from "./editor.ts";
 
 const PLAN = "docs/plans/greet-people.md";
+const ROWS = Array.from({ length: 30 }, (_, index) => `row ${index + 1}\n`).join("");
+const TWO_HUNKS = ROWS.replace("row 5\n", "five\n").replace("row 25\n", "twenty-five\n");
 
 describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-server"))(
   "the extension, in code-server",
@@ -15,12 +17,12 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       const { model, asked } = await crewModel(({ phase }) => {
         if (phase === "plan") return write(PLAN, "# Greeting\n\n## Step 1: Say hello\n\nIn a.txt.\n");
         return phase === "implement"
-          ? { calls: [...write("a.txt", "one\nhello\n").calls, ...write("b.txt", "b\n").calls] }
+          ? { calls: [...write("a.txt", "one\nhello\n").calls, ...write("b.txt", TWO_HUNKS).calls] }
           : undefined;
       });
       const hooked: string[] = [];
       const { url } = await listen((request, response) => void response.end(String(hooked.push(request.url))));
-      const repository = repositoryWith();
+      const repository = repositoryWith({ "b.txt": ROWS });
       const { put, read, home, folder, start, crash, hub, builder } = repository;
       put(
         "settings.json",
@@ -86,8 +88,22 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       await answer("Tell greet-people", "Louder");
       await eventually(() => asked.at(-1).said).toMatch(/About a.txt:1.*> \+hello.*Louder/s);
 
+      await page.locator(".monaco-diff-editor").getByText("hello").first().click();
+      for (const [key, place] of [
+        ["Alt+PageDown", "Ln 5,"],
+        ["Alt+PageDown", "Ln 25,"],
+        ["Alt+Home", "Ln 5,"],
+        ["Control+Alt+Home", "a.txt (greet-people, 1 of 3)"],
+        ["Control+Alt+PageDown", "b.txt (greet-people, 2 of 3)"],
+      ]) {
+        await page.keyboard.press(key);
+        await see(place);
+      }
+
       const relay = (verb: string) =>
         new HubClient(hub()).call("POST /api/command", { verb, workspace: folder, id: verb });
+      await relay("first-file");
+      await see("a.txt (greet-people, 1 of 3)");
       for (const _ of [1, 2]) await relay("next-file");
       await see("b.txt (greet-people, 2 of 3)");
       await crash();
