@@ -1,15 +1,13 @@
 // What one Git operation has written to `.git` so far, laid over a view. Nothing is real until the draft lands.
 
-import type { PromiseFsClient } from "isomorphic-git";
 import { toBytes, toText } from "../core/bytes.ts";
 import type { FileChange } from "../workspace/file-change.ts";
-import { checkPath, isWithin } from "../workspace/paths.ts";
+import { checkPath } from "../workspace/paths.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 
 const OBJECT_MODE = 0o444;
 
 const isObject = (name: string): boolean => name.startsWith("objects/");
-const missing = (): Error => Object.assign(new Error("No such file"), { code: "ENOENT" });
 
 /** Names are relative to `.git`. */
 export class Draft {
@@ -34,6 +32,12 @@ export class Draft {
     if (isObject(name)) return this.#load(name, this.#view.peek);
     if (!this.#read.has(name)) this.#read.set(name, this.#load(name, this.#view));
     return this.#read.get(name);
+  }
+
+  /** Of a pack or its index, which must be there. */
+  async readPart(name: string, offsetBytes: number, lengthBytes: number): Promise<Uint8Array> {
+    const written = this.#written.get(name)?.subarray(offsetBytes, offsetBytes + lengthBytes);
+    return written ?? this.#view.peek.read(`.git/${name}`, offsetBytes, lengthBytes);
   }
 
   async text(name: string): Promise<string | undefined> {
@@ -69,38 +73,6 @@ export class Draft {
         : { op: "remove", path };
     });
     return [...this.others, ...own];
-  }
-
-  /** For isomorphic-git, whose Git folder is `/.git`. It reaches nothing outside that. */
-  fileSystem(): PromiseFsClient {
-    const nameOf = (path: string): string => {
-      if (!isWithin("/.git", String(path))) throw missing();
-      return path.slice("/.git/".length).replace(/\/$/, "");
-    };
-    const stat = async (path: string): Promise<object> => {
-      const kind = await this.kindOf(nameOf(path));
-      if (!kind) throw missing();
-      return { isFile: () => kind === "file", isDirectory: () => kind === "folder", isSymbolicLink: () => false };
-    };
-    const nothing = async (): Promise<void> => {};
-    return {
-      promises: {
-        readFile: async (path: string, options?: string | { encoding?: string }) => {
-          const bytes = await this.read(nameOf(path));
-          if (!bytes) throw missing();
-          return (typeof options === "string" ? options : options?.encoding) === "utf8" ? toText(bytes) : bytes;
-        },
-        writeFile: async (path: string, content: Uint8Array | string) => this.write(nameOf(path), content),
-        unlink: async (path: string) => (await this.read(nameOf(path))) && this.write(nameOf(path), undefined),
-        readdir: async (path: string) => this.list(nameOf(path)),
-        stat,
-        lstat: stat,
-        mkdir: nothing,
-        rmdir: nothing,
-        readlink: nothing,
-        symlink: nothing,
-      },
-    };
   }
 
   #writtenIn(folder: string): string[] {

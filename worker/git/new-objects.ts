@@ -7,7 +7,7 @@ import { type NewObject, packOf } from "./pack.ts";
 
 /** As Git's own transfer.unpackLimit. */
 const MIN_PACKED_OBJECTS = 100;
-/** Reading one object reads its whole pack, so packs stay small, and a large object stays out of them. */
+/** A pack is built in memory, beside its objects. A large object gains nothing by being in one. */
 const FULL_PACK_BYTES = 32 * 2 ** 20;
 const MAX_PACKED_OBJECT_BYTES = 256 * 1024;
 

@@ -8,7 +8,8 @@ import { nameFromBytes, nameToBytes } from "../ports/names.ts";
 import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
 import type { Draft } from "./draft.ts";
 import { NewObjects } from "./new-objects.ts";
-import { type ObjectType, OID_BYTES, putOid, withHeader } from "./oids.ts";
+import { compareBytes, type ObjectType, OID_BYTES, putOid, withHeader } from "./oids.ts";
+import type { PackedObjects } from "./packed.ts";
 
 export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
 const MAX_FILES = 1_000_000;
@@ -49,11 +50,6 @@ export function differing(a: Snapshot, b: Snapshot): string[] {
 export const isUnsafeName = (name: string): boolean =>
   /\/|(?:^|\\)(?:\.{1,2}|(?:\.git|git~1)[. ]*(?::.*)?)(?:\\|$)|^$/i.test(name.replace(/\p{Cf}/gu, ""));
 
-function compareBytes(a: Uint8Array, b: Uint8Array): number {
-  const at = a.findIndex((byte, index) => byte !== b[index]);
-  return at < 0 ? a.length - b.length : (a[at] as number) - (b[at] ?? -1);
-}
-
 /** In Git's order, which is that of the names' bytes. */
 export function inGitOrder<T>(things: Iterable<T>, key: (thing: T) => string): T[] {
   const keyed = Array.from(things, (thing) => [nameToBytes(key(thing)), thing] as const);
@@ -66,19 +62,22 @@ type Write = (type: ObjectType, content: Uint8Array, oid?: string) => Promise<st
 export class Objects {
   readonly #place: Place;
   readonly #draft: Draft;
+  readonly #packed: PackedObjects;
   readonly #codec: GitCodec;
   /** Those that need not be written again. */
   readonly #known = new Set<string>();
   readonly #trees = new Map<string, Promise<[name: string, item: Item][]>>();
 
-  constructor(place: Place, draft: Draft, codec: GitCodec) {
+  constructor(place: Place, draft: Draft, packed: PackedObjects, codec: GitCodec) {
+    this.#packed = packed;
     this.#codec = codec;
     this.#draft = draft;
     this.#place = place;
   }
 
   async read(oid: string): Promise<Uint8Array> {
-    return (await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array;
+    const packed = await this.#packed.read(oid);
+    return packed?.content ?? ((await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array);
   }
 
   async oidOf(type: ObjectType, content: Uint8Array): Promise<string> {
@@ -100,6 +99,7 @@ export class Objects {
       return oid;
     });
     await added.flush();
+    this.#packed.refresh();
     return result;
   }
 
@@ -126,7 +126,7 @@ export class Objects {
     return files;
   }
 
-  /** Gives the root's id. Trees are never packed with files, so listing a commit reads none of its content. */
+  /** Gives the root's id. */
   writeTrees(files: Snapshot): Promise<string> {
     const folders = new Map<string, Map<string, Item | undefined>>([["", new Map()]]);
     const add = (path: string, item?: Item): void => {

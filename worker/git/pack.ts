@@ -3,17 +3,11 @@
 import { joinBytes, toBytes, toHex } from "../core/bytes.ts";
 import type { GitCodec } from "../ports/git.ts";
 import { crc32 } from "../zip/crc.ts";
-import { type ObjectType, OID_BYTES, putOid } from "./oids.ts";
+import { type GitObject, OID_BYTES, putOid } from "./oids.ts";
+import { INDEX_MAGIC, MORE_FOLLOWS, TYPE_CODES, VERSION } from "./pack-format.ts";
 
-const VERSION = 2;
-const INDEX_MAGIC = 0xff744f63;
-const TYPE_CODES = { tree: 2, blob: 3 } as const;
-const MORE_FOLLOWS = 0x80;
-
-export interface NewObject {
+export interface NewObject extends GitObject {
   readonly oid: string;
-  readonly type: ObjectType;
-  readonly content: Uint8Array;
 }
 
 export interface Pack {

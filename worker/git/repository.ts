@@ -5,8 +5,10 @@ import { BothyError } from "../errors.ts";
 import type { GitCodec, GitHost, GitSettings } from "../ports/git.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { Draft } from "./draft.ts";
+import { fileSystemOf } from "./file-system.ts";
 import { emptyIndex, type Index, indexBytes, parseIndex } from "./index-file.ts";
 import { Objects, type Place } from "./objects.ts";
+import { PackedObjects } from "./packed.ts";
 
 export const HEADS = "refs/heads/";
 export const REMOTES = "refs/remotes/";
@@ -67,8 +69,9 @@ export class Repository {
     this.host = host;
     this.isPersons = view.author.kind === "person";
     this.draft = new Draft(view);
-    this.place = { fs: this.draft.fileSystem(), gitdir: "/.git", cache: {} };
-    this.objects = new Objects(this.place, this.draft, codec);
+    const packed = new PackedObjects(this.draft, codec);
+    this.place = { fs: fileSystemOf(this.draft, packed), gitdir: "/.git", cache: {} };
+    this.objects = new Objects(this.place, this.draft, packed, codec);
   }
 
   async exists(): Promise<boolean> {

@@ -10,9 +10,9 @@ import { joinPath, parentOf } from "../workspace/paths.ts";
 import { Attributes } from "./attributes.ts";
 import type { IndexEntry, Stamp } from "./index-file.ts";
 import { type Item, isRegular, isUnsafeName, MODE } from "./objects.ts";
+import { MAX_OBJECT_BYTES } from "./oids.ts";
 import type { Repository } from "./repository.ts";
 
-const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** A file this new could change again without its time moving on. Some file systems count in seconds. */
 export const settlingMs = (mtimeMs: number): number => (mtimeMs % 1000 === 0 ? 2100 : 30);
 const TIME_TOLERANCE_MS = 0.01;
@@ -77,7 +77,7 @@ export class WorkingTree {
   async #read(path: string, entry: Entry | undefined, tracked?: Item): Promise<WorkingFile | undefined> {
     const { view, objects } = this.#repository;
     if (!entry || entry.kind === "folder") return undefined;
-    if (entry.sizeBytes > MAX_FILE_BYTES)
+    if (entry.sizeBytes > MAX_OBJECT_BYTES)
       throw new BothyError("git-unsupported", `${path} is over 256 MiB, which is more than Bothy's Git takes.`);
     const isSettled = Date.now() - entry.mtimeMs > settlingMs(entry.mtimeMs);
     const stored = async (): Promise<Uint8Array | undefined> => tracked && objects.read(tracked.oid);
@@ -122,7 +122,7 @@ export class WorkingTree {
     if (tracked.isIntended) return "added";
     if ((await this.#modeOf(entry, tracked)) !== tracked.mode) return "changed";
     if (fits(tracked.stamp, entry)) return undefined;
-    if (!this.#repository.view.mayRead(path) || entry.sizeBytes > MAX_FILE_BYTES) return "changed";
+    if (!this.#repository.view.mayRead(path) || entry.sizeBytes > MAX_OBJECT_BYTES) return "changed";
     return "unsure";
   }
 

@@ -21,6 +21,8 @@ export interface GitCodec {
   sha1(bytes: Uint8Array): Awaitable<Uint8Array>;
   /** In zlib's format, at its quickest level, as Git writes new objects. */
   deflate(bytes: Uint8Array): Uint8Array;
+  /** The stream at the start of `bytes`, which never gives more than `sizeBytes`. */
+  inflate(bytes: Uint8Array, sizeBytes: number): Uint8Array;
 }
 
 export interface GitHost {

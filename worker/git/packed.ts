@@ -1,0 +1,87 @@
+// Reads single objects out of packs. isomorphic-git would read and hash a whole pack for one, which is all of history.
+
+import { LRUCache } from "lru-cache";
+import { sameBytes } from "../core/bytes.ts";
+import { BothyError } from "../errors.ts";
+import type { GitCodec } from "../ports/git.ts";
+import type { Draft } from "./draft.ts";
+import { type GitObject, OID_BYTES, putOid, withHeader } from "./oids.ts";
+import { applyDelta, MAX_HEADER_BYTES, parseEntryHeader } from "./pack-entry.ts";
+import { type FindOffset, openPackIndex } from "./pack-index.ts";
+import { type ReadPart, Windows } from "./windows.ts";
+
+const FOLDER = "objects/pack";
+/** Git makes no chain over 4,095 deep. */
+const MAX_DELTAS = 10_000;
+const BASES = { max: 10_000, maxSize: 64 * 2 ** 20 };
+
+interface Pack {
+  readonly name: string;
+  readonly find: FindOffset;
+  readonly read: ReadPart;
+}
+
+/** A pack does not say where an entry ends. This is more than zlib's own bound. */
+const mostDeflated = (sizeBytes: number): number => Math.ceil(1.25 * sizeBytes) + 256;
+
+export class PackedObjects {
+  readonly #draft: Draft;
+  readonly #codec: GitCodec;
+  readonly #windows: Windows;
+  readonly #bases = new LRUCache<string, GitObject>({ ...BASES, sizeCalculation: ({ content }) => content.length + 1 });
+  #packs: Promise<Pack[]> | undefined;
+
+  constructor(draft: Draft, codec: GitCodec) {
+    this.#draft = draft;
+    this.#codec = codec;
+    this.#windows = new Windows(draft);
+  }
+
+  /** Call it after writing a pack. */
+  refresh(): void {
+    this.#packs = undefined;
+  }
+
+  /** Its content is checked against its id. */
+  async read(oid: string): Promise<GitObject | undefined> {
+    const id = new Uint8Array(OID_BYTES);
+    putOid(id, 0, oid);
+    this.#packs ??= this.#open();
+    for (const pack of await this.#packs) {
+      const offset = await pack.find(id);
+      if (offset === undefined) continue;
+      const damaged = (cause?: unknown): never => {
+        if (cause instanceof BothyError) throw cause;
+        throw new BothyError("git-damaged", `The object ${oid} in ${pack.name} is damaged.`, { cause });
+      };
+      const object = await this.#objectAt(pack, offset, 0).catch(damaged);
+      return sameBytes(id, await this.#codec.sha1(withHeader(object.type, object.content))) ? object : damaged();
+    }
+    return undefined;
+  }
+
+  /** As for Git, a pack counts only when its index is there too. */
+  async #open(): Promise<Pack[]> {
+    const names = new Set(await this.#draft.list(FOLDER));
+    const indexOf = (name: string): string => name.replace(/pack$/, "idx");
+    const open = async (name: string): Promise<Pack> => ({
+      name,
+      find: await openPackIndex(this.#windows.onto(`${FOLDER}/${indexOf(name)}`)),
+      read: this.#windows.onto(`${FOLDER}/${name}`),
+    });
+    return Promise.all([...names].filter((name) => name.endsWith(".pack") && names.has(indexOf(name))).map(open));
+  }
+
+  async #objectAt(pack: Pack, offset: number, depth: number): Promise<GitObject> {
+    const { lengthBytes, sizeBytes, form } = parseEntryHeader(await pack.read(offset, MAX_HEADER_BYTES));
+    const inflated = async (): Promise<Uint8Array> =>
+      this.#codec.inflate(await pack.read(offset + lengthBytes, mostDeflated(sizeBytes)), sizeBytes);
+    if (typeof form === "string") return { type: form, content: await inflated() };
+    const baseOffset = typeof form === "number" ? offset - form : await pack.find(form);
+    if (!baseOffset || baseOffset < 0 || depth > MAX_DELTAS) throw new RangeError("A delta has no base.");
+    const key = `${baseOffset} ${pack.name}`;
+    const base = this.#bases.get(key) ?? (await this.#objectAt(pack, baseOffset, depth + 1));
+    this.#bases.set(key, base);
+    return { type: base.type, content: applyDelta(base.content, await inflated()) };
+  }
+}
