@@ -17,7 +17,6 @@ function* foldersOf(path: string): Generator<string> {
 export async function putFiles(repository: Repository, paths: readonly string[], files: Snapshot): Promise<void> {
   const { view, draft, objects } = repository;
   const { entries, conflicts } = await repository.index();
-  const tree = new WorkingTree(repository);
   const attributes = new Attributes(repository, async (path) => {
     const item = files.get(path);
     return item && objects.read(item.oid);
@@ -38,7 +37,7 @@ export async function putFiles(repository: Repository, paths: readonly string[],
       throw new BothyError("git-unsupported", `${path} is a submodule, and submodules are not supported.`);
     if (entries.get(path)?.isSkipped)
       throw new BothyError("git-unsupported", `${path} is left out by a sparse checkout, which is not supported.`);
-    const now = await tree.stat(path);
+    const now = await view.stat(path);
     // It becomes the base of the write, in place of whatever older version an agent last read.
     if (now?.kind === "file" && view.mayRead(path)) await view.read(path, 0, 1);
     conflicts.delete(path);
@@ -90,13 +89,13 @@ export async function moveTo(
     const tracked = entries.get(path);
     if (!sameItem(tracked, from.get(path))) return true;
     if (tracked?.mode === MODE.submodule || wanted?.mode === MODE.submodule) return false;
-    const now = await tree.stat(path);
+    const now = await view.stat(path);
     if (now?.kind === "folder") return wanted !== undefined && holdsMore(path);
     if (now && tracked) return (await tree.changeTo(path, { ...tracked, isAssumed: false })) !== undefined;
     // Git would overwrite an ignored file, which may be someone's only copy.
     if (now) return !view.mayRead(path) || !sameItem(await tree.read(path), wanted);
     for (const folder of wanted ? foldersOf(path) : [])
-      if (!leaving.has(folder) && (entries.has(folder) || ((await tree.stat(folder))?.kind ?? "folder") !== "folder"))
+      if (!leaving.has(folder) && (entries.has(folder) || ((await view.stat(folder))?.kind ?? "folder") !== "folder"))
         return true;
     return false;
   };

@@ -63,7 +63,7 @@ export async function diffOf(
     for (const path of [...[...index.conflicts.keys()].filter(isChosen), ...changed]) {
       const before = files.get(path) ?? index.conflicts.get(path)?.[1];
       const unread = { mode: before?.mode ?? MODE.file, oid: "", content: toBytes("\0") };
-      await add(path, before, view.mayRead(path) ? await tree.read(path, before) : (await tree.stat(path)) && unread);
+      await add(path, before, view.mayRead(path) ? await tree.read(path, before) : (await view.stat(path)) && unread);
     }
   }
   return view.compare(pairs, limits);

@@ -6,7 +6,7 @@ import { nameToBytes } from "../ports/names.ts";
 import type { Entry } from "../ports/tree.ts";
 import { batchesOf } from "../workspace/batches.ts";
 import { IgnoredFiles } from "../workspace/ignored.ts";
-import { joinPath, parentOf } from "../workspace/paths.ts";
+import { joinPath } from "../workspace/paths.ts";
 import { Attributes } from "./attributes.ts";
 import type { IndexEntry, Stamp } from "./index-file.ts";
 import { type Item, isRegular, isUnsafeName, MODE } from "./objects.ts";
@@ -30,43 +30,44 @@ function fits(stamp: Stamp | undefined, { sizeBytes, mtimeMs, changedMs }: Stamp
   return stamp.changedMs === undefined || changedMs === undefined || isNear(stamp.changedMs, changedMs);
 }
 
+const isWatched = ({ mode, isSkipped, isAssumed }: IndexEntry): boolean =>
+  mode !== MODE.submodule && !isSkipped && !isAssumed;
+
+function modeOf({ kind, mode }: Entry, tracked: Item | undefined, hasModes: boolean): number {
+  if (kind === "link") return MODE.link;
+  if (hasModes) return mode & 0o100 ? MODE.program : MODE.file;
+  return tracked && isRegular(tracked) ? tracked.mode : MODE.file;
+}
+
 export class WorkingTree {
   readonly attributes: Attributes;
   readonly ignored: IgnoredFiles;
   readonly #repository: Repository;
-  readonly #folders = new Map([["", Promise.resolve(true)]]);
-  #hasModes: Promise<boolean> | undefined;
+  #fileMode: Promise<string | undefined> | undefined;
 
   constructor(repository: Repository) {
     const { view } = repository;
     this.#repository = repository;
     this.ignored = new IgnoredFiles(view.peek);
     this.attributes = new Attributes(repository, async (path) => {
-      const entry = await this.stat(path);
+      const entry = await view.stat(path);
       return entry?.kind === "file" ? view.peek.read(path, 0, entry.sizeBytes) : undefined;
     });
   }
 
-  /** Nothing is at a path that leads through a link or a file. */
-  async stat(path: string): Promise<Entry | undefined> {
-    const parent = parentOf(path);
-    if (!this.#folders.has(parent)) {
-      const isFolder = this.stat(parent).then((entry) => entry?.kind === "folder");
-      this.#folders.set(parent, isFolder);
-    }
-    return (await this.#folders.get(parent)) ? this.#repository.view.stat(path) : undefined;
-  }
-
   /** Undefined where there is no file or link. `tracked` is what the index has for it. */
   async read(path: string, tracked?: Item): Promise<WorkingFile | undefined> {
-    return this.#read(path, await this.stat(path), tracked);
+    return this.#read(path, await this.#repository.view.stat(path), tracked);
   }
 
   /** As `read`, for each in turn, and many ahead. */
   async *readAll(paths: readonly string[]): AsyncGenerator<[path: string, file: WorkingFile | undefined]> {
     const { entries } = await this.#repository.index();
     for (const some of batchesOf(paths)) {
-      const found = await Promise.all(some.map(async (path) => ({ path, entry: await this.stat(path) })));
+      const found = (await this.#repository.view.statAll(some)).map((entry, at) => ({
+        path: some[at] as string,
+        entry,
+      }));
       for (const batch of batchesOf(found, ({ entry }) => entry?.sizeBytes ?? 0)) {
         const files = await Promise.all(batch.map(({ path, entry }) => this.#read(path, entry, entries.get(path))));
         for (const [index, { path }] of batch.entries()) yield [path, files[index]];
@@ -85,14 +86,15 @@ export class WorkingTree {
       entry.target === undefined
         ? await this.attributes.inward(path, await view.peek.read(path, 0, entry.sizeBytes + 1), stored)
         : nameToBytes(entry.target);
-    const mode = await this.#modeOf(entry, tracked);
+    const mode = modeOf(entry, tracked, await this.#hasModes());
     const oid = await objects.oidOf("blob", content);
     return { mode, oid, content, stamp: isSettled ? entry : undefined };
   }
 
   /** How the file differs from its entry in the index, if it does. */
   async changeTo(path: string, tracked: IndexEntry): Promise<TrackedChange | undefined> {
-    const change = await this.#glanceAt(path, tracked);
+    if (!isWatched(tracked)) return undefined;
+    const change = this.#glanceAt(path, await this.#repository.view.stat(path), tracked, await this.#hasModes());
     if (change !== "unsure") return change;
     return (await this.read(path, tracked))?.oid === tracked.oid ? undefined : "changed";
   }
@@ -102,12 +104,15 @@ export class WorkingTree {
     const { entries } = await this.#repository.index();
     const changes = new Map<string, TrackedChange>();
     const unsure: string[] = [];
-    const glance = async (path: string): Promise<void> => {
-      const change = await this.#glanceAt(path, entries.get(path) as IndexEntry);
-      if (change === "unsure") unsure.push(path);
-      else if (change) changes.set(path, change);
-    };
-    for (const batch of batchesOf(paths)) await Promise.all(batch.map(glance));
+    const hasModes = await this.#hasModes();
+    for (const batch of batchesOf(paths.filter((path) => isWatched(entries.get(path) as IndexEntry)))) {
+      const found = await this.#repository.view.statAll(batch);
+      for (const [at, path] of batch.entries()) {
+        const change = this.#glanceAt(path, found[at], entries.get(path) as IndexEntry, hasModes);
+        if (change === "unsure") unsure.push(path);
+        else if (change) changes.set(path, change);
+      }
+    }
     for await (const [path, file] of this.readAll(unsure)) {
       if (file?.oid !== entries.get(path)?.oid) changes.set(path, "changed");
     }
@@ -115,12 +120,15 @@ export class WorkingTree {
   }
 
   /** What can be told without reading the file. */
-  async #glanceAt(path: string, tracked: IndexEntry): Promise<TrackedChange | "unsure" | undefined> {
-    if (tracked.mode === MODE.submodule || tracked.isSkipped || tracked.isAssumed) return undefined;
-    const entry = await this.stat(path);
+  #glanceAt(
+    path: string,
+    entry: Entry | undefined,
+    tracked: IndexEntry,
+    hasModes: boolean,
+  ): TrackedChange | "unsure" | undefined {
     if (!entry || entry.kind === "folder") return "removed";
     if (tracked.isIntended) return "added";
-    if ((await this.#modeOf(entry, tracked)) !== tracked.mode) return "changed";
+    if (modeOf(entry, tracked, hasModes) !== tracked.mode) return "changed";
     if (fits(tracked.stamp, entry)) return undefined;
     if (!this.#repository.view.mayRead(path) || entry.sizeBytes > MAX_OBJECT_BYTES) return "changed";
     return "unsure";
@@ -154,10 +162,8 @@ export class WorkingTree {
     return found.sort();
   }
 
-  async #modeOf({ kind, mode }: Entry, tracked?: Item): Promise<number> {
-    if (kind === "link") return MODE.link;
-    this.#hasModes ??= this.#repository.setting("core.filemode").then((value) => value !== "false");
-    if (await this.#hasModes) return mode & 0o100 ? MODE.program : MODE.file;
-    return tracked && isRegular(tracked) ? tracked.mode : MODE.file;
+  async #hasModes(): Promise<boolean> {
+    this.#fileMode ??= this.#repository.setting("core.filemode");
+    return (await this.#fileMode) !== "false";
   }
 }

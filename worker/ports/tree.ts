@@ -25,6 +25,8 @@ export interface ListedEntry {
 export interface Tree {
   /** Undefined when nothing is at the path. */
   stat(path: string): Awaitable<Entry | undefined>;
+  /** As `stat` for each, where asking at once is quicker. */
+  statAll?(paths: readonly string[]): Awaitable<(Entry | undefined)[]>;
   list(path: string): Awaitable<readonly ListedEntry[]>;
   /** Gives fewer bytes than asked for only at the end of the file. Throws when the file may not be read. */
   read(path: string, offsetBytes: number, lengthBytes: number): Awaitable<Uint8Array>;

@@ -61,6 +61,7 @@ export function folderFiles(folder: Folder, records: Records): Files {
   };
   return {
     stat: folder.lacksModes ? withRecordedMode : (path) => folder.stat(path),
+    statAll: folder.lacksModes ? undefined : folder.statAll?.bind(folder),
     list: (path) => andThen(folder.list(path), (all) => all.filter(({ name }) => !name.startsWith(STAGING_PREFIX))),
     read: (path, offsetBytes, lengthBytes) => folder.read(path, offsetBytes, lengthBytes),
     readInto: (path, offsetBytes, into) => folder.readInto?.(path, offsetBytes, into),

@@ -64,6 +64,14 @@ export class WorkspaceView implements View {
     return andThen(this.#files(), (files) => files.stat(this.#rooted(path)));
   }
 
+  statAll(paths: readonly string[]): Awaitable<(Entry | undefined)[]> {
+    const rooted = paths.map((path) => this.#rooted(path));
+    return andThen(
+      this.#files(),
+      (files) => files.statAll?.(rooted) ?? Promise.all(rooted.map((path) => files.stat(path))),
+    );
+  }
+
   list(path: string): Awaitable<readonly ListedEntry[]> {
     return andThen(this.#files(), (files) => files.list(this.#rooted(path)));
   }

@@ -38,6 +38,8 @@ export interface HostFolderOptions {
   readonly scope: string;
 }
 
+const isRealFolder = (place: string): boolean => unless(NOT_THERE, () => realPathOf(place)) === place;
+
 function fill(bytes: Uint8Array, file: number, offsetBytes: number): number {
   let filled = 0;
   for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
@@ -67,31 +69,24 @@ export class HostFolder implements Folder {
   }
 
   stat(path: string): FolderEntry | undefined {
-    return this.#attempt(path, () => {
-      const place = this.#locate(path);
-      const stats = place === undefined ? undefined : unless(NOT_THERE, () => lstatOf(place));
-      const kind = stats && kindOf(stats);
-      if (!place || !stats || !kind) return undefined;
-      if (!this.#spelling.isOwn(place, kind === "link")) return undefined;
-      const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
-      const entry = {
-        kind,
-        mode: this.#modeOf(path, kind, stats) & (this.#borrowedConfig(path) ? 0o444 : 0o777),
-        sizeBytes,
-        mtimeMs: stats.mtimeMs,
-        inode: stats.ino,
-        ...(kind === "file" && stats.nlink > 1 && { hasOtherNames: true }),
-        changedMs: stats.ctimeMs,
-      };
-      return kind === "link" ? { ...entry, target: targetOf(place) } : entry;
-    });
+    return this.#stat(path, isRealFolder);
+  }
+
+  /** Checking the way to a file costs three times as much as the look at it, so files of one folder share that. */
+  statAll(paths: readonly string[]): (FolderEntry | undefined)[] {
+    const checked = new Map<string, boolean>();
+    const isReal = (folder: string): boolean => {
+      if (!checked.has(folder)) checked.set(folder, isRealFolder(folder));
+      return checked.get(folder) as boolean;
+    };
+    return paths.map((path) => this.#stat(path, isReal));
   }
 
   list(path: string): ListedEntry[] {
     return this.#attempt(path, () => {
       const { git, scope, hidden } = this.#options;
       const place = this.#place(path);
-      if (place === undefined || unless(NOT_THERE, () => realPathOf(place)) !== place) return [];
+      if (place === undefined || !isRealFolder(place)) return [];
       if (git && isWithin(this.#gitPath, path)) {
         const inner = git.folders.map((folder) => join(folder, relativeTo(this.#gitPath, path)));
         const names = new Set(inner.flatMap((folder) => unless(NOT_THERE, () => fs.readdirSync(folder)) ?? []));
@@ -217,6 +212,27 @@ export class HostFolder implements Folder {
     });
   }
 
+  #stat(path: string, isReal: typeof isRealFolder): FolderEntry | undefined {
+    return this.#attempt(path, () => {
+      const place = this.#locate(path, isReal);
+      const stats = place === undefined ? undefined : unless(NOT_THERE, () => lstatOf(place));
+      const kind = stats && kindOf(stats);
+      if (!place || !stats || !kind) return undefined;
+      if (!this.#spelling.isOwn(place, kind === "link")) return undefined;
+      const sizeBytes = kind === "folder" ? 0 : (this.#borrowedConfig(path)?.length ?? stats.size);
+      const entry = {
+        kind,
+        mode: this.#modeOf(path, kind, stats) & (this.#borrowedConfig(path) ? 0o444 : 0o777),
+        sizeBytes,
+        mtimeMs: stats.mtimeMs,
+        inode: stats.ino,
+        ...(kind === "file" && stats.nlink > 1 && { hasOtherNames: true }),
+        changedMs: stats.ctimeMs,
+      };
+      return kind === "link" ? { ...entry, target: targetOf(place) } : entry;
+    });
+  }
+
   /** Windows knows only whether a file is read-only. */
   #modeOf(path: string, kind: Entry["kind"], { mode }: fs.Stats): number {
     if (!this.lacksModes) return mode;
@@ -261,10 +277,9 @@ export class HostFolder implements Folder {
   }
 
   /** The same, and only if every folder on the way is there and is no link. */
-  #locate(path: string): string | undefined {
+  #locate(path: string, isReal = isRealFolder): string | undefined {
     const place = this.#place(path);
-    const folder = place && dirname(place);
-    return folder && unless(NOT_THERE, () => realPathOf(folder)) === folder ? place : undefined;
+    return place && isReal(dirname(place)) ? place : undefined;
   }
 
   #require(path: string): fs.PathLike {
