@@ -6,6 +6,7 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  truncateSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
@@ -191,6 +192,20 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     expect((await ours.stage([".env"])).paths).toEqual([".env"]);
     expect(JSON.stringify(await ours.diff({ staged: true }))).not.toMatch(/hunter2/);
     await expect(ours.stage(["typo"])).rejects.toMatchObject({ code: "no-file" });
+  });
+
+  test("a file that is too large to stage does not hide the other changes from a diff", async () => {
+    const here = await started({ "a.txt": "one\n", "data.csv": "a,b\n" });
+    here.write({ "a.txt": "two\n", "video.bin": "", ".env": "" });
+    for (const name of ["data.csv", "video.bin", ".env"]) truncateSync(join(here.folder, name), 300_000_000);
+    const { files } = await here.ours.diff();
+    expect(files.map(({ path, notes, addedLines }) => [path, notes[0] ?? addedLines])).toEqual([
+      [".env", "too large to compare, 300,000,000 bytes"],
+      ["a.txt", 1],
+      ["data.csv", "too large to compare, 4 → 300,000,000 bytes"],
+      ["video.bin", "too large to compare, 300,000,000 bytes"],
+    ]);
+    await expect(here.ours.stage(["video.bin"])).rejects.toThrow("video.bin is over 256 MiB");
   });
 
   test("a switch turns files into folders and back, carries other edits along, and overwrites no work", async () => {

@@ -8,6 +8,7 @@ import { chosenBy, headFiles, unstagedChanges } from "./changes.ts";
 import { commitOf } from "./graph.ts";
 import { stagedIn } from "./index-file.ts";
 import { differing, type Item, MODE, type Snapshot } from "./objects.ts";
+import { MAX_OBJECT_BYTES } from "./oids.ts";
 import type { Repository } from "./repository.ts";
 import { WorkingTree } from "./working-tree.ts";
 
@@ -20,10 +21,9 @@ export interface DiffOptions {
   readonly limits?: DiffLimits;
 }
 
-async function sideOf(
-  { objects }: Repository,
-  item?: Item & { content?: Uint8Array },
-): Promise<ComparedFile | undefined> {
+type Side = Item & Partial<Pick<ComparedFile, "content">>;
+
+async function sideOf({ objects }: Repository, item?: Side): Promise<ComparedFile | undefined> {
   if (!item) return undefined;
   const content = item.mode === MODE.submodule ? toBytes(`Subproject commit ${item.oid}\n`) : item.content;
   return {
@@ -46,7 +46,7 @@ export async function diffOf(
   const index = await repository.index();
   const isChosen = chosenBy(paths);
   const pairs: Compared[] = [];
-  const add = async (path: string, before?: Item, after?: Item): Promise<void> => {
+  const add = async (path: string, before?: Item, after?: Side): Promise<void> => {
     // A file can be secret under another name, which the comparison would not know.
     if (view.mayRead(path) || isSecret(path))
       pairs.push({ path, before: await sideOf(repository, before), after: await sideOf(repository, after) });
@@ -62,8 +62,12 @@ export async function diffOf(
     const changed = (await unstagedChanges(repository, paths)).map(({ path }) => path);
     for (const path of [...[...index.conflicts.keys()].filter(isChosen), ...changed]) {
       const before = files.get(path) ?? index.conflicts.get(path)?.[1];
-      const unread = { mode: before?.mode ?? MODE.file, oid: "", content: toBytes("\0") };
-      await add(path, before, view.mayRead(path) ? await tree.read(path, before) : (await view.stat(path)) && unread);
+      const entry = await view.stat(path);
+      const unread = { mode: before?.mode ?? MODE.file, oid: "" };
+      if (!view.mayRead(path)) await add(path, before, entry && { ...unread, content: toBytes("\0") });
+      else if (entry && entry.sizeBytes > MAX_OBJECT_BYTES)
+        await add(path, before, { ...unread, content: entry.sizeBytes });
+      else await add(path, before, await tree.read(path, before));
     }
   }
   return view.compare(pairs, limits);

@@ -23,7 +23,8 @@ import { transact } from "./transaction.ts";
 import type { Landing, LandOptions, View } from "./view.ts";
 
 export interface ComparedFile {
-  readonly content: Uint8Array;
+  /** For one that is far too large to compare, only its size. */
+  readonly content: Uint8Array | number;
   readonly mode: number;
   /** Its content is then where it points. */
   readonly isLink?: boolean;
@@ -140,14 +141,19 @@ export class WorkspaceView implements View {
   async compare(pairs: readonly Compared[], limits?: DiffLimits): Promise<Diff> {
     const { engine } = this.#session;
     const contents = new Contents(engine);
-    const stateOf = async (path: string, file?: ComparedFile): Promise<FileState | undefined> =>
-      file?.isLink
-        ? linkState(toText(file.content), 0)
-        : file && contents.hold(path, file.content, { ...file, mtimeMs: 0 });
+    const stateOf = async (path: string, { content, mode, isLink }: ComparedFile): Promise<FileState> => {
+      if (typeof content === "number") return { kind: "file", mode, mtimeMs: 0, sizeBytes: content, digest: "unread" };
+      return isLink ? linkState(toText(content), 0) : contents.hold(path, content, { mode, mtimeMs: 0 });
+    };
     const edits: Rebased[] = [];
     for (const { before, after, ...pair } of pairs) {
       const path = this.#rooted(pair.path);
-      edits.push({ path, version: 0, before: await stateOf(path, before), after: await stateOf(path, after) });
+      edits.push({
+        path,
+        version: 0,
+        before: before && (await stateOf(path, before)),
+        after: after && (await stateOf(path, after)),
+      });
     }
     const { files } = await previewOf({ engine, contents, ignored: { groupOf: async () => undefined } }, edits, limits);
     return { files: files.map((file) => ({ ...file, protected: undefined })), groups: [] };
