@@ -41,6 +41,17 @@ describe.skipIf(lacksChromium())("files in the app", SLOWLY, () => {
     expect(await app.exported()).toEqual({ "trip/notes/route.txt": "Take the early train." });
   });
 
+  test("a search names the file that it read only in part, and a zip the secret that it left out", async () => {
+    const app = await openApp({ workspace: "first" });
+    await app.importFiles({ "long.log": `${"hay\n".repeat(2 ** 22)}needle\n`, ".env": "KEY=1" });
+    await app.click("Search");
+    await app.page.getByRole("searchbox").fill("needle");
+    await app.see("Searched only the first 16 MiB of: long.log");
+    await app.see("Nothing matches");
+    expect(Object.keys(await app.exported())).toEqual(["long.log"]);
+    await app.see(/left out.*\.env/i);
+  });
+
   test("two tabs see each other's saves, merge apart, and meet in the merge view on the same line", async () => {
     const one = await openApp({ workspace: "first" });
     await one.importFiles({ "a.txt": `\ufeff${numbered(9).replaceAll("\n", "\r\n")}` });

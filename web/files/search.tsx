@@ -44,14 +44,18 @@ function Results({ query }: { readonly query: Query }): ReactNode {
   const found = useAnswer(() => engine.search.lines(query).catch((error: unknown) => ({ error })), query);
   if (!found) return <Loading />;
   if ("error" in found) return <Problem error={found.error} />;
-  if (found.matches.length === 0) return <Empty icon={SearchX} title={t.noMatches} about={t.noMatchesAbout} />;
   const byFile = Map.groupBy(found.matches, ({ path }) => path);
   return (
     <>
-      <p className="muted" role="status">
-        {t.found(found.matches.length, byFile.size)}
-        {found.isCut && ` · ${t.cut}`}
-      </p>
+      {found.partlyRead.length > 0 && <p className="muted">{t.partlyRead(found.partlyRead.join(", "))}</p>}
+      {byFile.size === 0 ? (
+        <Empty icon={SearchX} title={t.noMatches} about={t.noMatchesAbout} />
+      ) : (
+        <p className="muted" role="status">
+          {t.found(found.matches.length, byFile.size)}
+          {found.isCut && ` · ${t.cut}`}
+        </p>
+      )}
       {Array.from(byFile, ([path, matches]) => (
         <FileMatches key={path} path={path} matches={matches} />
       ))}

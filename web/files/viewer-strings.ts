@@ -25,6 +25,10 @@ export const t = strings({
     `${files} 个文件中的 ${lines} 行`,
   ],
   cut: ["There are more. Narrow the search.", "还有更多结果，请缩小搜索范围。"],
+  partlyRead: (paths: string) => [
+    `Searched only the first 16 MiB of: ${paths}`,
+    `仅搜索了以下文件的前 16 MiB：${paths}`,
+  ],
   noMatches: ["Nothing matches", "没有匹配项"],
   noMatchesAbout: [
     "Try other words. Git's metadata and dependency folders are not searched.",

@@ -4,7 +4,7 @@ import { ON_THIS_THREAD, type Scanners } from "../agent/search/scanners.ts";
 import { BothyError } from "../errors.ts";
 import { cacheFolderOf, gitFolderOf } from "../workspace/path-kinds.ts";
 import { nameOf } from "../workspace/paths.ts";
-import { isBinary } from "../workspace/rebase.ts";
+import { readTexts } from "../workspace/read-texts.ts";
 import { MAX_EDITED_BYTES } from "./files.ts";
 import type { AppHost } from "./host.ts";
 import { walk } from "./walk.ts";
@@ -24,16 +24,22 @@ export interface Match {
   readonly after: string;
 }
 
+export interface Lines {
+  readonly matches: readonly Match[];
+  /** It ended early, since it had found its fill or another search had begun. */
+  readonly isCut: boolean;
+  /** The files of which only the first 16 MiB were searched. */
+  readonly partlyRead: readonly string[];
+}
+
 export interface AppSearch {
   /** The files whose paths hold these letters in order, best first. */
   paths(letters: string, limit: number): Promise<string[]>;
-  /** A search ends early, as `isCut`, when it has found its fill or another has begun. */
-  lines(query: Query): Promise<{ matches: Match[]; isCut: boolean }>;
+  lines(query: Query): Promise<Lines>;
 }
 
 const MAX_MATCHES = 1000;
 const MARGIN_CHARACTERS = 60;
-const FILES_AT_ONCE = 256;
 const MAX_PATTERN_MS = 10_000;
 /** A real folder changes with no notice. */
 const LISTING_LIFE_MS = 30_000;
@@ -140,24 +146,20 @@ export function appSearch({ workspace, scanners = ON_THIS_THREAD }: AppHost): Ap
       const expression = compile(query);
       const { peek } = await workspace.view();
       const paths = (await allPaths()).toSorted();
-      const read = async (path: string): Promise<[string, Uint8Array]> => {
-        // It may have been removed since the listing.
-        const bytes = await Promise.resolve(peek.read(path, 0, MAX_EDITED_BYTES)).catch(() => undefined);
-        return [path, !bytes || isBinary(bytes) ? new Uint8Array() : bytes];
-      };
       const matches: Match[] = [];
-      for (let start = 0; start < paths.length; start += FILES_AT_ONCE) {
-        if (turn !== searches) return { matches, isCut: true };
-        const batch = new Map(await Promise.all(paths.slice(start, start + FILES_AT_ONCE).map(read)));
-        if (query.isPattern) await tryPattern(scanners, expression, batch);
-        for (const [path, bytes] of batch) {
+      const partlyRead: string[] = [];
+      for await (const texts of readTexts(peek, paths, MAX_EDITED_BYTES)) {
+        if (turn !== searches) return { matches, isCut: true, partlyRead };
+        if (query.isPattern) await tryPattern(scanners, expression, texts);
+        for (const [path, bytes] of texts) {
+          if (bytes.length === MAX_EDITED_BYTES) partlyRead.push(path);
           for (const match of bytes.length > 0 ? matchesIn(path, new TextDecoder().decode(bytes), expression) : []) {
-            if (matches.length === MAX_MATCHES) return { matches, isCut: true };
+            if (matches.length === MAX_MATCHES) return { matches, isCut: true, partlyRead };
             matches.push(match);
           }
         }
       }
-      return { matches, isCut: false };
+      return { matches, isCut: false, partlyRead };
     },
   };
 }

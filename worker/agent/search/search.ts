@@ -1,6 +1,6 @@
 // One search: walks the folders here, while the host's threads read and match the files.
 
-import { unlessRefused } from "../../workspace/files.ts";
+import { readTexts } from "../../workspace/read-texts.ts";
 import { untilAborted } from "../lazy-machine.ts";
 import type { ToolContext } from "../tool.ts";
 import { type Batch, type Findings, MAX_SCANNED_BYTES } from "./scan.ts";
@@ -8,7 +8,6 @@ import { ON_THIS_THREAD } from "./scanners.ts";
 import { type Scope, walk } from "./walk.ts";
 
 const BATCH_FILES = 256;
-const BATCH_BYTES = 4 * 2 ** 20;
 const MAX_BATCHES_AHEAD = 32;
 const MAX_BATCH_MS = 20_000;
 const TOO_SLOW = "The search was stopped as too slow. Avoid repeats within repeats, such as (a+)+, or narrow it.";
@@ -23,28 +22,33 @@ async function* batchesOf(query: Query, scope: Scope, context: ToolContext, unre
   const { view, host } = context;
   const disk = host.scanners?.readsFolders ? await view.onDisk() : undefined;
   const named = await view.resolve(scope.path ?? "");
-  const empty = (): Batch & { paths: string[]; given: Map<string, Uint8Array> } => {
-    return { ...query, location: disk?.location, paths: [], given: new Map() };
-  };
-  let batch = empty();
-  let sizeBytes = 0;
+  let waiting: string[] = [];
+  let areOnDisk = false;
+  async function* flush(): AsyncGenerator<Batch> {
+    const paths = waiting;
+    waiting = [];
+    if (areOnDisk) return yield { ...query, location: disk?.location, paths, given: new Map() };
+    const left = new Set(paths);
+    for await (const given of readTexts(view.peek, paths, MAX_SCANNED_BYTES)) {
+      for (const path of given.keys()) left.delete(path);
+      yield { ...query, paths: [...given.keys()], given };
+    }
+    unread.push(...left);
+  }
   for await (const found of walk(scope, context)) {
     for (const { path, kind } of found) {
       if (kind !== "file") continue;
-      let isReadable = view.mayRead(path) && (path === named || !GENERATED.test(path));
-      if (isReadable && !disk?.has(path)) {
-        const bytes = await unlessRefused(() => view.peek.read(path, 0, MAX_SCANNED_BYTES));
-        if (bytes) batch.given.set(path, bytes);
-        sizeBytes += bytes?.length ?? 0;
-        isReadable = bytes !== undefined;
+      if (!view.mayRead(path) || (path !== named && GENERATED.test(path))) {
+        unread.push(path);
+        continue;
       }
-      (isReadable ? batch.paths : unread).push(path);
-      if (batch.paths.length < BATCH_FILES && sizeBytes < BATCH_BYTES) continue;
-      yield batch;
-      [batch, sizeBytes] = [empty(), 0];
+      const isOnDisk = disk?.has(path) ?? false;
+      if (isOnDisk !== areOnDisk || waiting.length === BATCH_FILES) yield* flush();
+      areOnDisk = isOnDisk;
+      waiting.push(path);
     }
   }
-  if (batch.paths.length > 0) yield batch;
+  yield* flush();
 }
 
 /** Matches come in the order of the walk, however the threads finish. */
