@@ -1,3 +1,5 @@
+import { readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
 import { MemoryTree } from "../../worker/sandbox/memory-tree.ts";
@@ -53,6 +55,13 @@ describe.skipIf(lacksLinux())("a machine outlives", () => {
 
   test("changes that no host could hold", async () => {
     await expect(run("truncate -s 2000M a b c")).rejects.toMatchObject({ code: "too-large" });
+  });
+
+  test("a file of over 2 GiB moved onto another", async () => {
+    const { view, folder } = await workspaceOf({ big: "", small: "kept" });
+    truncateSync(join(folder, "big"), 2 ** 31);
+    await expect(runScript(machine(), view, "mv big small")).rejects.toThrow("moved a file of over 2 GiB onto small");
+    expect(readFileSync(join(folder, "small"), "utf8")).toBe("kept");
   });
 
   test("reading a file larger than its memory", async () => {

@@ -1,11 +1,7 @@
 // Gathers what the guest reports through its `touched` and `content` imports.
 
-import { BothyError } from "../errors.ts";
-import type { Touched } from "./changes.ts";
+import { MAX_CONTENT_BYTES, type Touched, tooMuch } from "./changes.ts";
 import { type Guest, KINDS, readText } from "./guest.ts";
-
-/** Holes and hard links cost the guest nothing, so its memory limit does not bound this. */
-const MAX_CONTENT_BYTES = 4 * 2 ** 30;
 
 export type TouchedFields = [
   path: number,
@@ -49,7 +45,7 @@ export class ChangeReport {
 
   whole(): readonly Touched[] {
     if (!this.#isTooLarge) return this.#touched;
-    throw new BothyError("too-large", "The command wrote more than 4 GiB of files, so none of its changes were kept.");
+    throw tooMuch();
   }
 
   get #isTooLarge(): boolean {

@@ -1,5 +1,6 @@
 // Turns the paths that a guest touched, each as it was and as it is, into changes that apply in order.
 
+import { BothyError } from "../errors.ts";
 import type { Entry, Tree } from "../ports/tree.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 
@@ -17,6 +18,13 @@ export interface Touched {
   /** The bytes of any other file. */
   readonly content: Uint8Array;
 }
+
+/** Holes and hard links cost the guest nothing, so its memory limit does not bound this. */
+export const MAX_CONTENT_BYTES = 4 * 2 ** 30;
+const MAX_FILE_BYTES = 2 ** 31 - 1;
+
+export const tooMuch = (what = "wrote more than 4 GiB of files"): BothyError =>
+  new BothyError("too-large", `The command ${what}, so none of its changes were kept.`);
 
 function* selfAndAncestors(path: string): Generator<string> {
   for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
@@ -38,6 +46,7 @@ export async function toChanges(
   const late = new Set(gone.filter((path) => !isInTheWay(path)));
 
   const made: FileChange[] = [];
+  let heldBytes = touched.reduce((sum, { content }) => sum + content.length, 0);
   for (const { path, before, now, mode, mtimeMs, sizeBytes, hasNewAttributes, origin, content } of sorted) {
     const attributes = { mode, mtimeMs };
     if (now === "folder") {
@@ -52,6 +61,9 @@ export async function toChanges(
         if (origin !== path) made.push({ op: "rename", path, from: origin });
         if (hasNewAttributes) made.push({ op: "attributes", path, ...attributes });
       } else {
+        heldBytes += sizeBytes;
+        if (sizeBytes > MAX_FILE_BYTES) throw tooMuch(`moved a file of over 2 GiB onto ${path}`);
+        if (heldBytes > MAX_CONTENT_BYTES) throw tooMuch();
         made.push({ op: "write", path, content: await tree.read(origin, 0, sizeBytes), ...attributes });
       }
     }
