@@ -208,6 +208,18 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     await expect(here.ours.stage(["video.bin"])).rejects.toThrow("video.bin is over 256 MiB");
   });
 
+  test("a diff shows a file that became a folder, and its files share one limit of lines", async () => {
+    const here = await started({ a: lines(1, 2) });
+    rmSync(join(here.folder, "a"));
+    here.write({ "a/b": lines(1, 2), c: lines(1, 2) });
+    const { files } = await here.ours.diff({ limits: { maxLines: 5, maxLinesPerFile: 5, maxLineBytes: 80 } });
+    expect(files.map(({ path, change, omittedLines }) => `${change} ${path} ${omittedLines}`)).toEqual([
+      "removed a 0",
+      "added a/b 0",
+      "added c 1",
+    ]);
+  });
+
   test("a switch turns files into folders and back, carries other edits along, and overwrites no work", async () => {
     const here = await started({ x: "file", "y/deep/z": "z", same: "s", both: "1", ".gitignore": "*.log\n" });
     here.git("switch", "-c", "other");

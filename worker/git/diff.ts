@@ -1,9 +1,9 @@
 // Git's diffs, in the same form as the ledger's, so a workbook shows its cells and a secret file nothing.
 
 import { toBytes } from "../core/bytes.ts";
+import type { Compared, ComparedFile } from "../workspace/compare.ts";
 import { isSecret } from "../workspace/path-kinds.ts";
 import type { Diff, DiffLimits } from "../workspace/preview.ts";
-import type { Compared, ComparedFile } from "../workspace/workspace-view.ts";
 import { chosenBy, headFiles, unstagedChanges } from "./changes.ts";
 import { commitOf } from "./graph.ts";
 import { stagedIn } from "./index-file.ts";
@@ -38,37 +38,40 @@ async function committed(repository: Repository, name: string): Promise<[Snapsho
   return [await repository.objects.snapshotOf(parents[0]), await repository.objects.snapshotOf(id)];
 }
 
-export async function diffOf(
-  repository: Repository,
-  { staged, commit, paths = [], limits }: DiffOptions,
-): Promise<Diff> {
+type Sides = AsyncGenerator<[path: string, before: Item | undefined, after: Side | undefined]>;
+
+async function* storedSides(repository: Repository, { commit, paths = [] }: DiffOptions): Sides {
+  const index = await repository.index();
+  const [from, to] =
+    commit === undefined ? [await headFiles(repository), stagedIn(index)] : await committed(repository, commit);
+  for (const path of differing(from, to).filter(chosenBy(paths)))
+    if (commit !== undefined || !index.conflicts.has(path)) yield [path, from.get(path), to.get(path)];
+}
+
+async function* workingSides(repository: Repository, { paths = [] }: DiffOptions): Sides {
   const { view } = repository;
   const index = await repository.index();
-  const isChosen = chosenBy(paths);
-  const pairs: Compared[] = [];
-  const add = async (path: string, before?: Item, after?: Side): Promise<void> => {
-    // A file can be secret under another name, which the comparison would not know.
-    if (view.mayRead(path) || isSecret(path))
-      pairs.push({ path, before: await sideOf(repository, before), after: await sideOf(repository, after) });
-  };
-  if (commit !== undefined || staged) {
-    const [from, to] =
-      commit === undefined ? [await headFiles(repository), stagedIn(index)] : await committed(repository, commit);
-    for (const path of differing(from, to).filter(isChosen))
-      if (commit !== undefined || !index.conflicts.has(path)) await add(path, from.get(path), to.get(path));
-  } else {
-    const tree = new WorkingTree(repository);
-    const files = stagedIn(index);
-    const changed = (await unstagedChanges(repository, paths)).map(({ path }) => path);
-    for (const path of [...[...index.conflicts.keys()].filter(isChosen), ...changed]) {
-      const before = files.get(path) ?? index.conflicts.get(path)?.[1];
-      const entry = await view.stat(path);
-      const unread = { mode: before?.mode ?? MODE.file, oid: "" };
-      if (!view.mayRead(path)) await add(path, before, entry && { ...unread, content: toBytes("\0") });
-      else if (entry && entry.sizeBytes > MAX_OBJECT_BYTES)
-        await add(path, before, { ...unread, content: entry.sizeBytes });
-      else await add(path, before, await tree.read(path, before));
-    }
+  const tree = new WorkingTree(repository);
+  const files = stagedIn(index);
+  const changed = (await unstagedChanges(repository, paths)).map(({ path }) => path);
+  for (const path of [...[...index.conflicts.keys()].filter(chosenBy(paths)), ...changed]) {
+    const before = files.get(path) ?? index.conflicts.get(path)?.[1];
+    const entry = await view.stat(path);
+    const unread = { mode: before?.mode ?? MODE.file, oid: "" };
+    if (!view.mayRead(path)) yield [path, before, entry && { ...unread, content: toBytes("\0") }];
+    else if (entry && entry.sizeBytes > MAX_OBJECT_BYTES) yield [path, before, { ...unread, content: entry.sizeBytes }];
+    else yield [path, before, await tree.read(path, before)];
   }
-  return view.compare(pairs, limits);
 }
+
+async function* pairsOf(repository: Repository, options: DiffOptions): AsyncGenerator<Compared> {
+  const sidesOf = options.commit !== undefined || options.staged ? storedSides : workingSides;
+  for await (const [path, before, after] of sidesOf(repository, options)) {
+    // A file can be secret under another name, which the comparison would not know.
+    if (repository.view.mayRead(path) || isSecret(path))
+      yield { path, before: await sideOf(repository, before), after: await sideOf(repository, after) };
+  }
+}
+
+export const diffOf = (repository: Repository, options: DiffOptions): Promise<Diff> =>
+  repository.view.compare(pairsOf(repository, options), options.limits);

@@ -66,7 +66,7 @@ export interface DiffLimits {
   readonly maxLineBytes: number;
 }
 
-const DEFAULT_LIMITS: DiffLimits = { maxLinesPerFile: 2_000, maxLines: 20_000, maxLineBytes: 2_000 };
+export const DEFAULT_LIMITS: DiffLimits = { maxLinesPerFile: 2_000, maxLines: 20_000, maxLineBytes: 2_000 };
 export const NO_LIMITS: DiffLimits = { maxLinesPerFile: Infinity, maxLines: Infinity, maxLineBytes: Infinity };
 const EMPTY = new Uint8Array();
 

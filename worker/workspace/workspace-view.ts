@@ -1,18 +1,15 @@
 // A view of an open workspace, for a person, a run or one command.
 
-import { toText } from "../core/bytes.ts";
 import type { Core } from "../core/core.ts";
 import { BothyError } from "../errors.ts";
 import type { Author } from "../ledger/change-set.ts";
 import type { Awaitable, Entry, ListedEntry, Tree } from "../ports/tree.ts";
-import { Contents } from "./contents.ts";
+import { type Compared, comparePairs } from "./compare.ts";
 import { setCachesAside } from "./draft.ts";
 import type { FileChange } from "./file-change.ts";
-import { type FileState, linkState } from "./file-state.ts";
 import { andThen, type Files } from "./files.ts";
 import type { Version } from "./format.ts";
 import { answerId, land } from "./land.ts";
-import type { Rebased } from "./operations.ts";
 import { PartedView } from "./parted-view.ts";
 import { isSecret } from "./path-kinds.ts";
 import { checkPath, joinPath, resolvePath } from "./paths.ts";
@@ -21,20 +18,6 @@ import { type Diff, type DiffLimits, previewOf } from "./preview.ts";
 import { Session, type ViewOptions } from "./session.ts";
 import { transact } from "./transaction.ts";
 import type { Landing, LandOptions, View } from "./view.ts";
-
-export interface ComparedFile {
-  /** For one that is far too large to compare, only its size. */
-  readonly content: Uint8Array | number;
-  readonly mode: number;
-  /** Its content is then where it points. */
-  readonly isLink?: boolean;
-}
-
-export interface Compared {
-  readonly path: string;
-  readonly before?: ComparedFile;
-  readonly after?: ComparedFile;
-}
 
 export class WorkspaceView implements View {
   /**
@@ -137,26 +120,9 @@ export class WorkspaceView implements View {
     );
   }
 
-  /** The diff of versions that come from elsewhere, such as Git. No file is summarised or called protected. */
-  async compare(pairs: readonly Compared[], limits?: DiffLimits): Promise<Diff> {
-    const { engine } = this.#session;
-    const contents = new Contents(engine);
-    const stateOf = async (path: string, { content, mode, isLink }: ComparedFile): Promise<FileState> => {
-      if (typeof content === "number") return { kind: "file", mode, mtimeMs: 0, sizeBytes: content, digest: "unread" };
-      return isLink ? linkState(toText(content), 0) : contents.hold(path, content, { mode, mtimeMs: 0 });
-    };
-    const edits: Rebased[] = [];
-    for (const { before, after, ...pair } of pairs) {
-      const path = this.#rooted(pair.path);
-      edits.push({
-        path,
-        version: 0,
-        before: before && (await stateOf(path, before)),
-        after: after && (await stateOf(path, after)),
-      });
-    }
-    const { files } = await previewOf({ engine, contents, ignored: { groupOf: async () => undefined } }, edits, limits);
-    return { files: files.map((file) => ({ ...file, protected: undefined })), groups: [] };
+  /** The diff of versions that come from elsewhere, such as Git. */
+  compare(pairs: AsyncIterable<Compared>, limits?: DiffLimits): Promise<Diff> {
+    return comparePairs(this.#session.engine, pairs, limits);
   }
 
   /** The answer that this author's change set of this id was given, if any. */
