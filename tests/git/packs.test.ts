@@ -7,7 +7,7 @@ import { HostFolder } from "../../hosts/node/workspace/host-folder.ts";
 import { toHex } from "../../worker/core/bytes.ts";
 import { PORTABLE_CODEC } from "../../worker/git/codec.ts";
 import { Draft } from "../../worker/git/draft.ts";
-import { PackedObjects } from "../../worker/git/packed.ts";
+import { PackedObjects } from "../../worker/git/packed-objects.ts";
 import { lacksGit } from "../support/programs.ts";
 import { project, SLOWLY } from "./remotes.ts";
 
@@ -110,6 +110,8 @@ describe.skipIf(lacksGit())("Git's packs", SLOWLY, () => {
       writeFileSync(packOf(here, ".pack"), broken);
       for (const [index, found] of (await readAll()).entries()) outcomes.add(found === whole[index] ? "right" : found);
     }
+    // A damaged size may pass for that of a file which is too large.
+    outcomes.delete("git-unsupported");
     expect([...outcomes].sort()).toEqual(["git-damaged", "right"]);
 
     truncateSync(packOf(here, ".idx"), 500);

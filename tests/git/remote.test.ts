@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, watch } from "node:fs";
+import { chmodSync, existsSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseAddress } from "../../worker/git/address.ts";
@@ -59,6 +59,33 @@ describe.skipIf(lacksGit())("remotes", SLOWLY, () => {
     remote.publish({ "a.txt": "two\n" });
     await here.ours.pull();
     expect([branches(), here.read("a.txt")]).toEqual(["main\nold\ntopic", "two\n"]);
+    here.expectSound();
+  });
+
+  test("packed refs are listed, moved and removed as Git has them, and a fetch writes only what moved", async () => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    const names = ["one", "two", "deep/er/x", "深"];
+    remote.other.git("tag", "-a", "v1", "-m", "One");
+    remote.other.git("push", "origin", "v1", ...names.map((name) => `main:refs/heads/${name}`));
+    await here.ours.fetch();
+    for (const name of ["mine/a", "mine/b"]) await here.ours.branch(name);
+    here.git("pack-refs", "--all");
+    const refsOf = (pattern: string) => here.git("for-each-ref", "--format=%(refname:lstrip=2)", pattern).split("\n");
+    const { local, remote: followed } = await here.ours.branches();
+    expect([local, ["origin/HEAD", ...followed]]).toEqual([refsOf("refs/heads"), refsOf("refs/remotes")]);
+
+    const packed = here.read(".git/packed-refs");
+    remote.other.git("push", "origin", ":deep/er/x");
+    const moved = remote.publish({ "a.txt": "two\n" });
+    expect((await here.ours.fetch()).updated).toEqual(["origin/main"]);
+    await here.ours.deleteBranch("mine/a");
+    await expect(here.ours.branch("mine")).rejects.toThrow("already a branch named mine/b");
+    expect(here.read(".git/packed-refs")).toBe(packed.replace(/^.*\/(?:er\/x|mine\/a)\n/gm, ""));
+    expect(readdirSync(join(here.folder, ".git/refs/remotes/origin"))).toEqual(["HEAD", "main"]);
+    expect(here.git("rev-parse", "origin/main")).toBe(moved);
+
+    await here.ours.setRemote("origin", undefined);
+    expect(refsOf("refs")).toEqual(["main", "mine/b", "v1"]);
     here.expectSound();
   });
 

@@ -4,6 +4,7 @@ import { toBytes, toText } from "../core/bytes.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { checkPath } from "../workspace/paths.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
+import { NameTree } from "./name-tree.ts";
 
 const OBJECT_MODE = 0o444;
 
@@ -16,6 +17,7 @@ export class Draft {
   readonly #view: WorkspaceView;
   /** Undefined stands for a removed file. */
   readonly #written = new Map<string, Uint8Array | undefined>();
+  readonly #writtenTree = new NameTree();
   readonly #read = new Map<string, Promise<Uint8Array | undefined>>();
 
   constructor(view: WorkspaceView) {
@@ -48,21 +50,24 @@ export class Draft {
   async kindOf(name: string): Promise<"file" | "folder" | "link" | undefined> {
     if (this.#written.has(name)) return this.#written.get(name) && "file";
     const kind = (await this.#view.stat(name ? `.git/${name}` : ".git"))?.kind;
-    // There may be thousands of new objects, and nothing asks after their folders.
-    return kind ?? (!isObject(name) && this.#writtenIn(name).length > 0 ? "folder" : undefined);
+    return kind ?? (this.#writtenTree.namesIn(name).size > 0 ? "folder" : undefined);
   }
 
   async list(folder: string): Promise<string[]> {
     const isThere = (await this.#view.stat(`.git/${folder}`))?.kind === "folder";
     const names = isThere ? (await this.#view.list(`.git/${folder}`)).map(({ name }) => name) : [];
     const isGone = (path: string): boolean => this.#written.has(path) && !this.#written.get(path);
-    return [...new Set([...names.filter((name) => !isGone(`${folder}/${name}`)), ...this.#writtenIn(folder)])];
+    return [
+      ...new Set([...names.filter((name) => !isGone(`${folder}/${name}`)), ...this.#writtenTree.namesIn(folder)]),
+    ];
   }
 
   /** With no content, removes it. */
   async write(name: string, content: Uint8Array | string | undefined): Promise<void> {
     if (!isObject(checkPath(name))) await this.read(name);
     this.#written.set(name, typeof content === "string" ? toBytes(content) : content);
+    if (content === undefined) this.#writtenTree.delete(name);
+    else this.#writtenTree.add(name);
   }
 
   changes(): FileChange[] {
@@ -73,12 +78,6 @@ export class Draft {
         : { op: "remove", path };
     });
     return [...this.others, ...own];
-  }
-
-  #writtenIn(folder: string): string[] {
-    const start = folder && `${folder}/`;
-    const below = this.written.filter((name) => name.startsWith(start) && this.#written.get(name));
-    return below.map((name) => name.slice(start.length).split("/")[0] as string);
   }
 
   async #load(name: string, from: Pick<WorkspaceView, "read">): Promise<Uint8Array | undefined> {

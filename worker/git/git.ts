@@ -246,7 +246,7 @@ export class Git {
     const repository = await this.#open();
     const [what, result] = await work(repository).catch(explained);
     const reason = `Git ${what}`.slice(0, MAX_REASON_CHARACTERS).toWellFormed();
-    const landing = await repository.view.land(repository.draft.changes(), { reason, id });
+    const landing = await repository.view.land(await repository.changes(), { reason, id });
     await onLanding?.(landing);
     return { ...result, landing };
   }

@@ -9,7 +9,7 @@ import { joinPath, nameOf, parentOf } from "../workspace/paths.ts";
 import type { Draft } from "./draft.ts";
 import { NewObjects } from "./new-objects.ts";
 import { compareBytes, type ObjectType, OID_BYTES, putOid, withHeader } from "./oids.ts";
-import type { PackedObjects } from "./packed.ts";
+import type { PackedObjects } from "./packed-objects.ts";
 
 export const MODE = { file: 0o100644, program: 0o100755, link: 0o120000, submodule: 0o160000, tree: 0o40000 } as const;
 const MAX_FILES = 1_000_000;

@@ -13,7 +13,7 @@ import { checkName, HEADS, isRefName, REMOTES, type Repository, refused } from "
 
 /** isomorphic-git wants an address, and is never told the real one. */
 const STAND_IN = "https://remote.invalid";
-const FETCHED = /^(?:objects\/pack\/|refs\/(?:remotes|tags)\/|(?:shallow|packed-refs)$)/;
+const FETCHED = /^(?:objects\/pack\/|refs\/(?:remotes|tags)\/|shallow$)/;
 const MAX_REMARK_CHARACTERS = 2000;
 
 export interface Push {

@@ -3,12 +3,14 @@
 import * as git from "isomorphic-git";
 import { BothyError } from "../errors.ts";
 import type { GitCodec, GitHost, GitSettings } from "../ports/git.ts";
+import type { FileChange } from "../workspace/file-change.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
 import { Draft } from "./draft.ts";
 import { fileSystemOf } from "./file-system.ts";
 import { emptyIndex, type Index, indexBytes, parseIndex } from "./index-file.ts";
 import { Objects, type Place } from "./objects.ts";
-import { PackedObjects } from "./packed.ts";
+import { PackedObjects } from "./packed-objects.ts";
+import { PackedRefs } from "./packed-refs.ts";
 
 export const HEADS = "refs/heads/";
 export const REMOTES = "refs/remotes/";
@@ -61,6 +63,7 @@ export class Repository {
   readonly place: Place;
   readonly objects: Objects;
   readonly isPersons: boolean;
+  readonly #packedRefs: PackedRefs;
   #personal: Promise<GitSettings> | undefined;
   #index: Promise<Index> | undefined;
 
@@ -69,9 +72,16 @@ export class Repository {
     this.host = host;
     this.isPersons = view.author.kind === "person";
     this.draft = new Draft(view);
+    this.#packedRefs = new PackedRefs(this.draft);
     const packed = new PackedObjects(this.draft, codec);
-    this.place = { fs: fileSystemOf(this.draft, packed), gitdir: "/.git", cache: {} };
+    this.place = { fs: fileSystemOf(this.draft, packed, this.#packedRefs), gitdir: "/.git", cache: {} };
     this.objects = new Objects(this.place, this.draft, packed, codec);
+  }
+
+  /** All that the operation has written. */
+  async changes(): Promise<FileChange[]> {
+    await this.#packedRefs.save();
+    return this.draft.changes();
   }
 
   async exists(): Promise<boolean> {
