@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { HostFolder } from "../../hosts/node/workspace/host-folder.ts";
 import { parseAddress } from "../../worker/git/address.ts";
 import { agentIn, call } from "../agent/agent.ts";
 import { bothyIn } from "../support/bothy.ts";
@@ -87,6 +88,35 @@ describe.skipIf(lacksGit())("remotes", SLOWLY, () => {
     await here.ours.setRemote("origin", undefined);
     expect(refsOf("refs")).toEqual(["main", "mine/b", "v1"]);
     here.expectSound();
+  });
+
+  test("a push reads no old history, and sends a merged side branch whole", async () => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    const commitAt = (second: number, parents: string[], name: string) => {
+      const from = parents.map((id, at) => `${at ? "merge" : "from"} ${id}\n`).join("");
+      const head = `commit refs/heads/main\nmark :${second}\ncommitter A <a@example.com> ${2e9 + second} +0000\ndata 0`;
+      return `${head}\n${from}M 644 inline ${name}\ndata <<END\n${second}\nEND\n`;
+    };
+    const history = [commitAt(1, [here.git("rev-parse", "HEAD")], "n")];
+    for (let second = 2; second <= 30; second++) history.push(commitAt(second, [`:${second - 1}`], "n"));
+    history.push(commitAt(31, [":25"], "side"), commitAt(32, [":30", ":31"], "n"));
+    execFileSync("git", ["fast-import", "--quiet"], {
+      cwd: here.folder,
+      env: { PATH: process.env.PATH },
+      input: history.join(""),
+    });
+    here.git("push", remote.bare.folder, "main^:refs/heads/main");
+    const fileOf = (name: string) => `.git/objects/${here.git("rev-parse", name).replace(/^../, "$&/")}`;
+    const read = vi.spyOn(HostFolder.prototype, "read");
+
+    const { commit } = await here.ours.push();
+    const paths = read.mock.calls.map(([path]) => path);
+    read.mockRestore();
+    expect(paths).toContain(fileOf("main~2"));
+    expect(paths).not.toContain(fileOf("main~20"));
+    expect(remote.bare.git("rev-parse", "main")).toBe(commit);
+    expect(remote.bare.git("show", "main^2:side")).toBe("31");
+    remote.bare.expectSound();
   });
 
   test("clone, pull with a merge and push, against git-http-backend", async () => {

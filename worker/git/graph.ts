@@ -19,6 +19,8 @@ export interface Divergence {
   readonly behind: number;
   /** The latest commits that both have. */
   readonly bases: readonly string[];
+  /** Commits that both have, below which the walk did not need to go. */
+  readonly floor: readonly string[];
 }
 
 const OURS = 1;
@@ -58,7 +60,7 @@ export async function latest(repository: Repository, tip: string, limit: number)
 }
 
 export async function diverge(repository: Repository, ours: string, theirs: string): Promise<Divergence> {
-  if (ours === theirs) return { ahead: 0, behind: 0, bases: [ours] };
+  if (ours === theirs) return { ahead: 0, behind: 0, bases: [ours], floor: [ours] };
   const marks = new Map<string, number>();
   const queue: GitCommit[] = [];
   let oldest = "9";
@@ -79,5 +81,10 @@ export async function diverge(repository: Repository, ours: string, theirs: stri
     for (const parent of parents) await mark(parent, given === BOTH ? BOTH | BELOW_BOTH : given);
   }
   const marked = (wanted: number): string[] => [...marks.keys()].filter((id) => marks.get(id) === wanted);
-  return { ahead: marked(OURS).length, behind: marked(THEIRS).length, bases: marked(BOTH) };
+  return {
+    ahead: marked(OURS).length,
+    behind: marked(THEIRS).length,
+    bases: marked(BOTH),
+    floor: queue.map(({ id }) => id),
+  };
 }

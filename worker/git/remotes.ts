@@ -9,6 +9,7 @@ import { type Address, parseAddress } from "./address.ts";
 import { track, upstreamOf } from "./branches.ts";
 import { headFiles } from "./changes.ts";
 import { diverge } from "./graph.ts";
+import type { Place } from "./objects.ts";
 import { checkName, HEADS, isRefName, REMOTES, type Repository, refused } from "./repository.ts";
 
 /** isomorphic-git wants an address, and is never told the real one. */
@@ -155,6 +156,15 @@ async function checkNoLfs(repository: Repository): Promise<void> {
   }
 }
 
+/** isomorphic-git would walk all of history for a push, so it is told that the repository is shallow. */
+async function endingAt({ place, draft }: Repository, floor: readonly string[]): Promise<Place> {
+  const shallow = [await draft.text("shallow"), ...floor].join("\n");
+  const { promises } = place.fs;
+  const readFile = async (path: string, options: unknown): Promise<unknown> =>
+    path === `${place.gitdir}/shallow` ? shallow : promises.readFile(path, options);
+  return { ...place, fs: { promises: { ...promises, readFile } } };
+}
+
 /** The current branch goes to the branch of the same name, and only if that loses nothing there. */
 export async function pushTo(repository: Repository, remote: string, leave: Leave): Promise<Pushed> {
   const { branch, oid: commit } = await repository.head();
@@ -169,7 +179,8 @@ export async function pushTo(repository: Repository, remote: string, leave: Leav
   let remarks = "";
   if (theirs !== commit) {
     const isKnown = theirs && (await git.readCommit({ ...repository.place, oid: theirs }).catch(() => undefined));
-    if (theirs && !(isKnown && (await diverge(repository, commit, theirs)).bases.includes(theirs)))
+    const apart = isKnown ? await diverge(repository, commit, theirs) : undefined;
+    if (theirs && !apart?.bases.includes(theirs))
       throw new BothyError(
         "git-behind",
         `${remote}/${branch} has commits that ${branch} lacks, and a push is never forced.`,
@@ -177,8 +188,9 @@ export async function pushTo(repository: Repository, remote: string, leave: Leav
     const onMessage = (line: string): void => {
       remarks = (remarks + line).slice(-MAX_REMARK_CHARACTERS);
     };
+    const place = await endingAt(repository, apart?.floor ?? []);
     await git
-      .push({ ...repository.place, http, url: STAND_IN, corsProxy: "", remote, ref, remoteRef: ref, onMessage })
+      .push({ ...place, http, url: STAND_IN, corsProxy: "", remote, ref, remoteRef: ref, onMessage })
       .catch((cause: unknown) => {
         if (!(cause instanceof git.Errors.GitPushError)) throw cause;
         const why = cause.data.result.refs[ref]?.error ?? cause.data.result.error;
