@@ -86,6 +86,48 @@ describe.skipIf(lacksGit())("Git's packs", SLOWLY, () => {
     here.expectSound();
   });
 
+  test("a sound copy is used in place of a damaged one, and a broken index hides no other pack", async () => {
+    const here = await project();
+    here.git("init", "-b", "main");
+    const commit = here.commit({ "a.txt": "one" });
+    here.git("repack", "-a");
+    const pack = packOf(here, ".pack");
+    const sound = readFileSync(pack);
+    writeFileSync(pack, Buffer.from(sound).fill(0, 12));
+    here.write({ ".git/objects/pack/pack-0.pack": "", ".git/objects/pack/pack-0.idx": "" });
+    expect(await here.ours.status()).toMatchObject({ head: commit, staged: [] });
+    writeFileSync(pack, sound);
+    here.git("prune-packed");
+    expect(await here.ours.status()).toMatchObject({ head: commit, staged: [] });
+  });
+
+  test("an object is still found after Git has repacked", async () => {
+    const here = await withHistory();
+    here.git("gc");
+    const reader = await readerOf(here);
+    await reader.read(here.git("rev-parse", "HEAD"));
+    here.commit({ more: "more" });
+    here.git("gc");
+    expect((await reader.read(here.git("rev-parse", "HEAD:noise"))).content).toHaveLength(600_000);
+  });
+
+  test("a diff gives only the sizes of packed files that are too large to compare, whole or as deltas", async () => {
+    const here = await project();
+    here.git("init", "-b", "main");
+    here.commit({ big: new Uint8Array(40_000_000) });
+    here.commit({ big: new Uint8Array(40_000_007), small: "one\n" });
+    here.git("gc");
+    const inflate = vi.spyOn(PORTABLE_CODEC, "inflate");
+    const { files } = await here.ours.diff({ commit: "HEAD" });
+    const sizes = inflate.mock.calls.map(([, sizeBytes]) => sizeBytes);
+    inflate.mockRestore();
+    expect(files.map(({ notes, addedLines }) => notes[0] ?? addedLines)).toEqual([
+      "too large to compare, 40,000,000 → 40,000,007 bytes",
+      1,
+    ]);
+    expect(sizes.length > 0 && Math.max(...sizes) < 100_000).toBe(true);
+  });
+
   test("a damaged pack or index gives the right content or says that it is damaged", async () => {
     const here = await withHistory();
     here.git("rm", "noise", "small");

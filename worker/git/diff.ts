@@ -1,9 +1,11 @@
 // Git's diffs, in the same form as the ledger's, so a workbook shows its cells and a secret file nothing.
 
 import { toBytes } from "../core/bytes.ts";
+import { MAX_TEXT_BYTES } from "../core/core.ts";
 import type { Compared, ComparedFile } from "../workspace/compare.ts";
 import { isSecret } from "../workspace/path-kinds.ts";
 import type { Diff, DiffLimits } from "../workspace/preview.ts";
+import { hasParts } from "../workspace/versions.ts";
 import { chosenBy, headFiles, unstagedChanges } from "./changes.ts";
 import { commitOf } from "./graph.ts";
 import { stagedIn } from "./index-file.ts";
@@ -23,11 +25,24 @@ export interface DiffOptions {
 
 type Side = Item & Partial<Pick<ComparedFile, "content">>;
 
-async function sideOf({ objects }: Repository, item?: Side): Promise<ComparedFile | undefined> {
+/** A sheet's cells can be compared where its lines are too many. */
+const isTooLarge = (path: string, sizeBytes: number): boolean =>
+  sizeBytes > (hasParts(path) ? MAX_OBJECT_BYTES : MAX_TEXT_BYTES);
+
+async function storedContent(
+  { objects }: Repository,
+  path: string,
+  { mode, oid }: Item,
+): Promise<ComparedFile["content"]> {
+  if (mode === MODE.submodule) return toBytes(`Subproject commit ${oid}\n`);
+  const sizeBytes = (await objects.sizeOf(oid)) ?? 0;
+  return isTooLarge(path, sizeBytes) ? { sizeBytes, digest: oid } : objects.read(oid);
+}
+
+async function sideOf(repository: Repository, path: string, item?: Side): Promise<ComparedFile | undefined> {
   if (!item) return undefined;
-  const content = item.mode === MODE.submodule ? toBytes(`Subproject commit ${item.oid}\n`) : item.content;
   return {
-    content: content ?? (await objects.read(item.oid)),
+    content: item.content ?? (await storedContent(repository, path, item)),
     mode: item.mode & 0o777 || 0o644,
     isLink: item.mode === MODE.link,
   };
@@ -59,7 +74,8 @@ async function* workingSides(repository: Repository, { paths = [] }: DiffOptions
     const entry = await view.stat(path);
     const unread = { mode: before?.mode ?? MODE.file, oid: "" };
     if (!view.mayRead(path)) yield [path, before, entry && { ...unread, content: toBytes("\0") }];
-    else if (entry && entry.sizeBytes > MAX_OBJECT_BYTES) yield [path, before, { ...unread, content: entry.sizeBytes }];
+    else if (entry && isTooLarge(path, entry.sizeBytes))
+      yield [path, before, { ...unread, content: { sizeBytes: entry.sizeBytes, digest: "unread" } }];
     else yield [path, before, await tree.read(path, before)];
   }
 }
@@ -69,7 +85,7 @@ async function* pairsOf(repository: Repository, options: DiffOptions): AsyncGene
   for await (const [path, before, after] of sidesOf(repository, options)) {
     // A file can be secret under another name, which the comparison would not know.
     if (repository.view.mayRead(path) || isSecret(path))
-      yield { path, before: await sideOf(repository, before), after: await sideOf(repository, after) };
+      yield { path, before: await sideOf(repository, path, before), after: await sideOf(repository, path, after) };
   }
 }
 

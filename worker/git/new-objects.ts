@@ -2,7 +2,7 @@
 
 import type { GitCodec } from "../ports/git.ts";
 import type { Draft } from "./draft.ts";
-import { withHeader } from "./oids.ts";
+import { looseNameOf, withHeader } from "./oids.ts";
 import { type NewObject, packOf } from "./pack.ts";
 
 /** As Git's own transfer.unpackLimit. */
@@ -40,7 +40,7 @@ export class NewObjects {
 
   /** It is written here, since isomorphic-git would hash it again and set up a stream for each. */
   async #writeLoose({ oid, type, content }: NewObject): Promise<void> {
-    const name = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+    const name = looseNameOf(oid);
     if (!(await this.#draft.kindOf(name)))
       await this.#draft.write(name, this.#codec.deflate(withHeader(type, content)));
   }

@@ -80,6 +80,11 @@ export class Objects {
     return packed?.content ?? ((await git.readObject({ ...this.#place, oid, format: "content" })).object as Uint8Array);
   }
 
+  /** Undefined where only reading it would tell. */
+  sizeOf(oid: string): Promise<number | undefined> {
+    return this.#packed.sizeOf(oid);
+  }
+
   async oidOf(type: ObjectType, content: Uint8Array): Promise<string> {
     return toHex(await this.#codec.sha1(withHeader(type, content)));
   }

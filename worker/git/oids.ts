@@ -16,6 +16,8 @@ export interface GitObject {
 export const withHeader = (type: ObjectType, content: Uint8Array): Uint8Array =>
   joinBytes([toBytes(`${type} ${content.length}\0`), content]);
 
+export const looseNameOf = (oid: string): string => `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+
 export function putOid(into: Uint8Array, at: number, oid: string): void {
   for (let index = 0; index < OID_BYTES; index++)
     into[at + index] = Number.parseInt(oid.slice(2 * index, 2 * index + 2), 16);

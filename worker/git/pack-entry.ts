@@ -67,7 +67,7 @@ class Cursor {
   }
 }
 
-function checkSize(sizeBytes: number): number {
+export function checkSize(sizeBytes: number): number {
   if (sizeBytes <= MAX_OBJECT_BYTES) return sizeBytes;
   throw new BothyError(
     "git-unsupported",
@@ -79,12 +79,19 @@ export function parseEntryHeader(bytes: Uint8Array): EntryHeader {
   const cursor = new Cursor(bytes);
   const first = cursor.byte();
   const code = (first >> 4) & 7;
-  const sizeBytes = checkSize((first & 0xf) + (first & MORE_FOLLOWS ? 16 * cursor.size() : 0));
+  const sizeBytes = (first & 0xf) + (first & MORE_FOLLOWS ? 16 * cursor.size() : 0);
   let form: EntryHeader["form"] | undefined = TYPES.get(code);
   if (code === DELTA_BY_OFFSET) form = cursor.distance();
   if (code === DELTA_BY_ID) form = cursor.take(OID_BYTES);
   if (form === undefined) throw new RangeError(`No object has the type ${code}.`);
   return { lengthBytes: cursor.at, sizeBytes, form };
+}
+
+/** It follows the size of the base. */
+export function sizeAfter(delta: Uint8Array): number {
+  const cursor = new Cursor(delta);
+  cursor.size();
+  return cursor.size();
 }
 
 export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {

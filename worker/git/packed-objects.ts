@@ -1,12 +1,19 @@
 // Reads single objects out of packs. isomorphic-git would read and hash a whole pack for one, which is all of history.
 
 import { LRUCache } from "lru-cache";
-import { sameBytes } from "../core/bytes.ts";
+import { toHex } from "../core/bytes.ts";
 import { BothyError } from "../errors.ts";
 import type { GitCodec } from "../ports/git.ts";
 import type { Draft } from "./draft.ts";
-import { type GitObject, OID_BYTES, putOid, withHeader } from "./oids.ts";
-import { applyDelta, MAX_HEADER_BYTES, parseEntryHeader } from "./pack-entry.ts";
+import { type GitObject, looseNameOf, OID_BYTES, putOid, withHeader } from "./oids.ts";
+import {
+  applyDelta,
+  checkSize,
+  type EntryHeader,
+  MAX_HEADER_BYTES,
+  parseEntryHeader,
+  sizeAfter,
+} from "./pack-entry.ts";
 import { type FindOffset, openPackIndex } from "./pack-index.ts";
 import { type ReadPart, Windows } from "./windows.ts";
 
@@ -42,21 +49,49 @@ export class PackedObjects {
     this.#packs = undefined;
   }
 
-  /** Its content is checked against its id. */
-  async read(oid: string): Promise<GitObject | undefined> {
+  /** Its content is checked against its id. Undefined for one that is loose, or nowhere. */
+  read(oid: string): Promise<GitObject | undefined> {
+    return this.#find(oid, async (pack, offset) => {
+      const object = await this.#objectAt(pack, offset, 0);
+      if (toHex(await this.#codec.sha1(withHeader(object.type, object.content))) === oid) return object;
+      throw new RangeError("It has another id.");
+    });
+  }
+
+  /** As `read`, at little cost however large it is. */
+  sizeOf(oid: string): Promise<number | undefined> {
+    return this.#find(oid, async (pack, offset) => {
+      const { form, sizeBytes, inflated } = await this.#entryAt(pack, offset);
+      return typeof form === "string" ? sizeBytes : sizeAfter(await inflated());
+    });
+  }
+
+  /** As for Git, damage matters only where there is no sound copy. */
+  async #find<T>(
+    oid: string,
+    use: (pack: Pack, offset: number) => Promise<T>,
+    mayRetry = true,
+  ): Promise<T | undefined> {
     const id = new Uint8Array(OID_BYTES);
     putOid(id, 0, oid);
+    let failure: BothyError | undefined;
     this.#packs ??= this.#open();
     for (const pack of await this.#packs) {
-      const offset = await pack.find(id);
-      if (offset === undefined) continue;
-      const damaged = (cause?: unknown): never => {
-        if (cause instanceof BothyError) throw cause;
-        throw new BothyError("git-damaged", `The object ${oid} in ${pack.name} is damaged.`, { cause });
-      };
-      const object = await this.#objectAt(pack, offset, 0).catch(damaged);
-      return sameBytes(id, await this.#codec.sha1(withHeader(object.type, object.content))) ? object : damaged();
+      try {
+        const offset = await pack.find(id);
+        if (offset !== undefined) return await use(pack, offset);
+      } catch (cause) {
+        failure =
+          cause instanceof BothyError
+            ? cause
+            : new BothyError("git-damaged", `The object ${oid} in ${pack.name} is damaged.`, { cause });
+        if (failure.code !== "file-refused" || !mayRetry) continue;
+        // Git has repacked meanwhile.
+        this.refresh();
+        return this.#find(oid, use, false);
+      }
     }
+    if (failure && !(await this.#draft.kindOf(looseNameOf(oid)))) throw failure;
     return undefined;
   }
 
@@ -64,18 +99,27 @@ export class PackedObjects {
   async #open(): Promise<Pack[]> {
     const names = new Set(await this.#draft.list(FOLDER));
     const indexOf = (name: string): string => name.replace(/pack$/, "idx");
-    const open = async (name: string): Promise<Pack> => ({
-      name,
-      find: await openPackIndex(this.#windows.onto(`${FOLDER}/${indexOf(name)}`)),
-      read: this.#windows.onto(`${FOLDER}/${name}`),
-    });
-    return Promise.all([...names].filter((name) => name.endsWith(".pack") && names.has(indexOf(name))).map(open));
+    const open = (name: string): Pack => {
+      let index: Promise<FindOffset> | undefined;
+      const find: FindOffset = async (id) => {
+        index ??= openPackIndex(this.#windows.onto(`${FOLDER}/${indexOf(name)}`));
+        return (await index)(id);
+      };
+      return { name, find, read: this.#windows.onto(`${FOLDER}/${name}`) };
+    };
+    return [...names].filter((name) => name.endsWith(".pack") && names.has(indexOf(name))).map(open);
+  }
+
+  async #entryAt(pack: Pack, offset: number): Promise<EntryHeader & { inflated(): Promise<Uint8Array> }> {
+    const header = parseEntryHeader(await pack.read(offset, MAX_HEADER_BYTES));
+    const { lengthBytes, sizeBytes } = header;
+    const inflated = async (): Promise<Uint8Array> =>
+      this.#codec.inflate(await pack.read(offset + lengthBytes, mostDeflated(checkSize(sizeBytes))), sizeBytes);
+    return { ...header, inflated };
   }
 
   async #objectAt(pack: Pack, offset: number, depth: number): Promise<GitObject> {
-    const { lengthBytes, sizeBytes, form } = parseEntryHeader(await pack.read(offset, MAX_HEADER_BYTES));
-    const inflated = async (): Promise<Uint8Array> =>
-      this.#codec.inflate(await pack.read(offset + lengthBytes, mostDeflated(sizeBytes)), sizeBytes);
+    const { form, inflated } = await this.#entryAt(pack, offset);
     if (typeof form === "string") return { type: form, content: await inflated() };
     const baseOffset = typeof form === "number" ? offset - form : await pack.find(form);
     if (!baseOffset || baseOffset < 0 || depth > MAX_DELTAS) throw new RangeError("A delta has no base.");

@@ -8,8 +8,8 @@ import { checkPath, joinPath } from "./paths.ts";
 import { DEFAULT_LIMITS, type Diff, type FileDiff, previewOf } from "./preview.ts";
 
 export interface ComparedFile {
-  /** For one that is far too large to compare, only its size. */
-  readonly content: Uint8Array | number;
+  /** For one that is too large to compare, only its size and a name for its content. */
+  readonly content: Uint8Array | Pick<FileState, "sizeBytes" | "digest">;
   readonly mode: number;
   /** Its content is then where it points. */
   readonly isLink?: boolean;
@@ -24,7 +24,7 @@ export interface Compared {
 async function stateOf(contents: Contents, path: string, file?: ComparedFile): Promise<FileState | undefined> {
   if (!file) return undefined;
   const { content, mode, isLink } = file;
-  if (typeof content === "number") return { kind: "file", mode, mtimeMs: 0, sizeBytes: content, digest: "unread" };
+  if ("sizeBytes" in content) return { kind: "file", mode, mtimeMs: 0, ...content };
   return isLink ? linkState(toText(content), 0) : contents.hold(path, content, { mode, mtimeMs: 0 });
 }
 
