@@ -1,7 +1,12 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { HostFolder } from "../../hosts/node/workspace/host-folder.ts";
 import { requiredText } from "../../worker/agent/search/required-text.ts";
+import type { AppHost } from "../../worker/app/host.ts";
+import { appSearch } from "../../worker/app/search.ts";
+import { BothyError } from "../../worker/errors.ts";
+import { readTexts } from "../../worker/workspace/read-texts.ts";
 import { findProgram, lacks } from "../support/programs.ts";
 import { agentIn, call, edit } from "./agent.ts";
 
@@ -66,6 +71,19 @@ test("matches keep their order across threads, and include what the run has only
   expect(results[2].split("\n")).toEqual(
     [...paths.filter((_, index) => index && index % 100 === 0), "d/1499"].map((path) => `${path}:1:pin`),
   );
+});
+
+test("content that is missing is not passed over as no text, and the app's search names it", async () => {
+  const agent = await agentIn({ "a.txt": "pin", "b.txt": "pin" });
+  const { read } = HostFolder.prototype;
+  const spy = vi.spyOn(HostFolder.prototype, "read").mockImplementation(function (path, ...range) {
+    if (path === "a.txt") throw new BothyError("damaged", "The stored content is missing.");
+    return read.call(this, path, ...range);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const found = await appSearch({ workspace: agent.workspace } as AppHost).lines({ text: "pin" });
+  expect(found).toMatchObject({ matches: [{ path: "b.txt" }], unread: ["a.txt"] });
+  await expect(readTexts((await agent.workspace.view()).peek, ["a.txt"], 9).next()).rejects.toThrow("is missing");
 });
 
 test("lock files and minified ones are searched only by name", async () => {

@@ -17,10 +17,9 @@ test("a search reads only the start of a photo, holds few long texts at once, an
     readBytes += bytes.length;
     return bytes;
   };
-  const tree = { read, stat: () => undefined, list: () => [] };
 
   const sizes = [];
-  for await (const texts of readTexts(tree, ["gone", ...files.keys()], 2 * MIB)) {
+  for await (const texts of readTexts({ read }, ["gone", ...files.keys()], 2 * MIB)) {
     expect([...texts.values()].filter(({ length }) => length > MIB).length).toBeLessThanOrEqual(2);
     sizes.push(...Array.from(texts, ([path, { length }]) => [path, length]));
   }

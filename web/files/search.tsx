@@ -10,6 +10,7 @@ import { IconButton } from "../parts/icon-button.tsx";
 import { Problem } from "../parts/problem.tsx";
 import { focusPane } from "../shell/focus.ts";
 import { openFile } from "../shell/view.ts";
+import { someOf } from "./some-of.ts";
 import { t } from "./viewer-strings.ts";
 import { viewerFor } from "./viewers.ts";
 
@@ -47,7 +48,8 @@ function Results({ query }: { readonly query: Query }): ReactNode {
   const byFile = Map.groupBy(found.matches, ({ path }) => path);
   return (
     <>
-      {found.partlyRead.length > 0 && <p className="muted">{t.partlyRead(found.partlyRead.join(", "))}</p>}
+      {found.partlyRead.length > 0 && <p className="muted">{t.partlyRead(someOf(found.partlyRead))}</p>}
+      {found.unread.length > 0 && <p className="muted">{t.unread(someOf(found.unread))}</p>}
       {byFile.size === 0 ? (
         <Empty icon={SearchX} title={t.noMatches} about={t.noMatchesAbout} />
       ) : (

@@ -12,12 +12,12 @@ import { toast, underWay } from "../parts/toasts.tsx";
 import { engineUnderWay } from "../parts/under-way.ts";
 import { recall, remember } from "../store.ts";
 import { workspaceName } from "../workspaces/switcher.tsx";
+import { MAX_NAMED, someOf } from "./some-of.ts";
 import { t } from "./strings.ts";
 
 const MAX_IMPORTED_BYTES = 2 ** 30;
 const READS_AT_ONCE = 256;
 const DOWNLOAD_MS = 60_000;
-const MAX_NAMED = 5;
 
 interface Picked {
   readonly path: string;
@@ -59,9 +59,6 @@ async function readAll(picked: readonly Picked[], onProgress: OnProgress): Promi
   }
   return files;
 }
-
-const someOf = (paths: readonly string[]): string =>
-  paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? "…" : "");
 
 function reportLeftOut(paths: readonly string[], why: (count: number) => string): void {
   if (paths.length > 0) toast(why(paths.length), { detail: someOf(paths), isFailure: true });

@@ -29,6 +29,7 @@ export const t = strings({
     `Searched only the first 16 MiB of: ${paths}`,
     `仅搜索了以下文件的前 16 MiB：${paths}`,
   ],
+  unread: (paths: string) => [`Could not read: ${paths}`, `无法读取：${paths}`],
   noMatches: ["Nothing matches", "没有匹配项"],
   noMatchesAbout: [
     "Try other words. Git's metadata and dependency folders are not searched.",

@@ -2,6 +2,7 @@
 
 import { ON_THIS_THREAD, type Scanners } from "../agent/search/scanners.ts";
 import { BothyError } from "../errors.ts";
+import type { Tree } from "../ports/tree.ts";
 import { cacheFolderOf, gitFolderOf } from "../workspace/path-kinds.ts";
 import { nameOf } from "../workspace/paths.ts";
 import { readTexts } from "../workspace/read-texts.ts";
@@ -30,6 +31,8 @@ export interface Lines {
   readonly isCut: boolean;
   /** The files of which only the first 16 MiB were searched. */
   readonly partlyRead: readonly string[];
+  /** Those whose content is missing, as it may be in a room while offline. */
+  readonly unread: readonly string[];
 }
 
 export interface AppSearch {
@@ -148,18 +151,28 @@ export function appSearch({ workspace, scanners = ON_THIS_THREAD }: AppHost): Ap
       const paths = (await allPaths()).toSorted();
       const matches: Match[] = [];
       const partlyRead: string[] = [];
-      for await (const texts of readTexts(peek, paths, MAX_EDITED_BYTES)) {
-        if (turn !== searches) return { matches, isCut: true, partlyRead };
+      const unread: string[] = [];
+      const read: Tree["read"] = async (path, ...range) => {
+        try {
+          return await peek.read(path, ...range);
+        } catch (error) {
+          if (!(error instanceof BothyError) || error.code === "file-refused") throw error;
+          unread.push(path);
+          return new Uint8Array();
+        }
+      };
+      for await (const texts of readTexts({ read }, paths, MAX_EDITED_BYTES + 1)) {
+        if (turn !== searches) return { matches, isCut: true, partlyRead, unread };
         if (query.isPattern) await tryPattern(scanners, expression, texts);
         for (const [path, bytes] of texts) {
-          if (bytes.length === MAX_EDITED_BYTES) partlyRead.push(path);
+          if (bytes.length > MAX_EDITED_BYTES) partlyRead.push(path);
           for (const match of bytes.length > 0 ? matchesIn(path, new TextDecoder().decode(bytes), expression) : []) {
-            if (matches.length === MAX_MATCHES) return { matches, isCut: true, partlyRead };
+            if (matches.length === MAX_MATCHES) return { matches, isCut: true, partlyRead, unread };
             matches.push(match);
           }
         }
       }
-      return { matches, isCut: false, partlyRead };
+      return { matches, isCut: false, partlyRead, unread };
     },
   };
 }

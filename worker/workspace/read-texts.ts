@@ -1,7 +1,7 @@
 // Reads many files for a search: several at once, which a browser's store needs, and never many large ones.
 
-import { BothyError } from "../errors.ts";
 import type { Tree } from "../ports/tree.ts";
+import { unlessRefused } from "./files.ts";
 import { isBinary } from "./rebase.ts";
 
 const FILES_AT_ONCE = 256;
@@ -11,16 +11,14 @@ const FULL_BATCH_BYTES = 4 * 2 ** 20;
 /** By path, in the order given. */
 export type Texts = Map<string, Uint8Array>;
 
-/** Gives at most `maxBytes` of each. It leaves out a file that has gone, cannot be read, or does not start as text. */
-export async function* readTexts(tree: Tree, paths: readonly string[], maxBytes: number): AsyncGenerator<Texts> {
-  const read = async (path: string, lengthBytes: number): Promise<Uint8Array | undefined> => {
-    try {
-      return await tree.read(path, 0, lengthBytes);
-    } catch (error) {
-      if (error instanceof BothyError) return undefined;
-      throw error;
-    }
-  };
+/** Gives at most `maxBytes` of each. It leaves out a file that has gone, is refused, or does not start as text. */
+export async function* readTexts(
+  tree: Pick<Tree, "read">,
+  paths: readonly string[],
+  maxBytes: number,
+): AsyncGenerator<Texts> {
+  const read = (path: string, lengthBytes: number): Promise<Uint8Array | undefined> =>
+    unlessRefused(() => tree.read(path, 0, lengthBytes));
   for (let start = 0; start < paths.length; start += FILES_AT_ONCE) {
     const some = paths.slice(start, start + FILES_AT_ONCE);
     const heads = await Promise.all(some.map((path) => read(path, HEAD_BYTES)));
