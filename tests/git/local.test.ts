@@ -198,8 +198,10 @@ describe.skipIf(lacksGit())("Git in a workspace", SLOWLY, () => {
     const here = await started({ "a.txt": "one\n", "data.csv": "a,b\n" });
     here.write({ "a.txt": "two\n", "video.bin": "", ".env": "" });
     for (const name of ["data.csv", "video.bin", ".env"]) truncateSync(join(here.folder, name), 300_000_000);
+    chmodSync(join(here.folder, "data.csv"), 0o755);
     const { files } = await here.ours.diff();
-    expect(files.map(({ path, notes, addedLines }) => [path, notes[0] ?? addedLines])).toEqual([
+    expect(files[2].notes[0]).toBe("mode 644 → 755");
+    expect(files.map(({ path, notes, addedLines }) => [path, notes.at(-1) ?? addedLines])).toEqual([
       [".env", "too large to compare, 300,000,000 bytes"],
       ["a.txt", 1],
       ["data.csv", "too large to compare, 4 → 300,000,000 bytes"],

@@ -72,7 +72,7 @@ async function* workingSides(repository: Repository, { paths = [] }: DiffOptions
   for (const path of [...[...index.conflicts.keys()].filter(chosenBy(paths)), ...changed]) {
     const before = files.get(path) ?? index.conflicts.get(path)?.[1];
     const entry = await view.stat(path);
-    const unread = { mode: before?.mode ?? MODE.file, oid: "" };
+    const unread = { mode: entry ? await tree.modeOf(entry, before) : MODE.file, oid: "" };
     if (!view.mayRead(path)) yield [path, before, entry && { ...unread, content: toBytes("\0") }];
     else if (entry && isTooLarge(path, entry.sizeBytes))
       yield [path, before, { ...unread, content: { sizeBytes: entry.sizeBytes, digest: "unread" } }];

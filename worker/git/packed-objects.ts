@@ -58,8 +58,9 @@ export class PackedObjects {
     });
   }
 
-  /** As `read`, at little cost however large it is. */
-  sizeOf(oid: string): Promise<number | undefined> {
+  /** What its entry says, which is not checked. So it is undefined too for one that has a loose copy. */
+  async sizeOf(oid: string): Promise<number | undefined> {
+    if (await this.#draft.kindOf(looseNameOf(oid))) return undefined;
     return this.#find(oid, async (pack, offset) => {
       const { form, sizeBytes, inflated } = await this.#entryAt(pack, offset);
       return typeof form === "string" ? sizeBytes : sizeAfter(await inflated());

@@ -75,6 +75,10 @@ export class WorkingTree {
     }
   }
 
+  async modeOf(entry: Entry, tracked?: Item): Promise<number> {
+    return modeOf(entry, tracked, await this.#hasModes());
+  }
+
   async #read(path: string, entry: Entry | undefined, tracked?: Item): Promise<WorkingFile | undefined> {
     const { view, objects } = this.#repository;
     if (!entry || entry.kind === "folder") return undefined;
@@ -86,7 +90,7 @@ export class WorkingTree {
       entry.target === undefined
         ? await this.attributes.inward(path, await view.peek.read(path, 0, entry.sizeBytes + 1), stored)
         : nameToBytes(entry.target);
-    const mode = modeOf(entry, tracked, await this.#hasModes());
+    const mode = await this.modeOf(entry, tracked);
     const oid = await objects.oidOf("blob", content);
     return { mode, oid, content, stamp: isSettled ? entry : undefined };
   }
