@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { HostFolder } from "../../hosts/node/workspace/host-folder.ts";
 import { parseAddress } from "../../worker/git/address.ts";
+import { personsGit } from "../../worker/git/persons.ts";
 import { agentIn, call } from "../agent/agent.ts";
 import { bothyIn } from "../support/bothy.ts";
 import { listen } from "../support/listen.ts";
@@ -88,6 +89,48 @@ describe.skipIf(lacksGit())("remotes", SLOWLY, () => {
     await here.ours.setRemote("origin", undefined);
     expect(refsOf("refs")).toEqual(["main", "mine/b", "v1"]);
     here.expectSound();
+  });
+
+  test.each(["loose", "packed"])("a fetch removes none of our own %s refs, whatever a refspec covers", async (kind) => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    const own = ["refs/heads/mine", "refs/notes/mine", "refs/remotes/origin/pr/1", "refs/tags/mine"];
+    for (const ref of own) here.git("update-ref", ref, "HEAD");
+    for (const refspec of ["heads/*:refs/heads/*", "notes/*:refs/notes/*", "tags/*:refs/tags/*"])
+      here.git("config", "--add", "remote.origin.fetch", `+refs/${refspec}`);
+    if (kind === "packed") here.git("pack-refs", "--all");
+    await here.ours.fetch();
+    expect(here.git("for-each-ref", "--format=%(refname)", ...own).split("\n")).toEqual(own);
+    remote.publish({ "a.txt": "two\n" });
+    await expect(here.ours.fetch()).rejects.toThrow("would overwrite refs/heads/main");
+  });
+
+  test("a fetch that does not prune still clears the way for a new branch", async () => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    remote.other.git("push", "origin", ...["topic", "old/one", "gone"].map((name) => `main:refs/heads/${name}`));
+    await here.ours.fetch();
+    here.git("pack-refs", "--all");
+    here.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*");
+    remote.other.git("push", "origin", ":topic", ":old/one", ":gone");
+    remote.other.git("push", "origin", "main:refs/heads/topic/one", "main:refs/heads/old");
+    await here.ours.fetch();
+    expect((await here.ours.branches()).remote.join()).toBe("origin/gone,origin/main,origin/old,origin/topic/one");
+    here.expectSound();
+  });
+
+  test("a tag that Git packs during a fetch is not overwritten", async () => {
+    const { remote, here } = await cloned({ "a.txt": "one\n" });
+    remote.other.git("tag", "v1");
+    remote.other.git("push", "origin", "v1");
+    here.git("pack-refs", "--all");
+    here.git("tag", "-a", "v1", "-m", "Mine");
+    const exchange: typeof HOST.exchange = (...request) => {
+      here.git("pack-refs", "--all");
+      return HOST.exchange(...request);
+    };
+    const racing = await personsGit(here.workspace, { ...HOST, exchange });
+    await expect(racing.fetch()).rejects.toThrow("changed the refs here meanwhile");
+    await here.ours.fetch();
+    expect(here.git("cat-file", "-t", "v1")).toBe("tag");
   });
 
   test("a push reads no old history, and sends a merged side branch whole", async () => {

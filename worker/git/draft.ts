@@ -1,6 +1,6 @@
 // What one Git operation has written to `.git` so far, laid over a view. Nothing is real until the draft lands.
 
-import { toBytes, toText } from "../core/bytes.ts";
+import { sameBytes, toBytes, toText } from "../core/bytes.ts";
 import type { FileChange } from "../workspace/file-change.ts";
 import { checkPath } from "../workspace/paths.ts";
 import type { WorkspaceView } from "../workspace/workspace-view.ts";
@@ -34,6 +34,11 @@ export class Draft {
     if (isObject(name)) return this.#load(name, this.#view.peek);
     if (!this.#read.has(name)) this.#read.set(name, this.#load(name, this.#view));
     return this.#read.get(name);
+  }
+
+  /** Whether another program has changed it since this operation read it. */
+  async hasChanged(name: string): Promise<boolean> {
+    return this.#read.has(name) && !sameBytes(await this.#read.get(name), await this.#load(name, this.#view.peek));
   }
 
   /** Of a pack or its index, which must be there. */

@@ -1,5 +1,6 @@
 // Git's packed-refs file, parsed once for an operation.
 
+import { BothyError } from "../errors.ts";
 import { nameFromBytes, nameToBytes } from "../ports/names.ts";
 import type { Draft } from "./draft.ts";
 import { NameTree } from "./name-tree.ts";
@@ -37,6 +38,12 @@ export class PackedRefs {
     if (!oids.delete(ref)) return;
     tree.delete(ref);
     this.#hasRemoved = true;
+  }
+
+  /** For after a long wait. A ref that Git packed meanwhile would have seemed absent, and could be overwritten. */
+  async checkUnchanged(): Promise<void> {
+    if (await this.#draft.hasChanged(PACKED_REFS))
+      throw new BothyError("busy", "Another Git program changed the refs here meanwhile.");
   }
 
   async save(): Promise<void> {

@@ -10,6 +10,7 @@ import { track, upstreamOf } from "./branches.ts";
 import { headFiles } from "./changes.ts";
 import { diverge } from "./graph.ts";
 import type { Place } from "./objects.ts";
+import { prune, usualRefspec } from "./prune.ts";
 import { checkName, HEADS, isRefName, REMOTES, type Repository, refused } from "./repository.ts";
 
 /** isomorphic-git wants an address, and is never told the real one. */
@@ -90,7 +91,7 @@ export async function setRemote(repository: Repository, remote: string, address:
   const isThere = (await repository.own(`remote.${remote}.url`)) !== undefined;
   if (address !== undefined) {
     await repository.set(`remote.${remote}.url`, parseAddress(address).text);
-    if (!isThere) await repository.set(`remote.${remote}.fetch`, `+${HEADS}*:${REMOTES}${remote}/*`);
+    if (!isThere) await repository.set(`remote.${remote}.fetch`, usualRefspec(remote));
     return;
   }
   if (!isThere) throw new BothyError("git-address", `There is no remote named ${remote}.`);
@@ -125,8 +126,11 @@ export async function fetchFrom(
     if ((await repository.resolve(REMOTES + name)) !== oid) updated.push(name);
   }
   const earlier = new Set(draft.written);
-  // Tags and packed refs are the repository's own, so an agent's change to them would wait for a person.
-  const own = { tags: isPersons && depth === undefined, prune: isPersons };
+  await prune(
+    repository,
+    remote,
+    heads.map(({ ref }) => ref.slice(HEADS.length)),
+  );
   await git.fetch({
     ...place,
     http: tip ? http : withHead(http, first.oid),
@@ -135,8 +139,10 @@ export async function fetchFrom(
     remote,
     remoteRef: first.ref,
     depth,
-    ...own,
+    // Tags are the repository's own, so an agent's change to them would wait for a person.
+    tags: isPersons && depth === undefined,
   });
+  await repository.packedRefs.checkUnchanged();
   const stray = draft.written.find((name) => !earlier.has(name) && !FETCHED.test(name));
   if (stray) throw new BothyError("git-unsupported", `The remote's refspec would overwrite ${stray}.`);
   // A transfer that was cut short must not leave refs to commits that never came.

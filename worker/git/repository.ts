@@ -63,7 +63,7 @@ export class Repository {
   readonly place: Place;
   readonly objects: Objects;
   readonly isPersons: boolean;
-  readonly #packedRefs: PackedRefs;
+  readonly packedRefs: PackedRefs;
   #personal: Promise<GitSettings> | undefined;
   #index: Promise<Index> | undefined;
 
@@ -72,15 +72,15 @@ export class Repository {
     this.host = host;
     this.isPersons = view.author.kind === "person";
     this.draft = new Draft(view);
-    this.#packedRefs = new PackedRefs(this.draft);
+    this.packedRefs = new PackedRefs(this.draft);
     const packed = new PackedObjects(this.draft, codec);
-    this.place = { fs: fileSystemOf(this.draft, packed, this.#packedRefs), gitdir: "/.git", cache: {} };
+    this.place = { fs: fileSystemOf(this.draft, packed, this.packedRefs), gitdir: "/.git", cache: {} };
     this.objects = new Objects(this.place, this.draft, packed, codec);
   }
 
   /** All that the operation has written. */
   async changes(): Promise<FileChange[]> {
-    await this.#packedRefs.save();
+    await this.packedRefs.save();
     return this.draft.changes();
   }
 
