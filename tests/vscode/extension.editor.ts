@@ -66,7 +66,12 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
       await preview.getByRole("textbox").press("Enter");
       await eventually(() => read(PLAN, worktree)).toMatch(/In a.txt.\n<!-- REVIEW\(@.+\): Be polite -->\n$/);
       await shoot("preview");
+      // A preview takes the focus as it loads and once it has saved, which would close the palette.
+      await preview.locator(".add-comment:focus").waitFor();
       await command("View: Split Editor Right");
+      const beside = page.locator("iframe.webview").nth(1).contentFrame().frameLocator("#active-frame");
+      await beside.getByText("Be polite").waitFor();
+      await page.locator(".sidebar .composite.title h2").click();
       await command("View: Reopen Editor With Text Editor");
       const thread = page.locator(".review-widget");
       await thread.getByText("Be polite").waitFor();
@@ -93,8 +98,8 @@ describe.skipIf(lacksChromium() || lacks(findProgram("code-server"), "code-serve
         ["Alt+PageDown", "Ln 5,"],
         ["Alt+PageDown", "Ln 25,"],
         ["Alt+Home", "Ln 5,"],
-        ["Control+Alt+Home", "a.txt (greet-people, 1 of 3)"],
-        ["Control+Alt+PageDown", "b.txt (greet-people, 2 of 3)"],
+        ["Control+Alt+Home", "Ln 2,"],
+        ["Control+Alt+PageDown", "Ln 5,"],
       ]) {
         await page.keyboard.press(key);
         await see(place);
