@@ -17,7 +17,8 @@ const advice = strings({
   "folder-lapsed": ["Allow access to the folder again.", "请重新允许访问该文件夹。"],
   "waits-for-review": ["The change waits for you in the inbox.", "该改动正在收件箱中等你处理。"],
   "disk-full": [
-    "There is no room, so this was not saved. Nothing was lost. Free some disk space, or delete a workspace or an environment that you do not need, and try again.",
+    "There is no room, so this was not saved. Nothing was lost. " +
+      "Free some disk space, or delete a workspace or an environment that you do not need, and try again.",
     "空间不足，本次未能保存。内容没有丢失。请释放一些磁盘空间，或删除不再需要的工作区或环境，然后重试。",
   ],
   "store-failed": ["The browser's storage failed. Reload, and try again.", "浏览器存储出错。请重新加载后重试。"],

@@ -3,7 +3,7 @@
 import { BothyError } from "../errors.ts";
 import { compareBytes, OID_BYTES } from "./oids.ts";
 import { INDEX_MAGIC, VERSION } from "./pack-format.ts";
-import type { ReadPart } from "./windows.ts";
+import type { ReadPart } from "./pack-windows.ts";
 
 const FAN_OUT_AT = 8;
 const OIDS_AT = FAN_OUT_AT + 4 * 256;

@@ -15,7 +15,7 @@ import {
   sizeAfter,
 } from "./pack-entry.ts";
 import { type FindOffset, openPackIndex } from "./pack-index.ts";
-import { type ReadPart, Windows } from "./windows.ts";
+import { type ReadPart, Windows } from "./pack-windows.ts";
 
 const FOLDER = "objects/pack";
 /** Git makes no chain over 4,095 deep. */
